@@ -1,0 +1,73 @@
+package gcpcanon
+
+import (
+	"errors"
+	"strconv"
+)
+
+// The limits on a document. For YAML they apply after aliases expand.
+const (
+	MaxDocumentSize   = 32 << 20 // bytes
+	MaxDocumentDepth  = 128      // levels of objects and lists
+	MaxDocumentValues = 4 << 20  // objects, lists and scalars
+)
+
+// Why a document was refused. Each is wrapped in a [ParseError]; match it with
+// [errors.Is].
+var (
+	ErrSyntax       = errors.New("bad syntax")
+	ErrDuplicateKey = errors.New("repeated key")
+	ErrNullEntry    = errors.New("null entry")
+	ErrWrongType    = errors.New("wrong type")
+	ErrTrailingData = errors.New("data after the document")
+	ErrEmpty        = errors.New("empty document")
+	ErrAPIError     = errors.New("saved API error")
+	ErrWrongKind    = errors.New("wrong kind of document")
+	ErrTooLarge     = errors.New("document too large")
+	ErrTooDeep      = errors.New("document nested too deeply")
+)
+
+// Why an edit or a write was refused. Match them with [errors.Is].
+var (
+	// ErrInvalid means that an argument or a value cannot be used as it is.
+	ErrInvalid = errors.New("invalid value")
+	// ErrNotFound means that the entry to be edited is not there.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that the edit would overwrite or remove something that
+	// it did not address.
+	ErrConflict = errors.New("conflict")
+	// ErrHiddenCondition means that a policy was read without asking for
+	// version 3. Writing it back would destroy its conditions.
+	ErrHiddenCondition = errors.New("policy has hidden conditions")
+)
+
+// A ParseError says why and where a document was refused.
+type ParseError struct {
+	// Cause is one of the errors from ErrSyntax to ErrTooDeep.
+	Cause error
+	// Path leads to the value, as in bindings[2].members. It is empty for the
+	// document as a whole.
+	Path string
+	// Line counts from 1. It is 0 when no one line is at fault.
+	Line int
+	// Detail describes the fault for people.
+	Detail string
+}
+
+// Error returns the line, path, cause and detail on one line.
+func (e *ParseError) Error() string {
+	message := ""
+	if e.Line > 0 {
+		message += "line " + strconv.Itoa(e.Line) + ": "
+	}
+	if e.Path != "" {
+		message += e.Path + ": "
+	}
+	if e.Cause != nil {
+		message += e.Cause.Error() + ": "
+	}
+	return printable(message + e.Detail)
+}
+
+// Unwrap returns the cause.
+func (e *ParseError) Unwrap() error { return e.Cause }

@@ -1,0 +1,82 @@
+package gcpcanon
+
+// Severity says how bad a finding is.
+type Severity string
+
+const (
+	// SeverityError marks what Google will refuse, or what cannot do what its
+	// author meant.
+	SeverityError Severity = "error"
+	// SeverityWarning marks what works but deserves a look.
+	SeverityWarning Severity = "warning"
+)
+
+// String returns "error" or "warning".
+func (s Severity) String() string { return string(s) }
+
+// A Code names a kind of finding. Codes never change; docs/checks.md says when
+// each is reported.
+type Code string
+
+// Codes for every kind of document.
+const (
+	CodeUnknownField      Code = "unknown-field"
+	CodeUnknownValue      Code = "unknown-value"
+	CodeInvalidMember     Code = "invalid-member"
+	CodeDeletedMember     Code = "deleted-member"
+	CodeOverLimit         Code = "over-limit"
+	CodeProjectNotNumber  Code = "project-not-number"
+	CodeConflictingFields Code = "conflicting-fields"
+)
+
+// Codes for IAM policies.
+const (
+	CodeHiddenCondition     Code = "hidden-condition"
+	CodeInvalidCondition    Code = "invalid-condition"
+	CodeConditionNotAllowed Code = "condition-not-allowed"
+	CodePublicAccess        Code = "public-access"
+	CodeInvalidRole         Code = "invalid-role"
+	CodeInvalidVersion      Code = "invalid-version"
+)
+
+// Codes for perimeters and their rules.
+const (
+	CodeDuplicateRule    Code = "duplicate-rule"
+	CodeDuplicateTitle   Code = "duplicate-title"
+	CodeRuleNeverMatches Code = "rule-never-matches"
+	CodeInvalidBridge    Code = "invalid-bridge"
+	CodeWideOpen         Code = "wide-open"
+)
+
+// Codes for Cloud Run workloads and functions.
+const (
+	CodeAliasMisplaced        Code = "alias-misplaced"
+	CodeAliasMalformed        Code = "alias-malformed"
+	CodeAliasDuplicate        Code = "alias-duplicate"
+	CodeAliasUnused           Code = "alias-unused"
+	CodeSecretPathInV1        Code = "secret-path-in-v1"
+	CodeRegionalSecret        Code = "regional-secret"
+	CodeInvalidSecret         Code = "invalid-secret"
+	CodeMountConflict         Code = "mount-conflict"
+	CodeDefaultServiceAccount Code = "default-service-account"
+)
+
+// A Finding is one problem in a document that parsed.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	// Path addresses the value as a Change does. It is empty for the document
+	// as a whole.
+	Path string `json:"path"`
+	// Message says what is wrong and how to mend it.
+	Message string `json:"message"`
+}
+
+// String returns the finding as one line, with control characters escaped.
+func (f Finding) String() string {
+	where := ""
+	if f.Path != "" {
+		where = " at " + f.Path
+	}
+	return printable(string(f.Severity) + " " + string(f.Code) + where + ": " + f.Message)
+}

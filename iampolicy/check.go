@@ -1,0 +1,139 @@
+package iampolicy
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// Google's limits on one policy.
+const (
+	maxPrincipals          = 1500 // every appearance counts
+	maxGroupsAndDomains    = 250  // a group counts once, a domain each time
+	maxLogicOperators      = 12   // in one condition
+	maxConditionsPerGrant  = 20   // expressions for one role and member
+	advisedConditionalMost = 100  // advice, not a limit
+)
+
+var (
+	rolePattern = regexp.MustCompile(`^((projects|organizations)/[^/\s]+/)?roles/[^/\s]+$`)
+	basicRoles  = []Role{"roles/owner", "roles/editor", "roles/viewer"}
+)
+
+// Check returns the policy's problems, errors first. docs/checks.md lists them.
+func (p Policy) Check() []gcpcanon.Finding {
+	var report schema.Report
+	report.Unknown(model.Type, "", &p.root)
+	switch version := p.root.Str("version"); {
+	case !slices.Contains([]string{"", "1", "3"}, version):
+		report.Error(gcpcanon.CodeInvalidVersion, "version", "Google refuses version %s; use 3", version)
+	case version != "3" && p.hasConditions():
+		report.Warn(gcpcanon.CodeInvalidVersion, "version", "conditions need version 3; set it, as the wire form does")
+	}
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		checkBinding(&report, binding)
+	}
+	eachAuditLog(&p.root, func(key auditKey, log *doc.Node) {
+		path := doc.Entry("auditConfigs", doc.Quote(key.service)) + ".auditLogConfigs"
+		if key.logType == "" {
+			report.Error(gcpcanon.CodeUnknownValue, path, "a log has no type; set logType to ADMIN_READ, DATA_READ or DATA_WRITE")
+		}
+		for _, member := range log.Items("exemptedMembers") {
+			principal.Check(&report, doc.Entry(path, doc.Quote(string(key.logType)))+".exemptedMembers", member.Text)
+		}
+	})
+	p.checkLimits(&report)
+	return report.Findings()
+}
+
+func checkBinding(report *schema.Report, binding *doc.Node) {
+	path := doc.Entry("bindings", bindingLabel(schema.Match{Old: binding}))
+	role, conditional := roleOf(binding), binding.Get("condition") != nil
+	switch {
+	case role.hidesCondition():
+		report.Error(gcpcanon.CodeHiddenCondition, path, "the condition is hidden; read the policy again with requestedPolicyVersion 3")
+	case !rolePattern.MatchString(string(role)):
+		report.Error(gcpcanon.CodeInvalidRole, path, "write the role as roles/ID, projects/PROJECT/roles/ID or organizations/NUMBER/roles/ID")
+	case conditional && slices.Contains(basicRoles, role):
+		report.Error(gcpcanon.CodeConditionNotAllowed, path, "a basic role cannot have a condition; use a predefined or custom role")
+	}
+	membersPath := path + ".members"
+	for _, member := range membersOf(binding.Items("members")) {
+		principal.Check(report, membersPath, member.text)
+		if member.text != string(TypeAllUsers) && member.text != string(TypeAllAuthenticatedUsers) {
+			continue
+		}
+		report.Warn(gcpcanon.CodePublicAccess, membersPath, "%s opens the role to the public; remove it unless that is meant", member)
+		if conditional {
+			report.Error(gcpcanon.CodeConditionNotAllowed, path, "%s cannot have a condition; name the members instead", member)
+		}
+	}
+	if conditional {
+		checkCondition(report, path+".condition", conditionOf(binding))
+	}
+}
+
+func checkCondition(report *schema.Report, path string, condition Condition) {
+	if condition.Title == "" {
+		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs a title; add one")
+	}
+	if condition.Expression == "" {
+		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs an expression; add one, or remove the condition")
+	} else if parsed, err := celexpr.Parse(condition.Expression); err != nil {
+		report.Error(gcpcanon.CodeInvalidCondition, path+".expression", "mend the CEL: %v", err)
+	} else if count := celexpr.LogicOperators(parsed); count > maxLogicOperators {
+		report.Error(gcpcanon.CodeOverLimit, path+".expression", "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
+	}
+}
+
+func (p Policy) checkLimits(report *schema.Report) {
+	var principals, domains, conditional int
+	groups := map[string]bool{}
+	count := func(members []doc.Node) {
+		principals += len(members)
+		for _, member := range membersOf(members) {
+			if member.Type() == TypeGroup {
+				groups[memberKey(member.text)] = true
+			} else if member.Type() == TypeDomain {
+				domains++
+			}
+		}
+	}
+	type holder struct {
+		role   Role
+		member string
+	}
+	expressions := map[holder]map[string]bool{}
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		count(binding.Items("members"))
+		if binding.Get("condition") == nil {
+			continue
+		}
+		conditional++
+		for _, member := range binding.Items("members") {
+			h := holder{roleOf(binding), memberKey(member.Text)}
+			if expressions[h] == nil {
+				expressions[h] = map[string]bool{}
+			}
+			if expressions[h][binding.Str("condition", "expression")] = true; len(expressions[h]) == maxConditionsPerGrant+1 {
+				report.Error(gcpcanon.CodeOverLimit, doc.Entry("bindings", doc.Quote(string(h.role))),
+					"%s holds the role under more than %d conditions; join some with ||", doc.Quote(h.member), maxConditionsPerGrant)
+			}
+		}
+	}
+	eachAuditLog(&p.root, func(_ auditKey, log *doc.Node) { count(log.Items("exemptedMembers")) })
+	if principals > maxPrincipals {
+		report.Error(gcpcanon.CodeOverLimit, "bindings", "%d principals, counting every appearance, and the limit is %d; use groups", principals, maxPrincipals)
+	}
+	if total := len(groups) + domains; total > maxGroupsAndDomains {
+		report.Error(gcpcanon.CodeOverLimit, "bindings", "%d groups and domains, and the limit is %d; nest the groups", total, maxGroupsAndDomains)
+	}
+	if conditional > advisedConditionalMost {
+		report.Warn(gcpcanon.CodeOverLimit, "bindings", "%d conditional bindings, and Google advises at most %d; join some", conditional, advisedConditionalMost)
+	}
+}

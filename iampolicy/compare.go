@@ -1,0 +1,126 @@
+package iampolicy
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// Equal reports whether a reconciler that holds one policy and finds the other
+// has nothing to write. docs/equivalence.md lists what is set aside.
+func (p Policy) Equal(other Policy) bool { return p.EqualWith(other) }
+
+// EqualWith is [Policy.Equal] under options.
+func (p Policy) EqualWith(other Policy, opts ...gcpcanon.Option) bool {
+	return doc.Same(contrast(p, other, option.Apply(opts)))
+}
+
+// Diff returns the changes from p to new: one for each member who gains or
+// loses a role, and one for each edited part of a condition.
+func (p Policy) Diff(new Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
+	a, b := contrast(p, new, option.Apply(opts))
+	return model.Diff("", a, b)
+}
+
+// Drift returns the changes from the desired policy p to live. The server
+// chooses nothing in a policy, so it is [Policy.Diff].
+func (p Policy) Drift(live Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
+	return p.Diff(live, opts...)
+}
+
+// Canonical returns the comparison key: JSON that is the same for two policies
+// exactly when they are equal. It is not for sending: it has no etag, and its
+// members are respelled.
+func (p Policy) Canonical(opts ...gcpcanon.Option) []byte {
+	return model.JSON(model.Canonical(&p.root, option.Apply(opts)))
+}
+
+// Fingerprint returns a versioned hash of the canonical form. It is the same
+// in every release.
+func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
+	return schema.Fingerprint(p.Canonical(opts...))
+}
+
+// contrast returns both canonical forms, less bindings that are the same on
+// both sides. Parsing CEL costs more than all the rest, so it first compares
+// expressions as text, and parses only those that are left.
+func contrast(p, q Policy, s *option.Settings) (a, b *doc.Node) {
+	asText := *s
+	asText.KeepExpressions = true
+	a, b = model.Canonical(&p.root, &asText), model.Canonical(&q.root, &asText)
+
+	// Only bindings with one role and title can turn out to be one binding.
+	type family struct{ role, title string }
+	familyOf := func(n *doc.Node) family { return family{n.Str("role"), n.Str("condition", "title")} }
+	differs := map[family]bool{}
+	for _, binding := range bindingsType.Unshared(a.Get("bindings"), b.Get("bindings")) {
+		differs[familyOf(binding)] = true
+	}
+	remainder := func(root *doc.Node) *doc.Node {
+		var bindings []doc.Node
+		for i, all := 0, root.Items("bindings"); len(differs) > 0 && i < len(all); i++ {
+			if differs[familyOf(&all[i])] {
+				bindings = append(bindings, all[i])
+			}
+		}
+		rest := model.With(root, "bindings", doc.ListOf(bindings...))
+		return model.Canonical(&rest, s)
+	}
+	return remainder(a), remainder(b)
+}
+
+// matchBindings pairs bindings of one role that are the same binding with an
+// edited condition. It tries the strongest evidence first.
+func matchBindings(p *schema.Pairing) []schema.Match {
+	title, expression, members := []string{"condition", "title"}, []string{"condition", "expression"}, []string{"members"}
+	for _, evidence := range [][][]string{{title, expression}, {title, members}, {expression, members}, {title}, {expression}, {members}} {
+		p.By(func(binding *doc.Node) string {
+			key := doc.ListOf(doc.Text(binding.Str("role")))
+			for _, path := range evidence {
+				if binding.Get(path...) == nil {
+					return ""
+				}
+				key.Kids = append(key.Kids, *binding.Get(path...))
+			}
+			return string(key.JSON())
+		})
+	}
+	ambiguous := map[string]bool{}
+	for _, side := range [][]doc.Node{p.AllOld, p.AllNew} {
+		seen := map[string]bool{}
+		for i := range side {
+			label := bindingLabel(schema.Match{Old: &side[i]})
+			ambiguous[label], seen[label] = ambiguous[label] || seen[label], true
+		}
+	}
+	return p.Matches(func(m schema.Match) string {
+		label := bindingLabel(m)
+		if !ambiguous[label] {
+			return label
+		}
+		var hashes []string
+		for _, side := range []*doc.Node{m.Old, m.New} {
+			if side != nil {
+				identity := side.Without("members")
+				hashes = append(hashes, schema.ShortHash(&identity))
+			}
+		}
+		return label + " #" + slices.Min(hashes)
+	})
+}
+
+// bindingLabel names a role and as much of the condition as both sides share.
+func bindingLabel(m schema.Match) string {
+	label := doc.Quote(m.Shared("role"))
+	title, expression := m.Shared("condition", "title"), m.Shared("condition", "expression")
+	switch {
+	case title != "" && expression != "":
+		return label + " if " + doc.Quote(title) + ": " + doc.Quote(expression)
+	case title != "" || expression != "":
+		return label + " if " + doc.Quote(title+expression)
+	}
+	return label
+}

@@ -1,0 +1,52 @@
+package iampolicy
+
+import (
+	"fmt"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// A Condition limits when a binding applies. It is a plain value that is
+// copied into and out of policies. The zero Condition stands for none.
+type Condition struct {
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Expression is CEL, spelled as it was written.
+	Expression string `json:"expression,omitempty"`
+	// Location is where the expression came from, for error reports.
+	Location string `json:"location,omitempty"`
+}
+
+// Equal reports whether the expressions have the same syntax tree, but for the
+// order and grouping of && and ||, and all else is the same.
+func (c Condition) Equal(other Condition) bool {
+	a, b := c.Expression, other.Expression
+	c.Expression, other.Expression = "", ""
+	return c == other && (a == b || celexpr.Key(a) == celexpr.Key(b))
+}
+
+// CanonicalExpression returns a CEL expression in the spelling under which it
+// is compared. Text that is not CEL gives [gcpcanon.ErrInvalid].
+func CanonicalExpression(expression string) (string, error) {
+	parsed, err := celexpr.Parse(expression)
+	if err != nil {
+		return "", fmt.Errorf("%w: the expression is not CEL: %w", gcpcanon.ErrInvalid, err)
+	}
+	return celexpr.Print(parsed), nil
+}
+
+func conditionOf(binding *doc.Node) Condition {
+	n := binding.Get("condition")
+	return Condition{n.Str("title"), n.Str("description"), n.Str("expression"), n.Str("location")}
+}
+
+func (c Condition) fields() []doc.Node {
+	return []doc.Node{
+		doc.Text(c.Description).As("description"),
+		doc.Text(c.Expression).As("expression"),
+		doc.Text(c.Location).As("location"),
+		doc.Text(c.Title).As("title"),
+	}
+}

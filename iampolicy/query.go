@@ -1,0 +1,87 @@
+package iampolicy
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// A Grant is one member's hold on one role.
+type Grant struct {
+	Role   Role
+	Member Member
+	// Condition is zero for a grant that always applies.
+	Condition Condition
+	// Uncertain marks a grant whose binding has a blank condition or a field
+	// that this library does not know, such as a misspelt "conditon". Do not
+	// take it for unconditional.
+	Uncertain bool
+}
+
+// Bindings returns the bindings as they were read or added, sorted by role and
+// condition.
+func (p Policy) Bindings() []Binding {
+	var bindings []Binding
+	for _, node := range p.root.Items("bindings") {
+		bindings = append(bindings, Binding{node})
+	}
+	return bindings
+}
+
+// Grants returns every grant once, sorted by role.
+func (p Policy) Grants() []Grant {
+	var grants []Grant
+	type grantKey struct{ identity, member string }
+	seen := map[grantKey]bool{}
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		grant := Grant{Role: roleOf(binding), Condition: conditionOf(binding), Uncertain: isUncertain(binding)}
+		identity := identityOf(binding)
+		for _, grant.Member = range membersOf(binding.Items("members")) {
+			if key := (grantKey{identity, memberKey(grant.Member.text)}); !seen[key] {
+				seen[key] = true
+				grants = append(grants, grant)
+			}
+		}
+	}
+	return grants
+}
+
+// identityOf returns a key that is the same for bindings that may be joined.
+func identityOf(binding *doc.Node) string {
+	return string(Binding{binding.Without("members")}.Canonical())
+}
+
+// Has reports whether the policy names member for role under exactly this
+// condition. It knows nothing of groups or inherited policies.
+func (p Policy) Has(role Role, condition Condition, member Member) bool {
+	return slices.ContainsFunc(p.root.Items("bindings"), func(binding doc.Node) bool {
+		return addresses(&binding, role, condition) && !isUncertain(&binding) && names(&binding, member)
+	})
+}
+
+func names(binding *doc.Node, member Member) bool {
+	return slices.ContainsFunc(membersOf(binding.Items("members")), member.Equal)
+}
+
+// Roles returns the roles that name member under any condition, sorted.
+func (p Policy) Roles(member Member) []Role {
+	var roles []Role
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		if names(binding, member) {
+			roles = append(roles, roleOf(binding))
+		}
+	}
+	return slices.Compact(roles)
+}
+
+// Members returns the members that hold role under any condition, sorted.
+func (p Policy) Members(role Role) []Member {
+	var members []Member
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		if roleOf(binding) == role {
+			members = append(members, membersOf(binding.Items("members"))...)
+		}
+	}
+	slices.SortStableFunc(members, Member.Compare)
+	return slices.CompactFunc(members, Member.Equal)
+}

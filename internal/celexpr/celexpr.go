@@ -1,0 +1,74 @@
+// Package celexpr parses CEL conditions and prints them in one spelling.
+package celexpr
+
+import (
+	"fmt"
+
+	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/parser"
+)
+
+// The limits are ours and not the parser's defaults, because they decide which
+// texts are compared exactly, and so shape canonical bytes.
+const (
+	maxLength = 100_000 // bytes
+	maxDepth  = 250
+)
+
+// celParser expands no macro, so that a tree holds only what was written.
+var celParser = func() *parser.Parser {
+	p, err := parser.NewParser(
+		parser.EnablePrattParser(true),
+		parser.EnableVariadicOperatorASTs(true),
+		parser.EnableIdentEscapeSyntax(false),
+		parser.MaxRecursionDepth(maxDepth),
+		parser.ErrorRecoveryLimit(1),
+	)
+	if err != nil {
+		panic(err)
+	}
+	return p
+}()
+
+// Parse returns the syntax tree of text.
+func Parse(text string) (ast.Expr, error) {
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("it is longer than %d bytes", maxLength)
+	}
+	tree, issues := celParser.Parse(common.NewTextSource(text))
+	if faults := issues.GetErrors(); len(faults) > 0 {
+		at := faults[0].Location
+		return nil, fmt.Errorf("at %d:%d: %.200s", max(at.Line(), 1), max(at.Column(), 0)+1, faults[0].Message)
+	}
+	return tree.Expr(), nil
+}
+
+// Key returns text in canonical spelling, or as it is if it is not CEL.
+func Key(text string) string {
+	e, err := Parse(text)
+	if err != nil {
+		return text
+	}
+	return Print(e)
+}
+
+// Operator returns the name of the function that e calls without a receiver,
+// or "". The parser gives operators such names, as in "_&&_".
+func Operator(e ast.Expr) string {
+	if e.Kind() != ast.CallKind || e.AsCall().IsMemberFunction() {
+		return ""
+	}
+	return e.AsCall().FunctionName()
+}
+
+// LogicOperators counts the && and || in e.
+func LogicOperators(e ast.Expr) (count int) {
+	ast.PostOrderVisit(e, ast.NewExprVisitor(func(e ast.Expr) {
+		if op := Operator(e); op == operators.LogicalAnd || op == operators.LogicalOr {
+			count += len(e.AsCall().Args()) - 1
+		}
+	}))
+	return count
+}

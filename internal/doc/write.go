@@ -1,0 +1,88 @@
+package doc
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// JSON returns the value as compact JSON, or nil for a nil node.
+func (n *Node) JSON() []byte {
+	if n == nil {
+		return nil
+	}
+	return n.appendJSON(make([]byte, 0, n.size()))
+}
+
+// size estimates the length of the JSON, so that it is allocated once.
+func (n *Node) size() int {
+	const punctuation = 5
+	size := len(n.Key) + len(n.Text) + punctuation
+	for i := range n.Kids {
+		size += n.Kids[i].size()
+	}
+	return size
+}
+
+func (n *Node) appendJSON(out []byte) []byte {
+	switch n.Kind {
+	case String:
+		return appendString(out, n.Text)
+	case Object, List:
+		brackets := "[]"
+		if n.Kind == Object {
+			brackets = "{}"
+		}
+		out = append(out, brackets[0])
+		for i := range n.Kids {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			if n.Kind == Object {
+				out = append(appendString(out, n.Kids[i].Key), ':')
+			}
+			out = n.Kids[i].appendJSON(out)
+		}
+		return append(out, brackets[1])
+	default:
+		return append(out, n.Text...)
+	}
+}
+
+func appendString(out []byte, s string) []byte {
+	out, _ = jsontext.AppendQuote(out, s) // fails only on invalid UTF-8, which no node holds
+	return out
+}
+
+// Indent lays out valid JSON for people, with a final newline.
+func Indent(compact []byte) []byte {
+	out, _ := jsontext.AppendFormat(nil, compact, jsontext.WithIndent("  "))
+	return append(out, '\n')
+}
+
+// From returns the tree of one of this module's plain structs.
+func From[T any](value T) Node {
+	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(fmt.Sprintf("gcpcanon: %T is no plain struct: %v", value, err))
+	}
+	r := newJSONReader(Source{text: string(data)}, len(data))
+	var root Node
+	if err := r.value(&root, 1); err != nil {
+		panic(fmt.Sprintf("gcpcanon: %T is no plain struct: %v", value, err))
+	}
+	return root
+}
+
+// Into fills one of this module's plain structs from a tree that was bound to
+// the matching schema. Unknown fields are left out.
+func Into[T any](n *Node) T {
+	var value T
+	if n != nil {
+		if err := json.Unmarshal(n.JSON(), &value); err != nil {
+			panic(fmt.Sprintf("gcpcanon: %T does not match its schema: %v", value, err))
+		}
+	}
+	return value
+}

@@ -1,0 +1,26 @@
+// Package option holds what a gcpcanon.Option sets. Being internal, it keeps
+// that type sealed.
+package option
+
+// Settings is the combined effect of a call's options.
+type Settings struct {
+	IgnoreDescriptions  bool
+	IgnoreUnknownFields bool
+	ProjectNumbers      map[string]string
+	DryRun              bool
+
+	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
+	// it to find the few conditions that are worth parsing.
+	KeepExpressions bool
+}
+
+// Apply returns the settings that opts select. A nil option selects nothing.
+func Apply[O ~func(*Settings)](opts []O) *Settings {
+	settings := new(Settings)
+	for _, opt := range opts {
+		if opt != nil {
+			opt(settings)
+		}
+	}
+	return settings
+}

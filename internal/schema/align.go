@@ -1,0 +1,169 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// align returns a value equal to live that keeps as much of prior as it can.
+// prior is bound as written and live as usual.
+func (t *Type) align(prior, live *doc.Node) doc.Node {
+	var aligned doc.Node
+	switch {
+	case doc.Same(t.meaning(prior), t.meaning(live)):
+		return *prior
+	case t.kind == objectKind && prior.Kind == doc.Object:
+		aligned = t.alignObject(prior, live)
+	case t.order == set && prior.Kind == doc.List:
+		aligned = t.alignSet(prior, live)
+	default:
+		aligned = *live
+	}
+	return aligned.As(prior.Key)
+}
+
+// meaning returns the canonical form of a value that may be bound as written.
+// It returns nil for one that stands for no value.
+func (t *Type) meaning(n *doc.Node) *doc.Node {
+	if n == nil {
+		return nil
+	}
+	clone := n.Clone()
+	// It bound once, so it cannot fail. To Any, null is a value like any other.
+	if isValue, _ := new(binder).value(t, &clone); !isValue && t.kind != anyKind {
+		return nil
+	}
+	return t.Canonical(&clone, new(option.Settings))
+}
+
+func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
+	var aligned doc.Node
+	unplaced := make(map[string]*doc.Node, len(live.Kids))
+	for i := range live.Kids {
+		unplaced[live.Kids[i].Key] = &live.Kids[i]
+	}
+	counts := func(t *Type, n *doc.Node) bool {
+		return t == nil || t.CanonicalField(t.meaning(n), new(option.Settings)) != nil
+	}
+	for i := range prior.Kids {
+		kid := &prior.Kids[i]
+		kidType, name := t.of(kid), kid.Key
+		if kidType != nil {
+			name = t.fields[kid.Field-1].name
+		}
+		liveKid := unplaced[name]
+		delete(unplaced, name)
+		switch {
+		case kidType == nil && liveKid != nil:
+			aligned.Kids = append(aligned.Kids, Any.align(kid, liveKid))
+		case kidType != nil && (kidType.ignored || liveKid == nil && !counts(kidType, kid)):
+			aligned.Kids = append(aligned.Kids, *kid)
+		case liveKid != nil:
+			aligned.Kids = append(aligned.Kids, kidType.align(kid, liveKid))
+		}
+	}
+	for i := range live.Kids {
+		if kid := &live.Kids[i]; unplaced[kid.Key] != nil && counts(t.of(kid), kid) {
+			aligned.Kids = append(aligned.Kids, *kid)
+		}
+	}
+	return aligned
+}
+
+// groups returns, for each entry of a set's canonical form, the entries of the
+// set that it stands for.
+func (t *Type) groups(list, canonical *doc.Node) map[*doc.Node][]*doc.Node {
+	groups := map[*doc.Node][]*doc.Node{}
+	sorted := doc.Pointers(canonical.Kids)
+	for _, entry := range doc.Pointers(list.Kids) {
+		if at, found := slices.BinarySearchFunc(sorted, t.elem.meaning(entry), t.compareIdentity); found {
+			groups[sorted[at]] = append(groups[sorted[at]], entry)
+		}
+	}
+	return groups
+}
+
+// alignSet touches only the entries that a diff would mention.
+func (t *Type) alignSet(prior, live *doc.Node) doc.Node {
+	priorMeaning, liveMeaning := t.meaning(prior), t.meaning(live)
+	priorGroups, liveGroups := t.groups(prior, priorMeaning), t.groups(live, liveMeaning)
+	becomes := map[*doc.Node]*doc.Node{}
+	var added []doc.Node
+	for _, m := range t.matches(priorMeaning, liveMeaning) {
+		if m.Old == nil {
+			added = append(added, *t.united(liveGroups[m.New]))
+			continue
+		}
+		entries := priorGroups[m.Old]
+		targets := make([]*doc.Node, len(entries))
+		if m.New != nil {
+			targets = t.targets(entries, t.united(liveGroups[m.New]))
+		}
+		for i, entry := range entries {
+			becomes[entry] = targets[i]
+		}
+	}
+	aligned := doc.ListOf()
+	for _, entry := range doc.Pointers(prior.Kids) {
+		if target, changed := becomes[entry]; !changed {
+			aligned.Kids = append(aligned.Kids, *entry)
+		} else if target != nil {
+			aligned.Kids = append(aligned.Kids, t.elem.align(entry, target))
+		}
+	}
+	aligned.Kids = append(aligned.Kids, added...)
+	return aligned
+}
+
+// united returns the one entry that a group of live entries stands for.
+func (t *Type) united(group []*doc.Node) *doc.Node {
+	if t.join == "" || len(group) == 1 {
+		return group[0]
+	}
+	var items []doc.Node
+	for _, entry := range group {
+		items = append(items, entry.Items(t.join)...)
+	}
+	return t.withItems(group[0], items)
+}
+
+// withItems returns a bound entry with another set under its joined field.
+func (t *Type) withItems(entry *doc.Node, items []doc.Node) *doc.Node {
+	changed := t.elem.With(entry, t.join, doc.ListOf(items...))
+	return &changed
+}
+
+// targets returns what each of prior's entries must become so that together
+// they say what live does. Where prior splits an entry, the split is kept:
+// each part retains its own share, and the last takes what is new.
+func (t *Type) targets(entries []*doc.Node, live *doc.Node) []*doc.Node {
+	targets := make([]*doc.Node, len(entries))
+	if t.join == "" || len(entries) == 1 || live.Get(t.join) == nil {
+		targets[0] = live
+		return targets
+	}
+	inner, items := t.At(t.join).elem, live.Items(t.join)
+	wanted, placed := map[string]bool{}, map[string]bool{}
+	for i := range items {
+		wanted[inner.meaning(&items[i]).Text] = true
+	}
+	for i, entry := range entries {
+		var share []doc.Node
+		for _, item := range t.elem.meaning(entry).Items(t.join) {
+			if wanted[item.Text] {
+				share, placed[item.Text] = append(share, item), true
+			}
+		}
+		for j := 0; i == len(entries)-1 && j < len(items); j++ {
+			if !placed[inner.meaning(&items[j]).Text] {
+				share = append(share, items[j])
+			}
+		}
+		if share != nil {
+			targets[i] = t.withItems(live, share)
+		}
+	}
+	return targets
+}

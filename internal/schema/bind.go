@@ -1,0 +1,255 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/spelling"
+)
+
+// A binder checks a tree against its type and, in place, gives it the API's
+// own spelling of keys and scalars.
+type binder struct {
+	src  doc.Source
+	mode mode
+	sorter
+}
+
+type mode uint8
+
+const (
+	tidy      mode = iota // also sort sets and drop empty fields
+	verbatim              // keep the order of lists and explicit zeros
+	asWritten             // also keep nulls and the order and spelling of keys
+)
+
+// value binds n, and reports false if it stands for no value at all.
+func (b *binder) value(t *Type, n *doc.Node) (bool, error) {
+	if t.kind == textKind && n.Kind == doc.String {
+		return true, nil
+	}
+	if n.Kind == doc.Null {
+		return false, nil
+	}
+	switch t.kind {
+	case anyKind:
+		b.opaque(n)
+		return true, nil
+	case objectKind:
+		// Terraform's JSON wraps a single block in a list.
+		if n.Kind == doc.List && len(n.Kids) == 0 {
+			return false, nil
+		}
+		if n.Kind == doc.List && len(n.Kids) == 1 {
+			block := n.Kids[0]
+			if block.Kind == doc.Null {
+				return false, b.errNull(&block)
+			}
+			n.Kind, n.Text, n.Kids = block.Kind, block.Text, block.Kids
+		}
+		fallthrough
+	case mapKind:
+		if n.Kind != doc.Object {
+			return false, b.errType(n, "an object")
+		}
+		return true, b.object(t, n)
+	case listKind:
+		if n.Kind != doc.List {
+			return false, b.errType(n, "a list")
+		}
+		return true, b.list(t, n)
+	default:
+		return b.scalar(t, n)
+	}
+}
+
+func (b *binder) object(t *Type, n *doc.Node) error {
+	var seen [256]bool
+	kept := 0
+	for i := range n.Kids {
+		kid := &n.Kids[i]
+		written := kid.Key
+		if err := b.name(t, kid); err != nil {
+			return doc.Within(written, err)
+		}
+		if kid.Field != 0 && seen[kid.Field] {
+			return doc.Within(written, b.src.Errorf(kid, gcpcanon.ErrDuplicateKey,
+				"%s is given in two spellings; keep one", t.fields[kid.Field-1].name))
+		}
+		seen[kid.Field] = true
+		keep, err := b.member(t, kid)
+		if err != nil {
+			return doc.Within(written, err)
+		}
+		if keep || b.mode == asWritten {
+			if kept != i {
+				n.Kids[kept] = *kid
+			}
+			kept++
+		}
+	}
+	n.Kids = n.Kids[:kept:kept]
+	b.sortKeys(n)
+	return nil
+}
+
+// name finds the field that a key stands for.
+func (b *binder) name(t *Type, kid *doc.Node) error {
+	kid.Field = 0
+	for i := range t.fields {
+		if f := &t.fields[i]; kid.Key == f.name || kid.Key == f.snake && t.kind == objectKind {
+			kid.Field = uint8(i + 1)
+			if b.mode != asWritten {
+				kid.Key = f.name
+			}
+			return nil
+		}
+	}
+	if t.kind == objectKind {
+		// Go's decoder would take "Role" for "role", and Google would not.
+		for _, f := range t.fields {
+			if spelling.Alike(kid.Key, f.name) {
+				return b.src.Errorf(kid, gcpcanon.ErrSyntax, "keys are matched exactly; write %q", f.name)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *binder) member(parent *Type, kid *doc.Node) (keep bool, err error) {
+	t := parent.of(kid)
+	if t == nil {
+		b.opaque(kid)
+		return true, nil
+	}
+	keep, err = b.value(t, kid)
+	switch {
+	case err != nil:
+		return false, err
+	case parent.kind == mapKind && !keep:
+		return false, b.src.Errorf(kid, gcpcanon.ErrNullEntry, `give it a value, such as "", or remove it`)
+	case parent.kind == objectKind && b.mode == tidy:
+		return keep && !t.isZero(kid), nil
+	}
+	return keep, nil
+}
+
+func (b *binder) list(t *Type, n *doc.Node) error {
+	for i := range n.Kids {
+		if keep, err := b.value(t.elem, &n.Kids[i]); err != nil {
+			return doc.WithinEntry(i, err)
+		} else if !keep {
+			return doc.WithinEntry(i, b.errNull(&n.Kids[i]))
+		}
+	}
+	if t.order == set && b.mode == tidy {
+		b.sort(n.Kids, t.compare)
+	}
+	return nil
+}
+
+// opaque settles a value of unknown type. Only the order of keys is changed.
+func (b *binder) opaque(n *doc.Node) {
+	if n.Bare {
+		n.SettleBare()
+	}
+	for i := range n.Kids {
+		b.opaque(&n.Kids[i])
+	}
+	if n.Kind == doc.Object {
+		b.sortKeys(n)
+	}
+}
+
+func (b *binder) sortKeys(n *doc.Node) {
+	if b.mode != asWritten {
+		b.sort(n.Kids, compareKeys)
+	}
+}
+
+func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
+	bare, isText, isNumber := n.Bare, n.Kind == doc.String, n.Kind == doc.Number
+	n.Bare = false
+	if isText && n.Text == "" {
+		return false, nil // how Terraform writes a scalar that is unset
+	}
+	switch t.kind {
+	case int32Kind, int64Kind:
+		return true, b.integer(t, n, bare)
+	case floatKind:
+		value, err := strconv.ParseFloat(n.Text, 64)
+		if text := strconv.FormatFloat(value, 'g', -1, 64); err == nil && !strings.ContainsAny(text, "IN") {
+			n.Kind, n.Text = doc.Number, text
+			return true, nil
+		}
+		return false, b.errType(n, "a number")
+	case boolKind:
+		if word := strings.ToLower(n.Text); bare || n.Kind == doc.Bool {
+			if i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, word); i >= 0 {
+				n.Kind, n.Text = doc.Bool, strconv.FormatBool(i%2 == 1)
+				return true, nil
+			}
+		}
+		return false, b.errType(n, "true or false")
+	case enumKind:
+		if number, err := strconv.Atoi(n.Text); isNumber && err == nil {
+			n.Text = strconv.Itoa(number)
+			if number == 0 || t.numbered && 0 < number && number < len(t.names) {
+				n.Kind, n.Text = doc.String, t.names[number]
+			}
+			return true, nil
+		}
+	case durationKind:
+		if isNumber { // seconds, as Terraform has them
+			n.Kind, n.Text = doc.String, n.Text+"s"
+			return true, nil
+		}
+	default:
+	}
+	if !isText && !bare {
+		return false, b.errType(n, "text")
+	}
+	n.Kind = doc.String
+	return true, nil
+}
+
+// integer accepts a number or its text, as Google's APIs do, and writes it as
+// they would.
+func (b *binder) integer(t *Type, n *doc.Node, bare bool) error {
+	base := 10
+	if bare {
+		base = 0 // YAML reads 0444 as octal
+	}
+	value, err := strconv.ParseInt(n.Text, base, 64)
+	if err != nil {
+		return b.errType(n, "a whole number")
+	}
+	n.Kind, n.Text = doc.Number, strconv.FormatInt(value, 10)
+	if t.kind == int64Kind {
+		n.Kind = doc.String
+	}
+	return nil
+}
+
+func (b *binder) errNull(n *doc.Node) error {
+	return b.src.Errorf(n, gcpcanon.ErrNullEntry, "a list cannot hold null; remove the entry")
+}
+
+func (b *binder) errType(n *doc.Node, want string) error {
+	got, mend := n.Kind.String(), ""
+	switch {
+	case n.Kind == doc.String:
+		got = doc.Quote(n.Text)
+	case n.Kind == doc.Number || n.Kind == doc.Bool:
+		got = n.Text
+		if want == "text" {
+			mend = "; put it in quotes"
+		}
+	case n.Kind == doc.Object && want == "text" && b.src.IsYAML:
+		mend = "; remove the space after the colon, or put the value in quotes"
+	}
+	return b.src.Errorf(n, gcpcanon.ErrWrongType, "want %s, got %s%s", want, got, mend)
+}

@@ -1,0 +1,67 @@
+// Package spelling recognises names that were typed a little wrong.
+package spelling
+
+import "strings"
+
+// Alike reports whether typed is name but for ASCII case, underscores, hyphens
+// and spaces. The name itself must be letters and digits.
+func Alike(typed, name string) bool {
+	next := 0
+	for i := range len(typed) {
+		switch c := typed[i]; {
+		case c == '_' || c == '-' || c == ' ' || c == '\t':
+		case next < len(name) && lower(c) == lower(name[next]):
+			next++
+		default:
+			return false
+		}
+	}
+	return next == len(name)
+}
+
+func lower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+// Nearest returns the name that typed most likely stands for, or "".
+func Nearest(typed string, names []string) string {
+	best, bestDistance := "", 3
+	for _, name := range names {
+		allowed := min(2, len(name)/4)
+		if len(typed) > 2*len(name) {
+			continue
+		}
+		if d := distance(squeeze(typed), squeeze(name)); d <= allowed && d < bestDistance {
+			best, bestDistance = name, d
+		}
+	}
+	return best
+}
+
+func squeeze(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", "")) }
+
+// distance counts the insertions, deletions, replacements and swaps of
+// neighbours that turn a into b.
+func distance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			default:
+				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
+				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+					d[i][j] = min(d[i][j], 1+d[i-2][j-2])
+				}
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,49 @@
+package gcpcanon
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// An Option changes what a comparison looks at. Each one maps a value to a
+// key, so equality stays transitive under any mix of them. Only this package
+// can make one.
+type Option func(*option.Settings)
+
+// IgnoreDescriptions sets aside titles and descriptions. They grant nothing,
+// but other tools find their own bindings and rules by them, so they count by
+// default.
+func IgnoreDescriptions() Option {
+	return func(s *option.Settings) { s.IgnoreDescriptions = true }
+}
+
+// IgnoreUnknownFields sets aside the fields that this library does not know.
+// A misspelt "conditon" is such a field: run Check before relying on this.
+func IgnoreUnknownFields() Option {
+	return func(s *option.Settings) { s.IgnoreUnknownFields = true }
+}
+
+// ProjectNumbers treats each project ID in the map as the project number that
+// it maps to. An entry that does not map an ID to a number has no effect.
+// Several of these options add up.
+func ProjectNumbers(numberByID map[string]string) Option {
+	isID := func(s string) bool { return strings.Trim(s, "0123456789") != "" }
+	numbers := maps.Clone(numberByID)
+	maps.DeleteFunc(numbers, func(id, number string) bool {
+		return !isID(id) || number == "" || isID(number)
+	})
+	return func(s *option.Settings) {
+		if s.ProjectNumbers == nil {
+			s.ProjectNumbers = make(map[string]string, len(numbers))
+		}
+		maps.Copy(s.ProjectNumbers, numbers)
+	}
+}
+
+// AsIfDryRunEnforced makes CompareAccess judge the dry-run configuration of
+// each perimeter in place of the enforced one. Other calls ignore it.
+func AsIfDryRunEnforced() Option {
+	return func(s *option.Settings) { s.DryRun = true }
+}
