@@ -5,7 +5,6 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -47,16 +46,12 @@ func (b Binding) Condition() (Condition, bool) {
 // Equal reports whether both grant the same role to the same members under the
 // same condition.
 func (b Binding) Equal(other Binding) bool {
-	return doc.Same(b.canonical(nil), other.canonical(nil))
+	return bindingType.Equal(&b.node, &other.node, nil)
 }
 
 // Canonical returns the JSON under which the binding is compared.
 func (b Binding) Canonical(opts ...gcpcanon.Option) []byte {
-	return bindingModel.JSON(b.canonical(opts))
-}
-
-func (b Binding) canonical(opts []gcpcanon.Option) *doc.Node {
-	return bindingType.Canonical(&b.node, option.Apply(opts))
+	return bindingModel.CanonicalJSON(&b.node, opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form, members
@@ -81,10 +76,7 @@ func (b Binding) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads a binding as [Parse] reads a policy. JSON null changes
 // nothing.
 func (b *Binding) UnmarshalJSON(data []byte) error {
-	return schema.Unmarshal(b, data, func(data []byte) (Binding, error) {
-		node, err := bindingModel.Parse(data)
-		return Binding{node}, err
-	})
+	return schema.Unmarshal(&b.node, data, bindingModel.Parse)
 }
 
 func roleOf(binding *doc.Node) Role { return Role(binding.Str("role")) }

@@ -35,7 +35,7 @@ func (p Policy) Drift(live Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
 // exactly when they are equal. It is not for sending: it has no etag, and its
 // members are respelled.
 func (p Policy) Canonical(opts ...gcpcanon.Option) []byte {
-	return model.JSON(model.Canonical(&p.root, option.Apply(opts)))
+	return model.CanonicalJSON(&p.root, opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same

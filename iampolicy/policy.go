@@ -119,15 +119,15 @@ func (p *Policy) UnmarshalJSON(data []byte) error { return schema.Unmarshal(p, d
 // String returns the policy as JSON, for people.
 func (p Policy) String() string { return string(p.root.JSON()) }
 
-// Align returns a document equal to live in which all that did not change
+// Align returns a document equal to p in which all that did not change
 // keeps prior's order and spelling. If nothing changed it is prior, byte for
 // byte; otherwise it is compact JSON. The etag and version stay prior's.
-func Align(prior []byte, live Policy) ([]byte, error) {
+func (p Policy) Align(prior []byte) ([]byte, error) {
 	if _, err := Parse(prior); err != nil {
 		return nil, err
 	}
-	if err := refuseHidden(live.root.Items("bindings")...); err != nil {
+	if err := refuseHidden(p.root.Items("bindings")...); err != nil {
 		return nil, err
 	}
-	return model.Align(model.Type, prior, &live.root)
+	return model.Align(model.Type, prior, &p.root)
 }

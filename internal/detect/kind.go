@@ -30,7 +30,7 @@ var (
 		envelopes: []string{"policy", "iamPolicy"}}
 	Perimeter = &Kind{Name: "perimeter", Noun: "a service perimeter",
 		keys: slices.Concat([]string{"perimeterType", "useExplicitDryRunSpec"},
-			configKeys("status"), configKeys("spec")),
+			configKeys("status."), configKeys("spec.")),
 		nameParts: []string{"/servicePerimeters/"},
 		envelopes: []string{"servicePerimeter", "servicePerimeters", assetData}}
 	Ingress  = &Kind{Name: "ingress", Noun: "an ingress rule", keys: []string{"ingressFrom", "ingressTo"}}
@@ -47,16 +47,17 @@ var (
 		typeParts: []string{"google.cloud.functions."},
 		envelopes: []string{assetData}}
 
-	// Binding is a part of a policy that can be stored on its own.
+	// Binding and Config are parts of a document that can be stored alone.
+	Config  = &Kind{Noun: "a perimeter's configuration", keys: configKeys("")}
 	Binding = &Kind{Noun: "a binding", keys: []string{"role", "members"}}
 
 	kinds = []*Kind{IAM, Perimeter, Ingress, Egress, CloudRun, Function}
 )
 
-func configKeys(config string) []string {
+func configKeys(prefix string) []string {
 	keys := []string{"resources", "accessLevels", "restrictedServices", "vpcAccessibleServices", "ingressPolicies", "egressPolicies"}
 	for i, key := range keys {
-		keys[i] = config + "." + key
+		keys[i] = prefix + key
 	}
 	return keys
 }

@@ -75,14 +75,25 @@ func From[T any](value T) Node {
 	return root
 }
 
-// Into fills one of this module's plain structs from a tree that was bound to
-// the matching schema. Unknown fields are left out.
+// Into fills one of this module's plain structs, which hold no numbers, from a
+// tree that was bound to the matching schema. Unknown fields are left out.
 func Into[T any](n *Node) T {
 	var value T
 	if n != nil {
-		if err := json.Unmarshal(n.JSON(), &value); err != nil {
+		clone := n.Clone()
+		clone.quoteNumbers() // an enum's value may be a number that has no name
+		if err := json.Unmarshal(clone.JSON(), &value); err != nil {
 			panic(fmt.Sprintf("gcpcanon: %T does not match its schema: %v", value, err))
 		}
 	}
 	return value
+}
+
+func (n *Node) quoteNumbers() {
+	if n.Kind == Number {
+		n.Kind = String
+	}
+	for i := range n.Kids {
+		n.Kids[i].quoteNumbers()
+	}
 }

@@ -140,15 +140,12 @@ func (m *Model) Align(t *Type, prior []byte, live *doc.Node) ([]byte, error) {
 	if len(documents) == 1 && !documents[0].InList && len(aligned.Kids) == 1 {
 		return m.JSON(&aligned.Kids[0]), nil
 	}
-	for i := range aligned.Kids {
-		aligned.Kids[i] = m.Anchored(&aligned.Kids[i])
-	}
-	return aligned.JSON(), nil
+	return m.ListJSON(aligned.Kids), nil
 }
 
 // SetOf returns the type of a list of documents.
-func (m *Model) SetOf(sortBy string, match Matcher) *Type {
-	return &Type{kind: listKind, elem: m.Type, traits: traits{order: set, sortBy: []string{sortBy}, match: match}}
+func (m *Model) SetOf(sortBy string) *Type {
+	return &Type{kind: listKind, elem: m.Type, traits: traits{order: set, sortBy: []string{sortBy}}}
 }
 
 // Sorted returns a set of bound entries in wire order. It takes ownership of

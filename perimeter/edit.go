@@ -1,0 +1,190 @@
+package perimeter
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// withList replaces one list of a configuration. The entries must be bound.
+// An implicit dry run first becomes an explicit copy of the enforced one.
+func (p Perimeter) withList(mode Mode, field string, entries []doc.Node) Perimeter {
+	config := p.Config(mode)
+	return p.WithConfig(mode, Config{configModel.With(&config.node, field, configModel.At(field).Sorted(entries))})
+}
+
+// list returns a copy of one list of a configuration.
+func (p Perimeter) list(mode Mode, field string) []doc.Node {
+	config := p.Config(mode)
+	return slices.Clone(config.node.Items(field))
+}
+
+// EnsureRule returns the perimeter with the rule in it, adding it only if no
+// equal rule is there. It fails with [gcpcanon.ErrConflict] if a different rule
+// of that direction has its title; [Perimeter.ReplaceRule] edits that one.
+func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
+	s, node := rule.parts()
+	rules, same, present := p.list(mode, s.list), ByValue(rule), false
+	for _, other := range doc.Pointers(rules) {
+		if same.picks(s, other) {
+			present = true
+		} else if rule.Title() != "" && other.Str("title") == rule.Title() {
+			return Perimeter{}, fmt.Errorf("%w: a different %s rule is titled %s; replace that one or choose another title",
+				gcpcanon.ErrConflict, s.direction, doc.Quote(rule.Title()))
+		}
+	}
+	if !present {
+		rules = append(rules, node)
+	}
+	return p.withList(mode, s.list, rules), nil
+}
+
+// RemoveRule returns the perimeter without the rule that the selector picks.
+// Picking none is no error. Picking several is [gcpcanon.ErrConflict], unless
+// the selector is [Selector.AllMatches].
+func (p Perimeter) RemoveRule(mode Mode, selector Selector) (Perimeter, error) {
+	p, _, err := p.removeRule(mode, selector)
+	return p, err
+}
+
+func (p Perimeter) removeRule(mode Mode, selector Selector) (_ Perimeter, removed int, _ error) {
+	for _, s := range sides {
+		rules := p.list(mode, s.list)
+		removed += len(rules)
+		rules = slices.DeleteFunc(rules, func(rule doc.Node) bool { return selector.picks(s, &rule) })
+		removed -= len(rules)
+		p = p.withList(mode, s.list, rules)
+	}
+	if removed > 1 && !selector.copies {
+		return Perimeter{}, 0, fmt.Errorf("%w: %d rules match, and some may be another owner's; use AllMatches to address them all",
+			gcpcanon.ErrConflict, removed)
+	}
+	return p, removed, nil
+}
+
+// ReplaceRule returns the perimeter with rule in place of the one that the
+// selector picks, with no moment in between. It fails as [Perimeter.RemoveRule]
+// and [Perimeter.EnsureRule] do, and with [gcpcanon.ErrNotFound] if neither the
+// old rule nor the new one is there.
+func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimeter, error) {
+	s, _ := rule.parts()
+	same := ByValue(rule)
+	// A stored rule that already is the new one stays, with its spelling.
+	outdated := selector
+	outdated.match = func(s *side, n *doc.Node) bool { return selector.picks(s, n) && !same.picks(s, n) }
+	rest, removed, err := p.removeRule(mode, outdated)
+	if err != nil {
+		return Perimeter{}, err
+	}
+	if removed == 0 && !slices.ContainsFunc(p.list(mode, s.list), func(n doc.Node) bool { return same.picks(s, &n) }) {
+		return Perimeter{}, fmt.Errorf("%w: no rule matches; use EnsureRule to add one", gcpcanon.ErrNotFound)
+	}
+	return rest.EnsureRule(mode, rule)
+}
+
+// RemoveDuplicateRules returns the perimeter with one of each set of equal
+// rules. Rules whose titles differ are not equal.
+func (p Perimeter) RemoveDuplicateRules(mode Mode) Perimeter {
+	for _, s := range sides {
+		rules := p.list(mode, s.list)
+		twins := s.twins(rules)
+		var kept []doc.Node
+		for i, rule := range rules {
+			if !twins[i] {
+				kept = append(kept, rule)
+			}
+		}
+		p = p.withList(mode, s.list, kept)
+	}
+	return p
+}
+
+// twins reports for each rule whether an earlier one is equal to it.
+func (s *side) twins(rules []doc.Node) []bool {
+	twins, seen := make([]bool, len(rules)), make(map[string]bool, len(rules))
+	for i := range rules {
+		key := string(s.meaning(&rules[i]).JSON())
+		twins[i], seen[key] = seen[key], true
+	}
+	return twins
+}
+
+func (p Perimeter) add(mode Mode, field string, names []string) Perimeter {
+	entries, present := p.list(mode, field), map[string]bool{}
+	for _, entry := range entries {
+		present[entry.Text] = true
+	}
+	for _, entry := range doc.TextList(names).Kids {
+		if !present[entry.Text] {
+			entries, present[entry.Text] = append(entries, entry), true
+		}
+	}
+	return p.withList(mode, field, entries)
+}
+
+func (p Perimeter) remove(mode Mode, field string, names []string) Perimeter {
+	sorted := slices.Sorted(slices.Values(names))
+	return p.withList(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool {
+		_, found := slices.BinarySearch(sorted, entry.Text)
+		return found
+	}))
+}
+
+// AddResources returns the perimeter with these resources inside it.
+func (p Perimeter) AddResources(mode Mode, resources ...string) Perimeter {
+	return p.add(mode, "resources", resources)
+}
+
+// RemoveResources returns the perimeter without these resources.
+func (p Perimeter) RemoveResources(mode Mode, resources ...string) Perimeter {
+	return p.remove(mode, "resources", resources)
+}
+
+// AddAccessLevels returns the perimeter with these access levels let in.
+func (p Perimeter) AddAccessLevels(mode Mode, levels ...string) Perimeter {
+	return p.add(mode, "accessLevels", levels)
+}
+
+// RemoveAccessLevels returns the perimeter without these access levels.
+func (p Perimeter) RemoveAccessLevels(mode Mode, levels ...string) Perimeter {
+	return p.remove(mode, "accessLevels", levels)
+}
+
+// AddRestrictedServices returns the perimeter with these services guarded.
+func (p Perimeter) AddRestrictedServices(mode Mode, services ...string) Perimeter {
+	return p.add(mode, "restrictedServices", services)
+}
+
+// RemoveRestrictedServices returns the perimeter with these services unguarded.
+func (p Perimeter) RemoveRestrictedServices(mode Mode, services ...string) Perimeter {
+	return p.remove(mode, "restrictedServices", services)
+}
+
+// SetAccessibleServices returns the perimeter with other limits on the APIs
+// that can be called inside it. Unknown fields of the block stay.
+func (p Perimeter) SetAccessibleServices(mode Mode, services AccessibleServices) Perimeter {
+	config := p.Config(mode)
+	return p.WithConfig(mode, Config{configModel.Edit(&config.node, func(config *doc.Node) {
+		for _, field := range doc.From(services).Kids {
+			config.Ensure("vpcAccessibleServices").Set(field.Key, field)
+		}
+	})})
+}
+
+// StartDryRun returns the perimeter with an explicit dry run: a copy of the
+// enforced configuration, unless it has one already. Every edit of [DryRun]
+// does this first.
+func (p Perimeter) StartDryRun() Perimeter { return p.WithConfig(DryRun, p.Config(DryRun)) }
+
+// DiscardDryRun returns the perimeter with its dry run implicit again.
+func (p Perimeter) DiscardDryRun() Perimeter {
+	return Perimeter{p.root.Without(DryRun.field(), explicitDryRun)}
+}
+
+// EnforceDryRun returns the perimeter with its dry run enforced, and implicit
+// again. An explicit dry run that is empty leaves nothing protected.
+func (p Perimeter) EnforceDryRun() Perimeter {
+	return p.WithConfig(Enforced, p.Config(DryRun)).DiscardDryRun()
+}

@@ -1,0 +1,52 @@
+package perimeter
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// PlanUpdate returns the patch that turns live into desired. Its mask names
+// only the fields that change, so adding a restricted service cannot erase a
+// rule. Live's etag, if it has one, is in both body and mask. Removing a twin
+// rule is a change, although the perimeters are equal.
+//
+// It fails with [gcpcanon.ErrInvalid] if desired has another name.
+func PlanUpdate(live, desired Perimeter) (gcpcanon.Patch, error) {
+	if desired.Name() != "" && desired.Name() != live.Name() {
+		return gcpcanon.Patch{}, fmt.Errorf("%w: perimeter %s cannot be renamed to %s",
+			gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
+	}
+	desired = desired.with("name", doc.Text(live.Name())).WithEtag(live.Etag())
+	// Clearing the dry run field by field would leave a spec without its flag.
+	discards := !desired.HasExplicitDryRun() && desired.root.Get("spec") == nil
+	var whole []string
+	if discards {
+		whole = []string{"spec"}
+	}
+	s := new(option.Settings)
+	mask, err := model.Mask(model.Canonical(&live.root, s), model.Canonical(&desired.root, s), whole...)
+	if err != nil {
+		return gcpcanon.Patch{}, err
+	}
+	for _, config := range []string{"status", "spec"} {
+		for _, side := range sides {
+			if len(desired.root.Items(config, side.list)) < len(live.root.Items(config, side.list)) && !slices.Contains(mask, config) {
+				mask = append(mask, config+"."+side.list)
+			}
+		}
+	}
+	if len(mask) == 0 {
+		return gcpcanon.Patch{}, nil
+	}
+	slices.Sort(mask)
+	mask = slices.Compact(mask)
+	if live.Etag() != "" {
+		mask = append(mask, "etag")
+	}
+	body := model.Sparse(&desired.root, append([]string{"name"}, mask...))
+	return gcpcanon.Patch{Body: body.JSON(), Mask: mask}, nil
+}

@@ -1,0 +1,176 @@
+package perimeter
+
+import (
+	"cmp"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// Type tells a regular perimeter from a bridge.
+type Type string
+
+// The perimeter types.
+const (
+	Regular Type = "PERIMETER_TYPE_REGULAR"
+	Bridge  Type = "PERIMETER_TYPE_BRIDGE"
+)
+
+// Mode picks one of a perimeter's two configurations.
+type Mode uint8
+
+const (
+	// Enforced is the configuration that the API calls status.
+	Enforced Mode = iota
+	// DryRun is the configuration that the API calls spec. Until it is made
+	// explicit it is the enforced one.
+	DryRun
+)
+
+func (m Mode) field() string {
+	if m == Enforced {
+		return "status"
+	}
+	return "spec"
+}
+
+// A Perimeter is a service perimeter. It is immutable, and safe to share
+// between goroutines. The zero Perimeter is regular and protects nothing.
+type Perimeter struct{ root doc.Node }
+
+// Fields are the parts of a [Perimeter].
+type Fields struct {
+	// Name is accessPolicies/NUMBER/servicePerimeters/ID.
+	Name        string `json:"name"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Type is Regular if it is left empty.
+	Type     Type   `json:"perimeterType"`
+	Enforced Config `json:"-"`
+	// DryRun is nil for an implicit dry run.
+	DryRun *Config `json:"-"`
+}
+
+// New returns the perimeter with these parts.
+func New(fields Fields) Perimeter {
+	p := Perimeter{model.Build(doc.From(fields))}.WithConfig(Enforced, fields.Enforced)
+	if fields.DryRun != nil {
+		p = p.WithConfig(DryRun, *fields.DryRun)
+	}
+	return p
+}
+
+// Parse reads a perimeter from JSON or YAML, bare or inside an asset. It checks
+// shape only; see [Perimeter.Check]. Its error is a [*gcpcanon.ParseError].
+func Parse(data []byte) (Perimeter, error) {
+	root, err := model.Parse(data)
+	return Perimeter{root}, err
+}
+
+// Name returns the resource name.
+func (p Perimeter) Name() string { return p.root.Str("name") }
+
+// Title returns the title.
+func (p Perimeter) Title() string { return p.root.Str("title") }
+
+// Description returns the description.
+func (p Perimeter) Description() string { return p.root.Str("description") }
+
+// Type returns Regular, Bridge, or a type that Google has added since.
+func (p Perimeter) Type() Type { return cmp.Or(Type(p.root.Str("perimeterType")), Regular) }
+
+// Etag returns the etag that the perimeter was read with, or "". It belongs to
+// the whole access policy.
+func (p Perimeter) Etag() string { return p.root.Str("etag") }
+
+// HasExplicitDryRun reports whether the dry run stands apart from the enforced
+// configuration.
+func (p Perimeter) HasExplicitDryRun() bool { return p.root.Get(explicitDryRun) != nil }
+
+// Config returns one of the two configurations.
+func (p Perimeter) Config(mode Mode) Config {
+	if !p.HasExplicitDryRun() && p.root.Get(DryRun.field()) == nil {
+		mode = Enforced
+	}
+	return Config{doc.ObjectOf(p.root.Items(mode.field())...)}
+}
+
+func (p Perimeter) with(field string, value doc.Node) Perimeter {
+	return Perimeter{model.With(&p.root, field, value)}
+}
+
+// WithEtag returns the perimeter with another etag, or with none for "".
+func (p Perimeter) WithEtag(etag string) Perimeter { return p.with("etag", doc.Text(etag)) }
+
+// WithTitle returns the perimeter with another title.
+func (p Perimeter) WithTitle(title string) Perimeter { return p.with("title", doc.Text(title)) }
+
+// WithDescription returns the perimeter with another description.
+func (p Perimeter) WithDescription(description string) Perimeter {
+	return p.with("description", doc.Text(description))
+}
+
+// WithConfig returns the perimeter with one configuration replaced whole.
+// Replacing the dry run makes it explicit.
+func (p Perimeter) WithConfig(mode Mode, config Config) Perimeter {
+	if mode != Enforced {
+		p = p.with(explicitDryRun, doc.True())
+	}
+	return p.with(mode.field(), config.node)
+}
+
+// Equal reports whether a reconciler that holds one perimeter and finds the
+// other has nothing to write. docs/equivalence.md lists what is set aside.
+func (p Perimeter) Equal(other Perimeter) bool { return p.EqualWith(other) }
+
+// EqualWith is [Perimeter.Equal] under options.
+func (p Perimeter) EqualWith(other Perimeter, opts ...gcpcanon.Option) bool {
+	return model.Equal(&p.root, &other.root, opts)
+}
+
+// Diff returns the changes from p to new. Rules are paired as by [Rules.Diff].
+func (p Perimeter) Diff(new Perimeter, opts ...gcpcanon.Option) gcpcanon.Diff {
+	return model.Changes(&p.root, &new.root, opts)
+}
+
+// Drift is [Perimeter.Diff] from the desired perimeter p to live, but p may
+// leave out the name.
+func (p Perimeter) Drift(live Perimeter, opts ...gcpcanon.Option) gcpcanon.Diff {
+	return Perimeter{model.Fill(&p.root, &live.root)}.Diff(live, opts...)
+}
+
+// Canonical returns the comparison key: JSON that is the same for two
+// perimeters exactly when they are equal. It is not for sending.
+func (p Perimeter) Canonical(opts ...gcpcanon.Option) []byte {
+	return model.CanonicalJSON(&p.root, opts)
+}
+
+// Fingerprint returns a versioned hash of the canonical form. It is the same
+// in every release.
+func (p Perimeter) Fingerprint(opts ...gcpcanon.Option) string {
+	return schema.Fingerprint(p.Canonical(opts...))
+}
+
+// MarshalJSON returns the wire form: what to send or store. It is sorted, and
+// keeps spelling, the etag, twin rules and unknown fields.
+func (p Perimeter) MarshalJSON() ([]byte, error) { return model.JSON(&p.root), nil }
+
+// Format is [Perimeter.MarshalJSON], indented for people.
+func (p Perimeter) Format() ([]byte, error) { return doc.Indent(model.JSON(&p.root)), nil }
+
+// UnmarshalJSON is [Parse]. JSON null changes nothing.
+func (p *Perimeter) UnmarshalJSON(data []byte) error { return schema.Unmarshal(p, data, Parse) }
+
+// String returns the perimeter as JSON, for people.
+func (p Perimeter) String() string { return string(p.root.JSON()) }
+
+// Align returns a document equal to p in which all that did not change keeps
+// prior's order and spelling. If nothing changed it is prior, byte for byte;
+// otherwise it is compact JSON. The etag stays prior's.
+func (p Perimeter) Align(prior []byte) ([]byte, error) {
+	if _, err := Parse(prior); err != nil {
+		return nil, err
+	}
+	return model.Align(model.Type, prior, &p.root)
+}
