@@ -62,6 +62,12 @@ func (k *Kind) All(data []byte) ([]Document, error) {
 	return documents, nil
 }
 
+// Takes reports whether the object would be read as this kind, just as it is.
+func (k *Kind) Takes(root *doc.Node) bool {
+	documents, err := k.open(nil, Document{Root: root})
+	return err == nil && len(documents) == 1 && documents[0].Root == root
+}
+
 func errSecond(src doc.Source, second *doc.Node) error {
 	return src.Errorf(second, gcpcanon.ErrTrailingData, "a second document starts here; keep one in a file")
 }

@@ -22,7 +22,7 @@ func (t *Type) fill(desired, live *doc.Node) {
 			continue
 		}
 		kidType, kid := t.of(liveKid), desired.Get(liveKid.Key)
-		switch unset := kid == nil || kidType.isZero(kid); {
+		switch unset := kid == nil || kidType.isZero(kid) && kidType.kind != boolKind; {
 		case unset && kidType.chosen != nil && kidType.chosen(liveKid):
 			desired.Set(liveKid.Key, liveKid.Clone())
 		case kid != nil:

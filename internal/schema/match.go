@@ -154,3 +154,15 @@ func (t *Type) Unshared(a, b *doc.Node) []*doc.Node {
 	})
 	return slices.DeleteFunc(unshared, func(n *doc.Node) bool { return n == nil })
 }
+
+// Reordered reports whether the pairs so far stand in another order in the new
+// list than in the old.
+func (p *Pairing) Reordered() bool {
+	partner, isPaired := map[*doc.Node]*doc.Node{}, map[*doc.Node]bool{}
+	for _, m := range p.matches {
+		partner[m.Old], isPaired[m.New] = m.New, true
+	}
+	news := slices.DeleteFunc(doc.Pointers(p.AllNew), func(n *doc.Node) bool { return !isPaired[n] })
+	olds := slices.DeleteFunc(doc.Pointers(p.AllOld), func(n *doc.Node) bool { return partner[n] == nil })
+	return !slices.EqualFunc(olds, news, func(old, new *doc.Node) bool { return partner[old] == new })
+}

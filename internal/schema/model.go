@@ -75,6 +75,10 @@ func (m *Model) recognises(root *doc.Node) bool {
 		slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return spelling.Nearest(kid.Key, m.FieldNames()) != "" })
 }
 
+// ReadsBack reports whether a bound tree, written as it is, would be taken for
+// this kind of document.
+func (m *Model) ReadsBack(root *doc.Node) bool { return m.recognises(root) && m.Kind.Takes(root) }
+
 // Build binds a tree that a model put together, and takes ownership of it.
 func (m *Model) Build(root doc.Node) doc.Node {
 	if _, err := (&binder{mode: m.mode()}).value(m.Type, &root); err != nil {

@@ -11,7 +11,8 @@ import (
 // A Rule is one row of a model's table of equivalences.
 type Rule struct {
 	// In lists the objects or maps that hold the fields, as dotted paths that
-	// step through lists. "" is the document, and "*.a" any path ending in a.
+	// step through lists. "" or "." is the document, and "*.a" any path that
+	// ends in a.
 	In string
 	// Fields lists field names or map keys. Both lists are separated by spaces.
 	Fields string
@@ -140,7 +141,7 @@ func (r Rule) covers(path string) bool {
 	}
 	for pattern := range strings.FieldsSeq(r.In) {
 		suffix, anywhere := strings.CutPrefix(pattern, "*")
-		if pattern == path || anywhere && strings.HasSuffix("."+path, suffix) {
+		if strings.Trim(pattern, ".") == path || anywhere && strings.HasSuffix("."+path, suffix) {
 			return true
 		}
 	}

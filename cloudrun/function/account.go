@@ -1,0 +1,50 @@
+package function
+
+import (
+	"fmt"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+)
+
+const (
+	accountField = "serviceAccountEmail"
+
+	appEngineSuffix = "@appspot.gserviceaccount.com"
+	computeSuffix   = "-compute@developer.gserviceaccount.com"
+)
+
+// ServiceAccount returns the runtime account, or "" if the document names none.
+func (f Function) ServiceAccount() string { return f.service().Str(accountField) }
+
+// WithServiceAccount returns the function with another runtime account. ""
+// unsets it, which [PlanUpdate] takes to mean "keep the live one". To go back
+// to the default, pass [Function.DefaultServiceAccount].
+func (f Function) WithServiceAccount(email string) Function {
+	return f.edit(func(root *doc.Node) { setText(root, f.layout().service, accountField, email) })
+}
+
+// DefaultServiceAccount returns the account that the function runs as if it
+// names none. The first generation's is made from the project's ID and the
+// second's from its number. If the name has the other, [gcpcanon.ProjectNumbers]
+// must tie the two, or the error is [gcpcanon.ErrNotFound].
+func (f Function) DefaultServiceAccount(opts ...gcpcanon.Option) (string, error) {
+	s, own := option.Apply(opts), project.Of(f.Name())
+	if f.layout() == v2 && f.root.Str("environment") != "GEN_1" {
+		if number := project.Key(own, s); project.IsNumber(number) {
+			return number + computeSuffix, nil
+		}
+		return "", fmt.Errorf("%w: the number of project %s; pass ProjectNumbers", gcpcanon.ErrNotFound, doc.Quote(own))
+	}
+	if own != "" && !project.IsNumber(own) {
+		return own + appEngineSuffix, nil
+	}
+	for id, number := range s.ProjectNumbers {
+		if number == own {
+			return id + appEngineSuffix, nil
+		}
+	}
+	return "", fmt.Errorf("%w: the ID of project %s; pass ProjectNumbers", gcpcanon.ErrNotFound, doc.Quote(own))
+}

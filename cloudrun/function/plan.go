@@ -1,0 +1,91 @@
+package function
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// A Plan is the request that updates a function. If it IsEmpty, send nothing.
+type Plan struct {
+	gcpcanon.Patch
+	API  cloudrun.API `json:"api"`
+	Name string       `json:"name"`
+	// ActAs lists, sorted, the runtime, build and trigger accounts that the
+	// body names. The deployer needs iam.serviceAccounts.actAs on them.
+	ActAs []string `json:"actAs,omitempty"`
+}
+
+// PlanUpdate returns the request that turns live into desired. The mask names
+// only what changes. The body is the whole function, because the server checks
+// actAs and organization policies against the body: it always names the runtime
+// account, and leaves out output-only fields and an upload URL that is not new.
+//
+// Accounts, the source and what the server chooses are kept where desired
+// leaves them unset. Any other field that desired lacks is cleared. Of the
+// options, [gcpcanon.ProjectNumbers] avoids deploying over a project's spelling.
+//
+// It fails with [gcpcanon.ErrInvalid] if desired has another API or name, or an
+// upload URL from some other read, which no longer has its signature. It fails
+// as [Function.DefaultServiceAccount] does if neither side names an account.
+func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
+	l, s := live.layout(), option.Apply(opts)
+	target := desired.filledFrom(live)
+	if target.layout() != l {
+		return Plan{}, fmt.Errorf("%w: the live function is %s and the desired one %s; read it with the same API", gcpcanon.ErrInvalid, l.api, desired.API())
+	}
+	// A function has one source, so a part of it cannot be written alone.
+	mask, err := l.model.Mask(live.normalised(s), target.normalised(s), "buildConfig.source", "sourceRepository")
+	plan := Plan{API: l.api, Name: live.Name()}
+	switch {
+	case err != nil:
+		return Plan{}, err
+	case slices.Contains(mask, "name"):
+		return Plan{}, fmt.Errorf("%w: function %s cannot be renamed to %s", gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
+	case len(mask) == 0:
+		return plan, nil
+	}
+	if target.ServiceAccount() == "" {
+		account, err := live.DefaultServiceAccount(opts...)
+		if err != nil {
+			return Plan{}, err
+		}
+		target = target.WithServiceAccount(account)
+	}
+	body := target.root.Clone()
+	l.model.DropIgnored(&body)
+	if err := dropStaleUpload(&body, mask); err != nil {
+		return Plan{}, err
+	}
+	plan.Patch, plan.ActAs = gcpcanon.Patch{Body: body.JSON(), Mask: mask}, target.accounts()
+	return plan, nil
+}
+
+// dropStaleUpload removes an upload URL that is not being written. Reads strip
+// its signature, and writes verify it.
+func dropStaleUpload(body *doc.Node, mask []string) error {
+	const field = "sourceUploadUrl"
+	if !slices.Contains(mask, "buildConfig.source") {
+		body.Get("buildConfig", "source", "storageSource").Delete(field)
+	}
+	if url := body.Str(field); !slices.Contains(mask, field) {
+		body.Delete(field)
+	} else if url != "" && !strings.Contains(url, "?") {
+		return fmt.Errorf("%w: %s has no signature, so it comes from a read of another deployment; remove it to keep the live source, or upload again",
+			gcpcanon.ErrInvalid, field)
+	}
+	return nil
+}
+
+func (f Function) accounts() []string {
+	_, builder := path.Split(f.build().Str(f.layout().buildAccount))
+	accounts := []string{f.ServiceAccount(), builder, f.root.Str("eventTrigger", accountField)}
+	slices.Sort(accounts)
+	return slices.DeleteFunc(slices.Compact(accounts), func(account string) bool { return account == "" })
+}

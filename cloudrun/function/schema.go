@@ -1,0 +1,179 @@
+package function
+
+import (
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+type fields = schema.Fields
+
+var (
+	text, textMap, integer = schema.Text, schema.TextMap, schema.Int
+	object, list           = schema.Object, schema.List
+)
+
+// What the server reports and never accepts.
+const (
+	v1Output = "status versionId buildId buildName"
+	v2Output = "state stateMessages createTime url upgradeInfo"
+	output   = "updateTime satisfiesPzi satisfiesPzs"
+)
+
+var (
+	resource = fields{"@type name description kmsKeyName": text, "labels": textMap, output: schema.Any}
+	build    = fields{
+		"runtime entryPoint dockerRepository sourceToken": text,
+
+		"dockerRegistry":        schema.Enum("DOCKER_REGISTRY_UNSPECIFIED", "CONTAINER_REGISTRY", "ARTIFACT_REGISTRY"),
+		"automaticUpdatePolicy": object(),
+		"onDeployUpdatePolicy":  object(fields{"runtimeVersion": text}),
+	}
+	service = fields{
+		"serviceAccountEmail vpcConnector": text,
+
+		"environmentVariables":       textMap,
+		"ingressSettings":            schema.Enum("INGRESS_SETTINGS_UNSPECIFIED", "ALLOW_ALL", "ALLOW_INTERNAL_ONLY", "ALLOW_INTERNAL_AND_GCLB"),
+		"vpcConnectorEgressSettings": schema.Enum("VPC_CONNECTOR_EGRESS_SETTINGS_UNSPECIFIED", "PRIVATE_RANGES_ONLY", "ALL_TRAFFIC"),
+		"secretEnvironmentVariables": list(object(fields{"key projectId secret version": text})),
+		"secretVolumes":              list(object(fields{"mountPath projectId secret": text, "versions": list(object(fields{"path version": text}))})),
+	}
+	securityLevel = schema.Enum("SECURITY_LEVEL_UNSPECIFIED", "SECURE_ALWAYS", "SECURE_OPTIONAL")
+
+	v1Shape = object(resource, build, service, fields{
+		"buildServiceAccount buildWorkerPool network sourceArchiveUrl sourceUploadUrl": text,
+		"availableMemoryMb maxInstances minInstances":                                  integer,
+
+		v1Output:                    schema.Any,
+		"buildEnvironmentVariables": textMap,
+		"timeout":                   schema.Duration,
+		"sourceRepository":          object(fields{"url deployedUrl": text}),
+		"httpsTrigger":              object(fields{"url": text, "securityLevel": securityLevel}),
+		"eventTrigger":              object(fields{"eventType resource service": text, "failurePolicy": object(fields{"retry": object()})}),
+	})
+	v2Shape = object(resource, fields{
+		v2Output:      schema.Any,
+		"environment": schema.Enum("ENVIRONMENT_UNSPECIFIED", "GEN_1", "GEN_2"),
+		"buildConfig": object(build, fields{
+			"build sourceProvenance":    schema.Any,
+			"serviceAccount workerPool": text,
+			"environmentVariables":      textMap,
+			"source": object(fields{
+				"gitUri":        text,
+				"repoSource":    object(fields{"branchName commitSha dir projectId repoName tagName": text}),
+				"storageSource": object(fields{"bucket object sourceUploadUrl": text, "generation": schema.Int64}),
+			}),
+		}),
+		"serviceConfig": object(service, fields{
+			"availableCpu availableMemory binaryAuthorizationPolicy revision service uri":    text,
+			"maxInstanceCount maxInstanceRequestConcurrency minInstanceCount timeoutSeconds": integer,
+
+			"allTrafficOnLatestRevision": schema.Bool,
+			"securityLevel":              securityLevel,
+			"directVpcEgress":            schema.NamedEnum("DIRECT_VPC_EGRESS_UNSPECIFIED", "VPC_EGRESS_PRIVATE_RANGES_ONLY", "VPC_EGRESS_ALL_TRAFFIC"),
+			"directVpcNetworkInterface":  list(object(fields{"network subnetwork": text, "tags": schema.Texts})),
+		}),
+		"eventTrigger": object(fields{
+			"channel eventType pubsubTopic service serviceAccountEmail trigger triggerRegion": text,
+
+			"eventFilters": list(object(fields{"attribute operator value": text})),
+			"retryPolicy":  schema.Enum("RETRY_POLICY_UNSPECIFIED", "RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY"),
+		}),
+	})
+)
+
+// In these, "." is the document, where v1 has what v2 keeps in a block.
+const (
+	inService = ". serviceConfig"
+	inBuild   = ". buildConfig"
+)
+
+// rules serves both shapes. compare.go has the two that span several fields.
+var rules = []schema.Rule{
+	{Fields: output + " " + v1Output + " " + v2Output, Is: schema.Ignored, Why: "Output only."},
+	{In: "httpsTrigger sourceRepository *.onDeployUpdatePolicy buildConfig", Fields: "url deployedUrl runtimeVersion build sourceProvenance",
+		Is: schema.Ignored, Why: "Output only."},
+	{In: "serviceConfig", Fields: "service uri revision", Is: schema.Ignored, Why: "Output only."},
+	{In: "eventTrigger", Fields: "trigger", Is: schema.Ignored, Why: "Output only."},
+	{Fields: "@type", Is: schema.Ignored, Why: "An operation adds it. The API version counts whether it is there or not."},
+	{In: "labels", Fields: "deployment-tool", Is: schema.Ignored, Why: "gcloud stamps it."},
+
+	{Fields: "availableMemoryMb", Is: schema.Default(`256`), Why: "Documented."},
+	{Fields: "timeout", Is: schema.Default(`"60s"`), Why: "Documented."},
+	{In: "serviceConfig", Fields: "availableMemory", Is: schema.Default(`"256M"`), Why: "Documented. `256Mi` is more."},
+	{In: "serviceConfig", Fields: "timeoutSeconds", Is: schema.Default(`60`), Why: "Documented."},
+	{In: "serviceConfig", Fields: "maxInstanceRequestConcurrency", Is: schema.Default(`1`), Why: "Documented."},
+	{In: "eventTrigger", Fields: "retryPolicy", Is: schema.Default(`"RETRY_POLICY_DO_NOT_RETRY"`), Why: "Documented."},
+
+	{In: inBuild + " *.failurePolicy", Fields: "httpsTrigger eventTrigger automaticUpdatePolicy onDeployUpdatePolicy retry", Is: schema.Present,
+		Why: "An empty block picks one of several kinds."},
+	{In: inService, Fields: "secretEnvironmentVariables", Is: schema.Keyed("key"), Why: "Each sets a variable of its own."},
+	{In: inService, Fields: "secretVolumes", Is: schema.Keyed("mountPath"), Why: "Each has a directory of its own."},
+	{In: "*.secretVolumes", Fields: "versions", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
+	{In: "eventTrigger", Fields: "eventFilters", Is: schema.Set("attribute"), Why: "An event must match them all."},
+	{Fields: "sourceUploadUrl", Is: schema.Spelled("without its signature", unsigned), Why: "A read strips the signature."},
+	{Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
+	{In: "*.secretEnvironmentVariables *.secretVolumes", Fields: "projectId", Is: schema.Spelled("project mapped", project.Key),
+		Why: "v1 answers with the number, which only the caller can tie to an ID."},
+	{Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
+
+	{In: inService + " eventTrigger", Fields: "serviceAccountEmail", Is: schema.Chosen, Why: "An account left unset means keep it."},
+	{In: inBuild, Fields: "buildServiceAccount serviceAccount", Is: schema.Chosen, Why: "An account left unset means keep it."},
+	{In: inBuild, Fields: "name environment dockerRegistry dockerRepository", Is: schema.Chosen, Why: "The server fills them in."},
+	{In: inService, Fields: "maxInstances maxInstanceCount availableCpu allTrafficOnLatestRevision", Is: schema.Chosen, Why: "The server fills them in."},
+	{In: inService, Fields: "ingressSettings", Is: schema.ChosenAs("ALLOW_ALL"), Why: "The server fills it in."},
+	{In: "httpsTrigger serviceConfig", Fields: "securityLevel", Is: schema.Chosen, Why: "The default depends on the generation and the client."},
+	{In: "*.storageSource", Fields: "generation", Is: schema.Chosen, Why: "Unset means the latest, which the server pins."},
+	{In: "eventTrigger", Fields: "service triggerRegion pubsubTopic", Is: schema.Chosen, Why: "The server derives them from the event."},
+	{In: "serviceConfig.environmentVariables", Fields: "LOG_EXECUTION_ID", Is: schema.Chosen, Why: "The server adds it."},
+}
+
+// unsigned drops the query of a URL, which is where a signature is.
+func unsigned(url string, _ *option.Settings) string {
+	if bare, _, _ := strings.Cut(url, "?"); bare != "" {
+		return bare
+	}
+	return url
+}
+
+// A layout is where one API version keeps things.
+type layout struct {
+	api            cloudrun.API
+	typeURL        string
+	service, build []string // the paths to the blocks that v1 does not have
+	buildAccount   string
+	model          *schema.Model
+}
+
+var (
+	v1 = &layout{api: cloudrun.V1, typeURL: "type.googleapis.com/google.cloud.functions.v1.CloudFunction",
+		buildAccount: "buildServiceAccount", model: newModel(v1Shape)}
+	v2 = &layout{api: cloudrun.V2, typeURL: "type.googleapis.com/google.cloud.functions.v2.Function",
+		service: []string{"serviceConfig"}, build: []string{"buildConfig"}, buildAccount: "serviceAccount", model: newModel(v2Shape)}
+)
+
+func newModel(shape *schema.Type) *schema.Model {
+	return &schema.Model{Type: shape.Ruled(rules), Kind: detect.Function, Verbatim: true}
+}
+
+// layoutOf tells the API version of a document that is not yet bound. One that
+// could be either is v1.
+func layoutOf(root *doc.Node) *layout {
+	if typeURL := detect.Find(root, "@type").Str(); typeURL == v1.typeURL {
+		return v1
+	} else if typeURL == v2.typeURL {
+		return v2
+	}
+	for _, path := range []string{"buildConfig", "serviceConfig", "environment", "state",
+		"eventTrigger.eventFilters", "eventTrigger.pubsubTopic", "eventTrigger.retryPolicy", "eventTrigger.triggerRegion"} {
+		if detect.Find(root, path) != nil {
+			return v2
+		}
+	}
+	return v1
+}

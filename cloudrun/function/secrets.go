@@ -1,0 +1,71 @@
+package function
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+)
+
+const (
+	secretEnv     = "secretEnvironmentVariables"
+	secretVolumes = "secretVolumes"
+)
+
+// Secrets returns the secrets that reach the function. They compare with those
+// of either API version, and of a Cloud Run workload. It fails with
+// [gcpcanon.ErrInvalid] if an entry names no secret.
+func (f Function) Secrets() (cloudrun.Secrets, error) {
+	var secrets cloudrun.Secrets
+	for _, variable := range doc.Pointers(f.service().Items(secretEnv)) {
+		ref, err := f.resolve(variable, variable.Str("version"))
+		if err != nil {
+			return nil, err
+		}
+		secrets = append(secrets, cloudrun.SecretBinding{Env: variable.Str("key"), Ref: ref})
+	}
+	for _, volume := range doc.Pointers(f.service().Items(secretVolumes)) {
+		versions := volume.Items("versions")
+		if len(versions) == 0 {
+			versions = []doc.Node{doc.ObjectOf(doc.Text(volume.Str("secret")).As("path"), doc.Text("latest").As("version"))}
+		}
+		for _, version := range versions {
+			ref, err := f.resolve(volume, version.Str("version"))
+			if err != nil {
+				return nil, err
+			}
+			secrets = append(secrets, cloudrun.SecretBinding{File: path.Join(volume.Str("mountPath"), version.Str("path")), Ref: ref})
+		}
+	}
+	return secrets, nil
+}
+
+// SecretAccess returns the secrets that the runtime account must be able to
+// read. It fails as [Function.Secrets] does.
+func (f Function) SecretAccess() (cloudrun.SecretAccess, error) {
+	secrets, err := f.Secrets()
+	if err != nil {
+		return cloudrun.SecretAccess{}, err
+	}
+	return cloudrun.SecretAccess{Account: f.ServiceAccount(), Secrets: secrets.Distinct()}, nil
+}
+
+func (f Function) resolve(entry *doc.Node, version string) (cloudrun.SecretRef, error) {
+	name := entry.Str("secret")
+	if strings.Contains(name, "/") {
+		return cloudrun.SecretRef{}, fmt.Errorf("%w: a function takes a secret's bare name, not %s; put the project in projectId",
+			gcpcanon.ErrInvalid, doc.Quote(name))
+	}
+	if owner := cmp.Or(entry.Str("projectId"), project.Of(f.Name())); owner != "" {
+		name = "projects/" + owner + "/secrets/" + name
+	}
+	if version != "" {
+		name += "/versions/" + version
+	}
+	return cloudrun.ParseSecretRef(name)
+}

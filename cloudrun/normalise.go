@@ -1,0 +1,188 @@
+package cloudrun
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// naming says how a normalised v1 workload names a secret of another project.
+// Both ways hold the same information.
+type naming bool
+
+const (
+	byAlias naming = false // a minted alias, so that the result is a workload
+	byPath  naming = true  // the path, so that a diff shows one line
+)
+
+// normalised applies the table of rules, and those that span several fields.
+func (w Workload) normalised(s *option.Settings, how naming) *doc.Node {
+	l := w.layout()
+	root := l.model.Edit(l.model.Canonical(&w.root, s), func(root *doc.Node) {
+		l.mark(root)
+		l.dropImpliedScaling(root)
+		mentioned := l.mentions(root)
+		if l.api == V1 {
+			l.renameAliases(root, mentioned, s, how)
+		} else {
+			l.shortenSecrets(root, s)
+		}
+		l.renameVolumes(root, mentioned)
+	})
+	return l.model.Canonical(&root, s)
+}
+
+func (l *layout) dropImpliedScaling(root *doc.Node) {
+	if l.kind != Service {
+		return
+	}
+	// A manual count of zero is a choice only where scaling is manual.
+	if scaling := root.Get("scaling"); l.api == V2 && scaling.Str("manualInstanceCount") == "0" && scaling.Str("scalingMode") != "MANUAL" {
+		scaling.Delete("manualInstanceCount")
+	}
+	if pod := root.Get(l.pod...); pod != nil && pod.Str(l.concurrency) == l.defaultConcurrency(root) {
+		pod.Delete(l.concurrency)
+	}
+}
+
+// defaultConcurrency returns 80 from one CPU up and 1 below, or "" where
+// several containers leave it open which applies.
+func (l *layout) defaultConcurrency(root *doc.Node) string {
+	const oneCPU = 1000
+	containers := l.containers(root)
+	for _, container := range containers {
+		cpu, inThousandths := strings.CutSuffix(cmp.Or(container.Str("resources", "limits", "cpu"), "1000m"), "m")
+		switch thousandths, err := strconv.Atoi(cpu); {
+		case err != nil || !inThousandths || thousandths < oneCPU && len(containers) > 1:
+			return ""
+		case thousandths < oneCPU:
+			return "1"
+		}
+	}
+	return "80"
+}
+
+// shortenSecrets names a v2 workload's own secrets by their bare names. The
+// path of a volume with no items stays, as it may name the file.
+func (l *layout) shortenSecrets(root *doc.Node, s *option.Settings) {
+	for _, use := range l.uses(root) {
+		secret, err := ParseSecretRef(use.name.Text)
+		if err != nil || secret.version != "" {
+			continue
+		}
+		if secret = secret.mapped(s); secret.isIn(l.project(root)) && !use.namesFile() {
+			secret.project = ""
+		}
+		use.name.Text = secret.String()
+	}
+}
+
+// namesFile reports whether the use is a volume whose one file takes its name
+// from the text that names the secret.
+func (u use) namesFile() bool { return u.volume != nil && len(u.volume.Items("secret", "items")) == 0 }
+
+// renameAliases replaces the aliases of a v1 workload with ones that depend
+// only on their secrets, and drops those that nothing uses.
+func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *option.Settings, how naming) {
+	if misplaced := root.Get("metadata", "annotations", SecretsAnnotation); misplaced != nil {
+		if aliases, err := ParseAliases(misplaced.Text); err == nil {
+			misplaced.Text = aliases.mapped(s).String()
+		}
+	}
+	aliases, err := l.aliases(root)
+	if err != nil {
+		return // what the server makes of it is unverified, so it is compared as written
+	}
+	aliases = aliases.mapped(s)
+	uses, taken := l.uses(root), maps.Clone(mentioned)
+	for _, use := range uses {
+		if _, isAlias := aliases.secrets[use.name.Text]; !isAlias || use.namesFile() {
+			taken[use.name.Text] = true
+		}
+	}
+	// An alias that may reach the container keeps its name.
+	kept := aliases.clone()
+	maps.DeleteFunc(kept.secrets, func(alias string, _ SecretRef) bool { return !taken[alias] })
+
+	foreign := map[SecretRef][]*doc.Node{}
+	for _, use := range uses {
+		secret, isAlias := aliases.secrets[use.name.Text]
+		_, shadowed := kept.secrets[secret.name]
+		switch {
+		case !isAlias && how == byPath && strings.Contains(use.name.Text, "/"):
+			use.name.Text = "not an alias: " + use.name.Text
+		case !isAlias || use.namesFile():
+		case secret.isIn(l.project(root)) && !shadowed:
+			use.name.Text, taken[secret.name] = secret.name, true
+		default:
+			foreign[secret] = append(foreign[secret], use.name)
+		}
+	}
+	names := newNamer(taken)
+	for _, secret := range slices.SortedFunc(maps.Keys(foreign), SecretRef.Compare) {
+		name := secret.String()
+		if how == byAlias {
+			name = names.alias(secret)
+			kept.secrets[name] = secret
+		}
+		for _, node := range foreign[secret] {
+			node.Text = name
+		}
+	}
+	writeAliases(root, kept)
+}
+
+// renameVolumes names each secret volume after the place where it is mounted.
+func (l *layout) renameVolumes(root *doc.Node, mentioned map[string]bool) {
+	type volume struct {
+		node   *doc.Node
+		mounts []*doc.Node
+		places string // every container and path that mounts it
+	}
+	taken, byName := maps.Clone(mentioned), map[string]*volume{}
+	for _, node := range l.volumes(root) {
+		name := node.Str("name")
+		if name == "" || node.Get("secret") == nil || byName[name] != nil {
+			taken[name] = true
+		}
+		byName[name] = &volume{node: node}
+	}
+	maps.DeleteFunc(byName, func(name string, _ *volume) bool { return taken[name] })
+	places := map[*volume][]string{}
+	for i, container := range l.containers(root) {
+		for j, mount := range doc.Pointers(container.Items("volumeMounts")) {
+			if v := byName[mount.Str("name")]; v != nil {
+				v.mounts = append(v.mounts, mount)
+				places[v] = append(places[v], strconv.Itoa(i)+"."+strconv.Itoa(j))
+			} else {
+				taken[mount.Str("name")] = true
+			}
+		}
+	}
+	for v, at := range places {
+		v.places = strings.Join(at, " ")
+	}
+	volumes := slices.SortedFunc(maps.Values(byName), func(a, b *volume) int {
+		if order := strings.Compare(a.places, b.places); order != 0 {
+			return order
+		}
+		restA, restB := a.node.Without("name"), b.node.Without("name")
+		return doc.Compare(&restA, &restB)
+	})
+	names := newNamer(taken)
+	for _, v := range volumes {
+		base := "unmounted secret"
+		if len(v.mounts) > 0 {
+			base = "secret at " + v.mounts[0].Str("mountPath")
+		}
+		name := doc.Text(names.fresh(base))
+		for _, holder := range append(v.mounts, v.node) {
+			holder.Set("name", name)
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package cloudrun
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+const (
+	probes       = "*.startupProbe *.livenessProbe *.readinessProbe"
+	v1Revisions  = "spec.template.spec"
+	v1Tasks      = "spec.template.spec.template.spec"
+	allTemplates = v1Revisions + " " + v1Tasks + " template template.template"
+)
+
+// rules serves all six shapes. Annotations and labels are named one by one: a
+// whole prefix would also cover secrets, ingress and invoker-iam-disabled.
+// normalise.go has the rules that depend on more than one field.
+var rules = []schema.Rule{
+	// Output only.
+	{Fields: "status", Is: schema.Ignored, Why: "Output only in v1."},
+	{In: "*.metadata", Fields: "uid resourceVersion generation selfLink creationTimestamp deletionTimestamp", Is: schema.Ignored,
+		Why: "Output only in v1. `CompareIdentity` looks at the uid."},
+	{Fields: "uid etag " + v2Output + " " + v2RevisionOutput + " " + v2ServiceOutput + " " + v2JobOutput + " " + v2PoolOutput,
+		Is: schema.Ignored, Why: "Output only in v2."},
+	{In: "spec.traffic", Fields: "url", Is: schema.Ignored, Why: "Output only."},
+	{In: "*.containers", Fields: "buildInfo", Is: schema.Ignored, Why: "Output only."},
+	{In: "buildConfig", Fields: "name", Is: schema.Ignored, Why: "Output only."},
+
+	// Stamps.
+	{In: "metadata.annotations", Is: schema.Ignored, Why: "The server stamps them.",
+		Fields: "serving.knative.dev/creator serving.knative.dev/lastModifier run.googleapis.com/creator run.googleapis.com/lastModifier " +
+			"run.googleapis.com/operation-id run.googleapis.com/ingress-status run.googleapis.com/urls"},
+	{In: "*.metadata.labels", Is: schema.Ignored, Why: "The server stamps them. In v1 the region is in the URL, so it is not compared.",
+		Fields: "cloud.googleapis.com/location run.googleapis.com/lastUpdatedTime run.googleapis.com/startupProbeType"},
+	{In: "*.metadata.annotations", Is: schema.Ignored, Why: "gcloud and the console stamp them.",
+		Fields: "run.googleapis.com/client-name run.googleapis.com/client-version client.knative.dev/user-image"},
+	{In: "*.labels", Fields: "client.knative.dev/nonce", Is: schema.Ignored, Why: "gcloud stamps it to force a revision."},
+	{Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
+	{In: "template", Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
+
+	// Documented defaults.
+	{In: "metadata.annotations", Fields: "run.googleapis.com/ingress", Is: schema.Default(`"all"`), Why: "The server fills it in."},
+	{Fields: "ingress", Is: schema.Default(`"INGRESS_TRAFFIC_ALL"`), Why: "The server fills it in."},
+	{Fields: "launchStage", Is: schema.Default(`"GA"`), Why: "Documented."},
+	{In: "spec", Fields: "traffic instanceSplits", Is: schema.Default(`[{"latestRevision":true,"percent":100}]`), Why: "None means all to the latest revision."},
+	{Fields: "traffic", Is: schema.Default(`[{"percent":100,"type":"TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
+	{Fields: "instanceSplits", Is: schema.Default(`[{"percent":100,"type":"INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
+	{In: v1Revisions, Fields: "timeoutSeconds", Is: schema.Default(`300`), Why: "Documented."},
+	{In: v1Tasks, Fields: "timeoutSeconds", Is: schema.Default(`600`), Why: "Documented."},
+	{In: "template", Fields: "timeout", Is: schema.Default(`"300s"`), Why: "The server fills it in."},
+	{In: "template.template", Fields: "timeout", Is: schema.Default(`"600s"`), Why: "Documented."},
+	{In: allTemplates, Fields: "taskCount", Is: schema.Default(`1`), Why: "Documented."},
+	{In: allTemplates, Fields: "maxRetries", Is: schema.Default(`3`), Why: "Documented."},
+	{In: "*.ports", Fields: "name", Is: schema.Default(`"http1"`), Why: "The server names a port after the default protocol."},
+	{In: "*.ports", Fields: "protocol", Is: schema.Default(`"TCP"`), Why: "Documented."},
+	{In: "*.ports", Fields: "containerPort", Is: schema.Default(`8080`), Why: "Documented."},
+	{In: probes, Fields: "timeoutSeconds", Is: schema.Default(`1`), Why: "Documented."},
+	{In: probes, Fields: "periodSeconds", Is: schema.Default(`10`), Why: "Documented."},
+	{In: probes, Fields: "failureThreshold", Is: schema.Default(`3`), Why: "Documented."},
+	{In: "*.volumes.secret", Fields: "defaultMode", Is: schema.Default(`292`), Why: "Documented: 0444 in octal."},
+	{In: "*.vpcAccess", Fields: "egress", Is: schema.Default(`"PRIVATE_RANGES_ONLY"`), Why: "Documented."},
+
+	// Presence is the value.
+	{In: allTemplates + " *.securityContext *.scaling *.cpuScaling spec.traffic spec.instanceSplits", Is: schema.Present,
+		Fields: "maxRetries runAsUser manualInstanceCount cpuUtilization concurrencyUtilization latestRevision",
+		Why:    "Zero or false is a choice, and unset is not."},
+	{In: "*.containers *.volumes *.containers.buildConfig " + probes, Is: schema.Present,
+		Fields: "startupProbe livenessProbe readinessProbe exec grpc httpGet tcpSocket " +
+			"secret configMap csi emptyDir nfs gcs cloudSqlInstance buildConfig buildpacksBuild dockerBuild",
+		Why: "An empty block picks one of several kinds."},
+	{In: "template.containers template.template.containers", Fields: "resources", Is: schema.Present,
+		Why: "In v2 `cpuIdle` is true without the block, and false within it."},
+
+	// Order and spelling.
+	{In: "*.containers", Fields: "env", Is: schema.Keyed("name"), Why: "Order counts only where a name repeats, since the last one wins."},
+	{In: "*.containers", Fields: "volumeMounts", Is: schema.Keyed("mountPath"), Why: "Mounts come back in another order."},
+	{In: allTemplates, Fields: "volumes", Is: schema.Keyed("name"), Why: "Mounts find volumes by name."},
+	{In: "*.volumes.secret", Fields: "items", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
+	{In: "*.limits", Fields: "cpu", Is: schema.Spelled("`1000m` is `1`", cpuKey), Why: "Both are one CPU. Memory is compared as written."},
+	{Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
+	{In: "metadata", Fields: "namespace", Is: schema.Spelled("project mapped", project.Key), Why: "It is the project's ID or number."},
+	{Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
+	{In: "metadata.annotations", Fields: "run.googleapis.com/description", Is: schema.Descriptive, Why: "It has no effect."},
+
+	// What the server chooses.
+	{Fields: "name launchStage", Is: schema.Chosen, Why: "A request carries the name in its URL, and the stage can read back changed."},
+	{In: "metadata", Fields: "name namespace", Is: schema.Chosen, Why: "A request carries them in its URL."},
+	{In: "spec.template.metadata template *.containers", Fields: "name revision", Is: schema.Chosen, Why: "The server names revisions and containers."},
+	{In: allTemplates, Fields: "serviceAccountName serviceAccount", Is: schema.ChosenIf("the default account", isDefaultAccount),
+		Why: "The server never chooses another, so any other is drift."},
+	{In: "*.limits", Fields: "cpu memory", Is: schema.Chosen, Why: "The server fills them in."},
+	{In: "template.containers template.template.containers", Fields: "resources", Is: schema.ChosenIf("CPU, memory and `cpuIdle`", isDefaultResources),
+		Why: "The server fills them in."},
+	{In: "*.containers", Fields: "ports", Is: schema.ChosenIf("port 8080", isDefaultPorts), Why: "The server fills it in."},
+	{In: "*.containers", Fields: "startupProbe", Is: schema.ChosenIf("a TCP probe", isDefaultProbe), Why: "The server adds one."},
+	{In: "*.tcpSocket *.httpGet *.grpc", Fields: "port", Is: schema.Chosen, Why: "It defaults to the container's port."},
+	{In: "*.httpGet", Fields: "path", Is: schema.ChosenAs("/"), Why: "Documented for v2."},
+	{In: "*.metadata.annotations *.scaling", Fields: "autoscaling.knative.dev/maxScale run.googleapis.com/maxScale maxInstanceCount", Is: schema.Chosen,
+		Why: "The default varies, so none can be assumed."},
+	{In: "scaling", Fields: "scalingMode", Is: schema.ChosenAs("AUTOMATIC"), Why: "It is how a service scales unless told otherwise."},
+	{In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/sandbox", Is: schema.ChosenAs("gvisor"), Why: "The server adds it."},
+	{In: "spec.template.metadata.annotations template template.template", Is: schema.Chosen, Why: "The server picks them.",
+		Fields: "run.googleapis.com/execution-environment executionEnvironment run.googleapis.com/gpu-zonal-redundancy-disabled"},
+}
+
+var (
+	cpuPattern            = regexp.MustCompile(`^(0|[1-9][0-9]*)(?:\.([0-9]{1,3}))?$`)
+	defaultAccountPattern = regexp.MustCompile(`^[0-9]+-compute@developer\.gserviceaccount\.com$`)
+)
+
+// cpuKey spells a number of CPUs in thousandths.
+func cpuKey(cpu string, _ *option.Settings) string {
+	parts := cpuPattern.FindStringSubmatch(cpu)
+	if parts == nil {
+		return cpu
+	}
+	if thousandths := strings.TrimLeft(parts[1]+(parts[2] + "000")[:3], "0"); thousandths != "" {
+		return thousandths + "m"
+	}
+	return cpu
+}
+
+func isDefaultAccount(account *doc.Node) bool { return defaultAccountPattern.MatchString(account.Text) }
+
+func isDefaultResources(resources *doc.Node) bool {
+	return hasOnly(resources, "limits", "cpuIdle") && hasOnly(resources.Get("limits"), "cpu", "memory")
+}
+
+func isDefaultPorts(ports *doc.Node) bool {
+	if len(ports.Kids) != 1 {
+		return false
+	}
+	port := &ports.Kids[0]
+	return hasOnly(port, "name", "containerPort") && port.Str("containerPort") == "8080" && slices.Contains([]string{"", "http1"}, port.Str("name"))
+}
+
+func isDefaultProbe(probe *doc.Node) bool {
+	return probe.Get("tcpSocket") != nil && hasOnly(probe, "tcpSocket", "timeoutSeconds", "periodSeconds", "failureThreshold")
+}
+
+// hasOnly reports whether the object says nothing but under these keys.
+func hasOnly(object *doc.Node, keys ...string) bool {
+	return !slices.ContainsFunc(object.Items(), func(kid doc.Node) bool {
+		isZero := kid.Field != 0 && (kid.Kind == doc.Bool && kid.Text == "false" || kid.Kind == doc.Number && kid.Text == "0")
+		return !isZero && !slices.Contains(keys, kid.Key)
+	})
+}
+
+// matchContainers pairs containers for a diff. It pairs none if their order
+// changed, so that the whole list shows.
+func matchContainers(p *schema.Pairing) []schema.Match {
+	if len(p.Old) == 1 && len(p.New) == 1 {
+		p.Take([]schema.Match{{Old: p.Old[0], New: p.New[0]}})
+	}
+	p.By(func(container *doc.Node) string { return container.Str("name") })
+	p.By(func(container *doc.Node) string { return container.Str("image") })
+	if p.Reordered() {
+		return nil
+	}
+	return p.Matches(func(m schema.Match) string {
+		if name := m.Shared("name"); name != "" {
+			return doc.Quote(name)
+		}
+		if image := m.Shared("image"); image != "" && max(len(p.AllOld), len(p.AllNew)) > 1 {
+			return doc.Quote(image)
+		}
+		return ""
+	})
+}

@@ -1,0 +1,192 @@
+package cloudrun
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// A Workload is a service, job or worker pool. It is immutable, and safe to
+// share between goroutines. The zero Workload is an empty v2 service.
+type Workload struct {
+	root   doc.Node
+	format *layout
+}
+
+func (w Workload) layout() *layout { return cmp.Or(w.format, layouts[0]) }
+
+// Fields are the main parts of a [Workload]. To set any other, build Google's
+// own struct and convert it with package runapi.
+type Fields struct {
+	API  API
+	Kind Kind
+	// Project, Location and ID make up the name. In v1, Location is not part
+	// of the document.
+	Project, Location, ID string
+	ServiceAccount        string
+	Containers            []Container
+}
+
+// A Container is the main parts of a container.
+type Container struct {
+	Name, Image string
+	// Env holds the variables that do not come from secrets.
+	Env map[string]string
+}
+
+// New returns the workload with these parts. It fails with
+// [gcpcanon.ErrInvalid] for an unknown API or Kind, or a part of the name that
+// is missing or holds a slash.
+func New(fields Fields) (Workload, error) {
+	l := layoutFor(fields.API, fields.Kind)
+	if l == nil {
+		return Workload{}, fmt.Errorf("%w: no workload is of API %q and kind %q", gcpcanon.ErrInvalid, fields.API, fields.Kind)
+	}
+	if fields.Project == "" || fields.ID == "" || l.api == V2 && fields.Location == "" || strings.Contains(fields.Project+fields.Location+fields.ID, "/") {
+		return Workload{}, fmt.Errorf("%w: a workload needs a project, an ID and in v2 a location, each without a slash", gcpcanon.ErrInvalid)
+	}
+	var root doc.Node
+	if l.api == V1 {
+		l.mark(&root)
+		root.Set("metadata", doc.ObjectOf(doc.Text(fields.ID).As("name"), doc.Text(fields.Project).As("namespace")))
+	} else {
+		root.Set("name", doc.Text("projects/"+fields.Project+"/locations/"+fields.Location+"/"+l.collection+"/"+fields.ID))
+	}
+	pod := root.Ensure(l.pod...)
+	if fields.ServiceAccount != "" {
+		pod.Set(l.account, doc.Text(fields.ServiceAccount))
+	}
+	for _, c := range fields.Containers {
+		container := doc.ObjectOf(doc.Text(c.Image).As("image"))
+		if c.Name != "" {
+			container.Set("name", doc.Text(c.Name))
+		}
+		for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+			container.Append("env", doc.ObjectOf(doc.Text(name).As("name"), doc.Text(c.Env[name]).As("value")))
+		}
+		pod.Append("containers", container)
+	}
+	return Workload{l.model.Build(root), l}, nil
+}
+
+// Parse reads a workload of either API from JSON or YAML, bare or inside an
+// asset. It checks shape only; see [Workload.Check]. Its error is a
+// [*gcpcanon.ParseError].
+func Parse(data []byte) (Workload, error) {
+	d, err := detect.CloudRun.One(data)
+	if err != nil {
+		return Workload{}, err
+	}
+	l, err := layoutOf(d)
+	if err != nil {
+		return Workload{}, err
+	}
+	root, err := l.model.Bind(d)
+	if err != nil {
+		return Workload{}, err
+	}
+	return Workload{root, l}, nil
+}
+
+// API returns the API version that the workload is written in.
+func (w Workload) API() API { return w.layout().api }
+
+// Kind returns Service, Job or WorkerPool.
+func (w Workload) Kind() Kind { return w.layout().kind }
+
+// ID returns the last part of the name, or "" if the document has none.
+func (w Workload) ID() string {
+	if w.API() == V1 {
+		return w.root.Str("metadata", "name")
+	}
+	_, id := path.Split(w.root.Str("name"))
+	return id
+}
+
+// Project returns the project's ID or number, or "" if the document has none.
+func (w Workload) Project() string { return w.layout().project(&w.root) }
+
+func (l *layout) project(root *doc.Node) string {
+	if l.api == V1 {
+		return root.Str("metadata", "namespace")
+	}
+	return project.Of(root.Str("name"))
+}
+
+// Location returns the region, or "" if the document has none.
+func (w Workload) Location() string {
+	if w.API() == V1 {
+		return w.root.Str("metadata", "labels", "cloud.googleapis.com/location")
+	}
+	_, rest, _ := strings.Cut(w.root.Str("name"), "/locations/")
+	location, _, _ := strings.Cut(rest, "/")
+	return location
+}
+
+// UID returns the uid that the server gave the workload, or "".
+func (w Workload) UID() string {
+	if w.API() == V1 {
+		return w.root.Str("metadata", "uid")
+	}
+	return w.root.Str("uid")
+}
+
+// ServiceAccount returns the runtime account, or "" for the project's default.
+func (w Workload) ServiceAccount() string {
+	return w.root.Get(w.layout().pod...).Str(w.layout().account)
+}
+
+// Containers returns the containers, in order.
+func (w Workload) Containers() []Container {
+	var containers []Container
+	for _, node := range w.layout().containers(&w.root) {
+		container := Container{Name: node.Str("name"), Image: node.Str("image")}
+		for _, variable := range node.Items("env") {
+			if variable.Items(w.layout().envSource) != nil {
+				continue
+			}
+			if container.Env == nil {
+				container.Env = map[string]string{}
+			}
+			container.Env[variable.Str("name")] = variable.Str("value")
+		}
+		containers = append(containers, container)
+	}
+	return containers
+}
+
+// Aliases returns the aliases that take effect: none in v2, and none from a
+// misplaced annotation. It fails as [ParseAliases] does.
+func (w Workload) Aliases() (Aliases, error) { return w.layout().aliases(&w.root) }
+
+// MarshalJSON returns the wire form: the whole document with its keys sorted.
+// Lists keep their order, since a reorder would deploy a revision.
+func (w Workload) MarshalJSON() ([]byte, error) { return w.wire(), nil }
+
+// wire names the version and kind only if they would otherwise be lost.
+func (w Workload) wire() []byte {
+	l := w.layout()
+	if read, _ := layoutOf(detect.Document{Root: &w.root}); read == l && l.model.ReadsBack(&w.root) {
+		return w.root.JSON()
+	}
+	marked := l.model.Edit(&w.root, l.mark)
+	return marked.JSON()
+}
+
+// Format is [Workload.MarshalJSON], indented for people.
+func (w Workload) Format() ([]byte, error) { return doc.Indent(w.wire()), nil }
+
+// UnmarshalJSON is [Parse]. JSON null changes nothing.
+func (w *Workload) UnmarshalJSON(data []byte) error { return schema.Unmarshal(w, data, Parse) }
+
+// String returns the workload as JSON, for people.
+func (w Workload) String() string { return string(w.root.JSON()) }
