@@ -12,11 +12,15 @@ import (
 // exactly.
 type Role string
 
-// hidesCondition reports whether the server renamed the role because the
-// policy was read below version 3. BigQuery documents the second spelling.
-func (r Role) hidesCondition() bool {
-	return strings.Contains(string(r), "_withcond_") || strings.Contains(string(r), "_with_conditionalbinding_")
+// base returns the role without the suffix that the server adds when a policy
+// is read below version 3. BigQuery documents the second spelling.
+func (r Role) base() Role {
+	base, _, _ := strings.Cut(string(r), "_withcond_")
+	base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
+	return Role(base)
 }
+
+func (r Role) hidesCondition() bool { return r.base() != r }
 
 // A Binding grants one role to some members, perhaps under a condition. It is
 // immutable. The zero Binding grants nothing.

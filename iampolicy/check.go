@@ -52,7 +52,7 @@ func (p Policy) Check() []gcpcanon.Finding {
 }
 
 func checkBinding(report *schema.Report, binding *doc.Node) {
-	path := doc.Entry("bindings", bindingLabel(schema.Match{Old: binding}))
+	path := bindingPath(binding)
 	role, conditional := roleOf(binding), binding.Get("condition") != nil
 	switch {
 	case role.hidesCondition():
@@ -82,12 +82,23 @@ func checkCondition(report *schema.Report, path string, condition Condition) {
 	if condition.Title == "" {
 		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs a title; add one")
 	}
-	if condition.Expression == "" {
+	checkExpression(report, path+".expression", condition.Expression)
+}
+
+// CheckExpression returns the problems of a condition's expression on its own.
+func CheckExpression(expression string) []gcpcanon.Finding {
+	var report schema.Report
+	checkExpression(&report, "", expression)
+	return report.Findings()
+}
+
+func checkExpression(report *schema.Report, path, expression string) {
+	if expression == "" {
 		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs an expression; add one, or remove the condition")
-	} else if parsed, err := celexpr.Parse(condition.Expression); err != nil {
-		report.Error(gcpcanon.CodeInvalidCondition, path+".expression", "mend the CEL: %v", err)
+	} else if parsed, err := celexpr.Parse(expression); err != nil {
+		report.Error(gcpcanon.CodeInvalidCondition, path, "mend the CEL: %v", err)
 	} else if count := celexpr.LogicOperators(parsed); count > maxLogicOperators {
-		report.Error(gcpcanon.CodeOverLimit, path+".expression", "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
+		report.Error(gcpcanon.CodeOverLimit, path, "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
 	}
 }
 

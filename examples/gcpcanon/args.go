@@ -1,0 +1,99 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+)
+
+// An invocation is a command line, understood.
+type invocation struct {
+	command   string
+	files     []string
+	kind      equivalence.Kind // zero to detect it
+	json      bool
+	canonical bool
+	options   []gcpcanon.Option
+}
+
+var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "check": 1, "fmt": 1}
+
+// flags returns the flags, and a function that collects the options they set.
+func (inv *invocation) flags() (*flag.FlagSet, func()) {
+	flags := flag.NewFlagSet("gcpcanon", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("kind", "read the files as this `kind`: iam, perimeter, ingress, egress, cloudrun or function", func(name string) (err error) {
+		inv.kind, err = equivalence.ParseKind(name)
+		return err
+	})
+	flags.BoolVar(&inv.json, "json", false, "print the result as JSON")
+	flags.BoolVar(&inv.canonical, "canonical", false, "with fmt, print the comparison key in place of the wire form")
+	flags.Func("project", "treat a project's ID as its number, given as `ID=NUMBER`; may be repeated", func(pair string) error {
+		id, number, _ := strings.Cut(pair, "=")
+		if strings.Trim(id, "0123456789") == "" || number == "" || strings.Trim(number, "0123456789") != "" {
+			return errors.New("want ID=NUMBER")
+		}
+		inv.options = append(inv.options, gcpcanon.ProjectNumbers(map[string]string{id: number}))
+		return nil
+	})
+	switches := map[*bool]gcpcanon.Option{
+		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):        gcpcanon.IgnoreDescriptions(),
+		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):  gcpcanon.IgnoreUnknownFields(),
+		flags.Bool("dry-run", false, "with access, judge dry runs as if they were enforced"): gcpcanon.AsIfDryRunEnforced(),
+	}
+	return flags, func() {
+		for on, option := range switches {
+			if *on {
+				inv.options = append(inv.options, option)
+			}
+		}
+	}
+}
+
+func help() string {
+	var text strings.Builder
+	text.WriteString(usage)
+	flags, _ := new(invocation).flags()
+	flags.SetOutput(&text)
+	flags.PrintDefaults()
+	return text.String()
+}
+
+// parseArgs takes flags before, between or after the other arguments.
+func parseArgs(args []string) (*invocation, error) {
+	inv := new(invocation)
+	flags, collectOptions := inv.flags()
+	var words []string
+	for len(args) > 0 {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		rest := flags.Args()
+		if parsed := len(args) - len(rest); len(rest) == 0 || parsed > 0 && args[parsed-1] == "--" {
+			words = append(words, rest...)
+			break
+		}
+		words, args = append(words, rest[0]), rest[1:]
+	}
+	collectOptions()
+	if len(words) == 0 {
+		return nil, errors.New("name a command")
+	}
+	inv.command, inv.files = words[0], words[1:]
+	switch count, known := fileCounts[inv.command]; {
+	case inv.command == "help":
+		return nil, flag.ErrHelp
+	case !known:
+		return nil, fmt.Errorf("there is no command %q", inv.command)
+	case len(inv.files) != count:
+		return nil, fmt.Errorf("%s takes %d file(s), not %d", inv.command, count, len(inv.files))
+	case count == 2 && inv.files[0] == "-" && inv.files[1] == "-":
+		return nil, errors.New("only one file can be standard input")
+	}
+	return inv, nil
+}

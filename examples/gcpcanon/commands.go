@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+)
+
+type opener func(name string) (io.ReadCloser, error)
+
+func (inv *invocation) run(open opener) (code int, output string, err error) {
+	docs := make([][]byte, len(inv.files))
+	for i, name := range inv.files {
+		if docs[i], err = read(open, name); err != nil {
+			return exitTrouble, "", err
+		}
+	}
+	kind, err := inv.kindOf(docs)
+	if err != nil {
+		return exitTrouble, "", err
+	}
+	passed, output, err := inv.apply(kind, docs)
+	if err != nil {
+		return exitTrouble, "", inv.blame(kind, docs, err)
+	}
+	if !passed {
+		return exitDifferent, output, nil
+	}
+	return exitSame, output, nil
+}
+
+func read(open opener, name string) ([]byte, error) {
+	file, err := open(name)
+	if err != nil {
+		return nil, err
+	}
+	// One byte past the limit is enough for the library to refuse it.
+	data, err := io.ReadAll(io.LimitReader(file, gcpcanon.MaxDocumentSize+1))
+	return data, errors.Join(err, file.Close())
+}
+
+// kindOf lets either file tell the kind, since one may be empty.
+func (inv *invocation) kindOf(docs [][]byte) (equivalence.Kind, error) {
+	if inv.kind != 0 {
+		return inv.kind, nil
+	}
+	var kind equivalence.Kind
+	var failure error
+	for i, doc := range docs {
+		detected, err := equivalence.Detect(doc)
+		if errors.Is(err, gcpcanon.ErrWrongKind) {
+			err = fmt.Errorf("%w; name its kind with -kind", err)
+		}
+		if err != nil {
+			failure = cmp.Or(failure, fmt.Errorf("%s: %w", inv.files[i], err))
+		} else if kind == 0 || strings.TrimSpace(string(docs[0])) == "{}" {
+			kind = detected
+		}
+	}
+	if kind == 0 {
+		return 0, failure
+	}
+	return kind, nil
+}
+
+// blame names the file that caused err.
+func (inv *invocation) blame(kind equivalence.Kind, docs [][]byte, err error) error {
+	if len(docs) == 1 {
+		return fmt.Errorf("%s: %w", inv.files[0], err)
+	}
+	for i, doc := range docs {
+		if _, err := kind.Canonical(doc); err != nil {
+			return fmt.Errorf("%s: %w", inv.files[i], err)
+		}
+	}
+	return err
+}
+
+func (inv *invocation) apply(kind equivalence.Kind, docs [][]byte) (passed bool, output string, err error) {
+	switch inv.command {
+	case "diff", "drift":
+		compare := kind.Diff
+		if inv.command == "drift" {
+			compare = kind.Drift
+		}
+		diff, err := compare(docs[0], docs[1], inv.options...)
+		return len(diff) == 0, render(inv, diff, diff.String()), err
+	case "access":
+		access, err := kind.CompareAccess(docs[0], docs[1], inv.options...)
+		return access.IsSafe(), render(inv, access, access.String()), err
+	case "check":
+		findings, err := kind.Check(docs[0])
+		lines := make([]string, len(findings))
+		for i, finding := range findings {
+			lines[i] = finding.String()
+		}
+		failed := slices.ContainsFunc(findings, func(f gcpcanon.Finding) bool { return f.Severity == gcpcanon.SeverityError })
+		return !failed, render(inv, append([]gcpcanon.Finding{}, findings...), strings.Join(lines, "\n")), err
+	}
+	if inv.canonical {
+		canonical, err := kind.Canonical(docs[0], inv.options...)
+		return true, string(canonical) + "\n", err
+	}
+	formatted, err := kind.Format(docs[0])
+	return true, string(formatted), err
+}
+
+// render returns the result as JSON or as lines of text.
+func render[T gcpcanon.Diff | gcpcanon.Access | []gcpcanon.Finding](inv *invocation, result T, text string) string {
+	if inv.json {
+		encoded, _ := json.MarshalIndent(result, "", "  ") // the library's results always encode
+		text = string(encoded)
+	}
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
+}

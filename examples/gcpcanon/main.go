@@ -1,0 +1,66 @@
+// Command gcpcanon compares, formats and checks Google Cloud documents. It is a
+// thin layer over package equivalence. Run it with no arguments for a tour, or
+// with -h for its usage.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+)
+
+const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
+
+  diff A B            what differs in meaning
+  drift DESIRED LIVE  the same, less what the server chooses
+  access OLD NEW      who gains or loses access
+  check FILE          mistakes, and how to mend them
+  fmt FILE            the document as deterministic JSON
+
+A file is JSON or YAML, and - is standard input.
+Exit status: 0 same, clean, or proved to add no access; 1 otherwise; 2 trouble.
+
+Flags:
+`
+
+// Exit codes, as diff(1) has them.
+const (
+	exitSame = iota
+	exitDifferent
+	exitTrouble
+)
+
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	code, output, err := execute(args, stdin)
+	if err == nil {
+		_, err = io.WriteString(stdout, output)
+	}
+	if err != nil {
+		_, _ = fmt.Fprintln(stderr, "gcpcanon:", err)
+		return exitTrouble
+	}
+	return code
+}
+
+func execute(args []string, stdin io.Reader) (code int, output string, err error) {
+	if len(args) == 0 {
+		output, err = tour()
+		return exitSame, output, err
+	}
+	inv, err := parseArgs(args)
+	if errors.Is(err, flag.ErrHelp) {
+		return exitSame, help(), nil
+	} else if err != nil {
+		return exitTrouble, "", fmt.Errorf("%w; see gcpcanon -h", err)
+	}
+	return inv.run(func(name string) (io.ReadCloser, error) {
+		if name == "-" {
+			return io.NopCloser(stdin), nil
+		}
+		return os.Open(name)
+	})
+}

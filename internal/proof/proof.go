@@ -1,0 +1,117 @@
+// Package proof holds what the proofs about access share: a budget of work,
+// sets of small integers, and a record of what was found.
+package proof
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// The budget is counted in steps and not in time, so that an answer is the same
+// on every machine.
+const (
+	stepsPerQuestion   = 4_000_000
+	stepsPerComparison = 40_000_000
+)
+
+// OverBudget is the cause of a doubt that more work might have settled.
+const OverBudget = "too complex to decide within the budget of work"
+
+// A Budget limits the work of one comparison, and of each question in it.
+type Budget struct{ spent, questionStart int }
+
+// Begin starts a question.
+func (b *Budget) Begin() { b.questionStart = b.spent }
+
+// Spend records work that is about to be done, and reports whether it may be.
+func (b *Budget) Spend(steps int) bool {
+	b.spent += min(steps, stepsPerQuestion+1)
+	return !b.Exhausted()
+}
+
+// Exhausted reports whether the current question has run out of steps.
+func (b *Budget) Exhausted() bool {
+	return b.spent > stepsPerComparison || b.spent-b.questionStart > stepsPerQuestion
+}
+
+// A Record collects the findings of a comparison.
+type Record struct {
+	Budget
+	// Losing is set while the sides are swapped, when a gain is really a loss.
+	Losing       bool
+	gained, lost []gcpcanon.Witness
+	undecided    []gcpcanon.Doubt
+}
+
+// BothWays runs a search for gains, then again with the sides swapped.
+func BothWays[T any](r *Record, old, new T, findGains func(old, new T)) {
+	r.Losing = false
+	findGains(old, new)
+	r.Losing = true
+	findGains(new, old)
+}
+
+// Witness records that who gains, or loses, what.
+func (r *Record) Witness(who, what string, request map[string]string) {
+	if r.Losing {
+		r.lost = append(r.lost, gcpcanon.Witness{Summary: who + " loses " + what, Request: request})
+	} else {
+		r.gained = append(r.gained, gcpcanon.Witness{Summary: who + " gains " + what, Request: request})
+	}
+}
+
+// Possible records that who may gain, or lose, what.
+func (r *Record) Possible(path, who, what, cause string) {
+	verb := " may gain "
+	if r.Losing {
+		verb = " may lose "
+	}
+	r.Doubt(path, who+verb+what+": "+cause)
+}
+
+// Doubt records a difference that cannot be judged.
+func (r *Record) Doubt(path, cause string) {
+	r.undecided = append(r.undecided, gcpcanon.Doubt{Path: path, Cause: cause})
+}
+
+// UnknownField is the cause of a doubt about what the library does not know.
+const UnknownField = "a field or value that this library does not know is involved in the change"
+
+// DoubtUnknowns records a doubt for each unknown field that differs between two
+// canonical trees.
+func (r *Record) DoubtUnknowns(t *schema.Type, path string, old, new *doc.Node) {
+	type field struct{ path, value string }
+	sides := [2][]schema.Unknown{t.Unknowns(path, old), t.Unknowns(path, new)}
+	balance := map[field]int{}
+	for side, unknowns := range sides {
+		for _, unknown := range unknowns {
+			balance[field{unknown.Path, string(unknown.Value.JSON())}] += 1 - 2*side
+		}
+	}
+	var paths []string
+	for f, count := range balance {
+		if count != 0 {
+			paths = append(paths, f.path)
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		r.Doubt(path, UnknownField)
+	}
+}
+
+// Access returns what was found.
+func (r *Record) Access() gcpcanon.Access {
+	return gcpcanon.NewAccess(r.gained, r.lost, slices.Compact(r.undecided))
+}
+
+// Plain returns users' text for a sentence, quoted unless it is one plain word.
+func Plain(text string) string {
+	if quoted := doc.Quote(text); text == "" || quoted != `"`+text+`"` || slices.Contains([]byte(text), ' ') {
+		return quoted
+	}
+	return text
+}
