@@ -27,7 +27,7 @@ var (
 	ErrTooDeep      = errors.New("document nested too deeply")
 )
 
-// Why an edit or a write was refused. Match them with [errors.Is].
+// Why an edit, a conversion or a write failed. Match them with [errors.Is].
 var (
 	// ErrInvalid means that an argument or a value cannot be used as it is.
 	ErrInvalid = errors.New("invalid value")
@@ -39,6 +39,10 @@ var (
 	// ErrHiddenCondition means that a policy was read without asking for
 	// version 3. Writing it back would destroy its conditions.
 	ErrHiddenCondition = errors.New("policy has hidden conditions")
+	// ErrLossy means that the type converted to has no place for some field.
+	ErrLossy = errors.New("conversion would lose a field")
+	// ErrUnconfirmed means that a write could not be seen to hold.
+	ErrUnconfirmed = errors.New("write not confirmed")
 )
 
 // A ParseError says why and where a document was refused.

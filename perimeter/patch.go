@@ -12,7 +12,8 @@ import (
 // PlanUpdate returns the patch that turns live into desired. Its mask names
 // only the fields that change, so adding a restricted service cannot erase a
 // rule. Live's etag, if it has one, is in both body and mask. Removing a twin
-// rule is a change, although the perimeters are equal.
+// rule is a change, although the perimeters are equal. Outside the rules, an
+// unknown field that desired lacks is left alone.
 //
 // It fails with [gcpcanon.ErrInvalid] if desired has another name.
 func PlanUpdate(live, desired Perimeter) (gcpcanon.Patch, error) {
@@ -20,7 +21,7 @@ func PlanUpdate(live, desired Perimeter) (gcpcanon.Patch, error) {
 		return gcpcanon.Patch{}, fmt.Errorf("%w: perimeter %s cannot be renamed to %s",
 			gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
 	}
-	desired = desired.with("name", doc.Text(live.Name())).WithEtag(live.Etag())
+	desired = desired.WithName(live.Name()).WithEtag(live.Etag())
 	// Clearing the dry run field by field would leave a spec without its flag.
 	discards := !desired.HasExplicitDryRun() && desired.root.Get("spec") == nil
 	var whole []string

@@ -103,6 +103,9 @@ func (p Perimeter) with(field string, value doc.Node) Perimeter {
 // WithEtag returns the perimeter with another etag, or with none for "".
 func (p Perimeter) WithEtag(etag string) Perimeter { return p.with("etag", doc.Text(etag)) }
 
+// WithName returns the perimeter with another resource name.
+func (p Perimeter) WithName(name string) Perimeter { return p.with("name", doc.Text(name)) }
+
 // WithTitle returns the perimeter with another title.
 func (p Perimeter) WithTitle(title string) Perimeter { return p.with("title", doc.Text(title)) }
 

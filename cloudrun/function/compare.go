@@ -31,7 +31,7 @@ func (f Function) Diff(new Function, opts ...gcpcanon.Option) gcpcanon.Diff {
 
 // Drift is [Function.Diff] from the desired function f to live, less what f
 // leaves unset and the server chooses or an update keeps, such as accounts and
-// the source. It is empty exactly when [PlanUpdate] has nothing to write.
+// the source. If it is empty, [PlanUpdate] has nothing to write.
 func (f Function) Drift(live Function, opts ...gcpcanon.Option) gcpcanon.Diff {
 	return f.filledFrom(live).Diff(live, opts...)
 }

@@ -27,9 +27,9 @@ type Plan struct {
 // actAs and organization policies against the body: it always names the runtime
 // account, and leaves out output-only fields and an upload URL that is not new.
 //
-// Accounts, the source and what the server chooses are kept where desired
-// leaves them unset. Any other field that desired lacks is cleared. Of the
-// options, [gcpcanon.ProjectNumbers] avoids deploying over a project's spelling.
+// Accounts, the source, unknown fields and what the server chooses are kept
+// where desired leaves them unset. Any other field that it lacks is cleared.
+// [gcpcanon.ProjectNumbers] avoids a deployment over a project's spelling.
 //
 // It fails with [gcpcanon.ErrInvalid] if desired has another API or name, or an
 // upload URL from some other read, which no longer has its signature. It fails

@@ -21,7 +21,8 @@ func (t *Type) align(prior, live *doc.Node) doc.Node {
 	default:
 		aligned = *live
 	}
-	return aligned.As(prior.Key)
+	aligned.Key, aligned.Field = prior.Key, prior.Field
+	return aligned
 }
 
 // meaning returns the canonical form of a value that may be bound as written.

@@ -11,7 +11,8 @@ import (
 
 // Mask returns the narrowest update mask that turns one canonical object into
 // another. It goes into objects, except those whose path is listed in whole.
-// Lists and maps are always written whole.
+// Lists and maps are always written whole. An unknown field is never cleared:
+// it may be output only, or someone else's.
 func (t *Type) Mask(old, new *doc.Node, whole ...string) ([]string, error) {
 	var mask []string
 	var err error
@@ -20,7 +21,7 @@ func (t *Type) Mask(old, new *doc.Node, whole ...string) ([]string, error) {
 		EachKey(old, new, func(kid, oldKid, newKid *doc.Node) {
 			kidType, path := t.of(kid), prefix+kid.Key
 			switch {
-			case doc.Same(oldKid, newKid):
+			case doc.Same(oldKid, newKid) || kidType == nil && newKid == nil:
 			case !doc.IsName(kid.Key):
 				// A comma or dot in it would make the mask name other fields.
 				err = fmt.Errorf("%w: the field %s cannot be named in an update mask", gcpcanon.ErrInvalid, doc.Quote(kid.Key))

@@ -1,0 +1,106 @@
+package equivtest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/internal/apiconv"
+)
+
+// Equate returns a go-cmp option that compares Google's own structs by meaning,
+// wherever they stand inside a larger value: the IAM policy of any service,
+// perimeters, rules and slices of rules, Cloud Run workloads and functions. A
+// nil pointer differs from an empty struct.
+func Equate(opts ...gcpcanon.Option) cmp.Option {
+	return cmp.FilterPath(
+		func(path cmp.Path) bool { return kindOf(path.Last().Type()) != 0 },
+		cmp.Transformer("gcpcanon", func(value any) meaning { return meaningOf(value, opts) }))
+}
+
+// A meaning is a canonical form, as a tree that go-cmp can report on.
+type meaning struct {
+	Canonical any
+	// Unreadable holds the JSON of a value that has no canonical form, which is
+	// then compared exactly.
+	Unreadable string
+}
+
+func meaningOf(value any, opts []gcpcanon.Option) meaning {
+	v := reflect.ValueOf(value)
+	kind := kindOf(v.Type())
+	switch {
+	case v.Kind() == reflect.Pointer && v.IsNil():
+		return meaning{}
+	case v.Kind() == reflect.Slice && v.Len() == 0:
+		return meaning{Canonical: []any{}}
+	case v.Kind() == reflect.Struct: // a protobuf message is one only by pointer
+		pointer := reflect.New(v.Type())
+		pointer.Elem().Set(v)
+		value = pointer.Interface()
+	}
+	data, err := apiconv.Encode(value)
+	if err != nil {
+		return meaning{Unreadable: fmt.Sprintf("%v: %+v", err, value)}
+	}
+	canonical, err := kind.Canonical(data, opts...)
+	if err != nil {
+		return meaning{Unreadable: string(data)}
+	}
+	return meaning{Canonical: decode(canonical)}
+}
+
+// kindOf knows Google's types by name, so that a test imports only the API
+// packages that it uses. It returns 0 for any other type.
+func kindOf(t reflect.Type) equivalence.Kind {
+	if t == nil {
+		return 0
+	}
+	if t.Kind() == reflect.Slice {
+		if kind := kindOf(t.Elem()); t.Elem().Kind() != reflect.Slice && (kind == equivalence.IngressRules || kind == equivalence.EgressRules) {
+			return kind
+		}
+		return 0
+	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	api, isREST := strings.CutPrefix(t.PkgPath(), "google.golang.org/api/")
+	if t.Kind() != reflect.Struct || !isREST && t.PkgPath() != "cloud.google.com/go/iam/apiv1/iampb" {
+		return 0
+	}
+	_, hasBindings := t.FieldByName("Bindings")
+	if _, hasEtag := t.FieldByName("Etag"); hasBindings && hasEtag && strings.HasSuffix(t.Name(), "Policy") {
+		return equivalence.IAMPolicy
+	}
+	return kindByType[api+"."+strings.TrimPrefix(t.Name(), "GoogleCloudRunV2")]
+}
+
+var kindByType = map[string]equivalence.Kind{
+	"accesscontextmanager/v1.ServicePerimeter": equivalence.Perimeter,
+	"accesscontextmanager/v1.IngressPolicy":    equivalence.IngressRules,
+	"accesscontextmanager/v1.EgressPolicy":     equivalence.EgressRules,
+
+	"run/v1.Service": equivalence.CloudRun, "run/v1.Job": equivalence.CloudRun, "run/v1.WorkerPool": equivalence.CloudRun,
+	"run/v2.Service": equivalence.CloudRun, "run/v2.Job": equivalence.CloudRun, "run/v2.WorkerPool": equivalence.CloudRun,
+
+	"cloudfunctions/v1.CloudFunction": equivalence.Function,
+	"cloudfunctions/v2.Function":      equivalence.Function,
+}
+
+// decode reads valid JSON, and keeps numbers as they are written.
+func decode(data []byte) any {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		panic("equivtest: the document is not JSON: " + err.Error())
+	}
+	return value
+}

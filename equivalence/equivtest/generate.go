@@ -1,0 +1,133 @@
+package equivtest
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"pgregory.net/rapid"
+
+	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/cloudrun/function"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/perimeter"
+)
+
+// The generators build plain JSON and use none of the models' rules, so that a
+// property cannot pass by sharing their mistakes.
+type object = map[string]any
+
+// Documents generates API JSON of one kind that Check finds no error in. It is
+// awkward on purpose: one role under several conditions, mixed case, repeats,
+// twin rules, aliases that shadow local secrets, and unknown fields.
+func Documents(kind equivalence.Kind) *rapid.Generator[[]byte] {
+	return rapid.Custom(func(t *rapid.T) []byte {
+		d := drawer{t}
+		switch kind {
+		case equivalence.IAMPolicy:
+			return encode(d.policy())
+		case equivalence.Perimeter:
+			return encode(d.perimeter())
+		case equivalence.IngressRules:
+			return encode(d.rules("ingress", 1))
+		case equivalence.EgressRules:
+			return encode(d.rules("egress", 1))
+		case equivalence.CloudRun:
+			return encode(d.workload())
+		case equivalence.Function:
+			return encode(d.function())
+		}
+		panic(fmt.Sprintf("equivtest: %s is no kind of document", kind))
+	})
+}
+
+// Policies generates the policies of [Documents].
+func Policies() *rapid.Generator[iampolicy.Policy] {
+	return parsed(equivalence.IAMPolicy, iampolicy.Parse)
+}
+
+// Perimeters generates the perimeters of [Documents].
+func Perimeters() *rapid.Generator[perimeter.Perimeter] {
+	return parsed(equivalence.Perimeter, perimeter.Parse)
+}
+
+// IngressRules generates single rules of [Documents].
+func IngressRules() *rapid.Generator[perimeter.IngressRule] {
+	return rapid.Map(parsed(equivalence.IngressRules, perimeter.ParseRules[perimeter.IngressRule]), first)
+}
+
+// EgressRules generates single rules of [Documents].
+func EgressRules() *rapid.Generator[perimeter.EgressRule] {
+	return rapid.Map(parsed(equivalence.EgressRules, perimeter.ParseRules[perimeter.EgressRule]), first)
+}
+
+// Workloads generates the workloads of [Documents].
+func Workloads() *rapid.Generator[cloudrun.Workload] {
+	return parsed(equivalence.CloudRun, cloudrun.Parse)
+}
+
+// Functions generates the functions of [Documents].
+func Functions() *rapid.Generator[function.Function] {
+	return parsed(equivalence.Function, function.Parse)
+}
+
+func first[R perimeter.RuleType](rules perimeter.Rules[R]) R { return rules.All()[0] }
+
+func parsed[M any](kind equivalence.Kind, parse func([]byte) (M, error)) *rapid.Generator[M] {
+	return rapid.Custom(func(t *rapid.T) M {
+		model, err := parse(Documents(kind).Draw(t, kind.String()))
+		if err != nil {
+			t.Fatalf("a generated document does not parse: %v", err)
+		}
+		return model
+	})
+}
+
+func encode(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// A drawer makes the random choices of one document.
+type drawer struct{ t *rapid.T }
+
+func (d drawer) between(least, most int) int { return rapid.IntRange(least, most).Draw(d.t, "n") }
+
+// oneIn is false when a test case shrinks.
+func (d drawer) oneIn(n int) bool { return d.between(1, n) == n }
+
+func (d drawer) pick(choices ...string) string { return rapid.SampledFrom(choices).Draw(d.t, "choice") }
+
+func (d drawer) some(least, most int, draw func() any) []any {
+	list := []any{}
+	for range d.between(least, most) {
+		list = append(list, draw())
+	}
+	return list
+}
+
+func (d drawer) picks(least, most int, choices ...string) []any {
+	return d.some(least, most, func() any { return d.pick(choices...) })
+}
+
+// sometimes sets a field in one object of n.
+func (d drawer) sometimes(n int, o object, key string, draw func() any) {
+	if d.oneIn(n) {
+		o[key] = draw()
+	}
+}
+
+func (d drawer) sometimesOf(n int, o object, key string, choices ...string) {
+	d.sometimes(n, o, key, func() any { return d.pick(choices...) })
+}
+
+// withFuture sometimes adds a field that no API has yet.
+func (d drawer) withFuture(o object) object {
+	d.sometimes(8, o, "futureField", func() any {
+		return []any{"x", []any{"b", "a"}, object{"z": 1, "a": nil}, object{}, false}[d.between(0, 4)]
+	})
+	return o
+}

@@ -1,0 +1,91 @@
+// Package iamapi connects package iampolicy to Google's APIs: it converts
+// policies to and from the generated types, and updates them without losing
+// anyone's write.
+//
+// It has been tested against a fake that follows Google's documentation, and
+// not against Google.
+package iamapi
+
+import (
+	"reflect"
+
+	crm "google.golang.org/api/cloudresourcemanager/v1"
+
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/apiconv"
+)
+
+// FromAny converts the policy type of any service: a struct of
+// google.golang.org/api, or a protobuf message such as iampb.Policy.
+func FromAny[T any](policy *T) (iampolicy.Policy, error) {
+	return apiconv.From(policy, iampolicy.Parse)
+}
+
+// ToAny converts to the policy type of any service:
+//
+//	policy, err := iamapi.ToAny[storage.Policy](p)
+//
+// It fails with [gcpcanon.ErrLossy] if the type has no place for a field, as
+// storage.Policy has none for audit configs, and with
+// [gcpcanon.ErrHiddenCondition] for a policy that must not be written.
+func ToAny[T any](policy iampolicy.Policy) (*T, error) {
+	return apiconv.To[T](policy, "kind", "resourceId")
+}
+
+// ToAPI is [ToAny] for Resource Manager's v1 type, which providers use most.
+func ToAPI(policy iampolicy.Policy) (*crm.Policy, error) { return ToAny[crm.Policy](policy) }
+
+// FromAPI is [FromAny] for Resource Manager's v1 type. It reads the struct
+// directly, and is several times as fast.
+func FromAPI(policy *crm.Policy) (iampolicy.Policy, error) {
+	if policy == nil || !hasKnownFields {
+		return FromAny(policy)
+	}
+	bindings := make([]iampolicy.Binding, len(policy.Bindings))
+	var members []iampolicy.Member
+	for i, binding := range policy.Bindings {
+		condition, ok := conditionOf(binding)
+		if !ok {
+			return FromAny(policy)
+		}
+		members = members[:0]
+		for _, text := range binding.Members {
+			members = append(members, iampolicy.Member{})
+			_ = members[len(members)-1].UnmarshalText([]byte(text)) // it accepts any text
+		}
+		bindings[i] = iampolicy.NewBinding(iampolicy.Role(binding.Role), condition, members...)
+	}
+	converted := iampolicy.New(bindings...).WithEtag(policy.Etag).WithVersion(int(policy.Version))
+	if len(policy.AuditConfigs) == 0 {
+		return converted, nil
+	}
+	audit, err := FromAny(&crm.Policy{AuditConfigs: policy.AuditConfigs})
+	if err != nil {
+		return iampolicy.Policy{}, err
+	}
+	return converted.WithAuditConfigs(audit.AuditConfigs()...), nil
+}
+
+// conditionOf reports false for what only the reader handles: a nil binding, or
+// a condition that is there but blank.
+func conditionOf(binding *crm.Binding) (iampolicy.Condition, bool) {
+	if binding == nil || binding.Condition == nil {
+		return iampolicy.Condition{}, binding != nil
+	}
+	e := binding.Condition
+	condition := iampolicy.Condition{Title: e.Title, Description: e.Description, Expression: e.Expression, Location: e.Location}
+	return condition, condition != iampolicy.Condition{}
+}
+
+// hasKnownFields is false under a later google.golang.org/api whose structs have
+// gained a field, which FromAPI would lose.
+var hasKnownFields = reflect.TypeFor[crm.Policy]().NumField() == 7 &&
+	reflect.TypeFor[crm.Binding]().NumField() == 5 && reflect.TypeFor[crm.Expr]().NumField() == 6
+
+// Align returns a policy equal to live, with live's etag and version, in which
+// all that did not change keeps prior's order and spelling. A provider flattens
+// it into nested blocks so that a plan shows only the real change. T is as for
+// [FromAny]. With a nil prior it returns a copy of live.
+func Align[T any](prior, live *T) (*T, error) {
+	return apiconv.Align(prior, live, iampolicy.Parse, "etag", "version")
+}

@@ -1,0 +1,192 @@
+// Package apiconv converts between JSON and Google's generated types, and
+// refuses to lose a field on the way.
+package apiconv
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// Marshal returns the JSON that a client would send for a REST struct or a
+// protobuf message.
+func Marshal[T any](value *T) ([]byte, error) {
+	if value == nil {
+		return nil, fmt.Errorf("%w: a nil %T", gcpcanon.ErrInvalid, value)
+	}
+	return Encode(value)
+}
+
+// Encode is Marshal for a value whose type is known only at run time.
+func Encode(value any) ([]byte, error) {
+	message, isProto := value.(proto.Message)
+	if !isProto {
+		return json.Marshal(value)
+	}
+	if hasUnknownBytes(message.ProtoReflect()) {
+		return nil, fmt.Errorf("%w: the %T holds fields that its generated code does not know; update that package", gcpcanon.ErrLossy, value)
+	}
+	return protojson.Marshal(message)
+}
+
+func hasUnknownBytes(message protoreflect.Message) (found bool) {
+	_ = protorange.Range(message, func(v protopath.Values) error { // fails only if this does
+		found = found || v.Index(-1).Step.Kind() == protopath.UnknownAccessStep
+		return nil
+	})
+	return found
+}
+
+// From converts one of Google's values to a model.
+func From[M, T any](value *T, parse func([]byte) (M, error)) (none M, _ error) {
+	data, err := Marshal(value)
+	if err != nil {
+		return none, err
+	}
+	return parse(data)
+}
+
+// To converts a model to one of Google's types; see Unmarshal.
+func To[T any](model json.Marshaler, expendable ...string) (*T, error) {
+	data, err := model.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return Unmarshal[T](data, expendable...)
+}
+
+// Unmarshal decodes JSON into one of Google's types, so that an explicit zero is
+// sent too. It fails if the type has no place for a field, other than the
+// expendable ones at the top.
+func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
+	wanted, err := Tree(data)
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	if message, isProto := any(value).(proto.Message); isProto {
+		err = protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, message)
+	} else if err = json.Unmarshal(data, value); err == nil {
+		forceZeros(reflect.ValueOf(value), wanted)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %T cannot hold the value: %w", gcpcanon.ErrLossy, value, err)
+	}
+	kept, err := From(value, Tree)
+	if err != nil {
+		return nil, err
+	}
+	wanted.DeleteFunc(func(field *doc.Node) bool { return slices.Contains(expendable, field.Key) })
+	if path := firstLost("", wanted, kept); path != "" {
+		return nil, fmt.Errorf("%w: %T has no place for %s", gcpcanon.ErrLossy, value, path)
+	}
+	return value, nil
+}
+
+// Tree reads JSON that this module or a generated type wrote.
+func Tree(data []byte) (*doc.Node, error) {
+	docs, _, err := doc.Read(data)
+	if err != nil {
+		return nil, err
+	}
+	return &docs[0], nil
+}
+
+func isZero(n *doc.Node) bool {
+	return n.Kind == doc.Null || n.Kind == doc.Number && n.Text == "0" || n.Kind == doc.Bool && n.Text == "false" ||
+		n.Text == "" && len(n.Kids) == 0
+}
+
+// firstLost returns the path of a value in wanted that kept lacks, or "".
+func firstLost(path string, wanted, kept *doc.Node) string {
+	byKey := make(map[string]*doc.Node, len(kept.Kids))
+	for _, kid := range doc.Pointers(kept.Kids) {
+		byKey[kid.Key] = kid
+	}
+	for i, kid := range doc.Pointers(wanted.Kids) {
+		at, match := doc.Field(path, kid.Key), byKey[kid.Key]
+		if wanted.Kind == doc.List {
+			if at = fmt.Sprintf("%s[%d]", path, i); i >= len(kept.Kids) {
+				return at
+			}
+			match = &kept.Kids[i]
+		}
+		// An empty block may be a choice, so it is a loss; an empty value is not.
+		if match == nil && (!isZero(kid) || kid.Kind == doc.Object) {
+			return at
+		}
+		if match != nil && len(kid.Kids) > 0 {
+			if lost := firstLost(at, kid, match); lost != "" {
+				return lost
+			}
+		}
+	}
+	return ""
+}
+
+// forceZeros names in ForceSendFields each field that the JSON sets to zero.
+func forceZeros(value reflect.Value, n *doc.Node) {
+	switch value = reflect.Indirect(value); value.Kind() {
+	case reflect.Slice:
+		for i := range min(value.Len(), len(n.Kids)) {
+			forceZeros(value.Index(i), &n.Kids[i])
+		}
+	case reflect.Struct:
+		forced := value.FieldByName("ForceSendFields")
+		for field, fieldValue := range value.Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			kid := n.Get(key)
+			if kid == nil || !forced.IsValid() {
+				continue
+			}
+			if field.Type.Kind() != reflect.Pointer && (fieldValue.IsZero() || isZero(kid)) {
+				forced.Set(reflect.Append(forced, reflect.ValueOf(field.Name)))
+			}
+			forceZeros(fieldValue, kid)
+		}
+	default:
+	}
+}
+
+// Align aligns two of Google's values through the model that parse returns. The
+// named fields at the top are always live's.
+func Align[T any, M interface{ Align([]byte) ([]byte, error) }](prior, live *T, parse func([]byte) (M, error), fromLive ...string) (*T, error) {
+	liveJSON, err := Marshal(live)
+	if err != nil {
+		return nil, err
+	}
+	if prior == nil {
+		return Unmarshal[T](liveJSON)
+	}
+	model, err := parse(liveJSON)
+	if err != nil {
+		return nil, err
+	}
+	aligned, err := From(prior, model.Align)
+	if err != nil {
+		return nil, err
+	}
+	root, err := Tree(aligned)
+	liveRoot, liveErr := Tree(liveJSON)
+	if err = errors.Join(err, liveErr); err != nil {
+		return nil, err
+	}
+	for _, key := range fromLive {
+		if root.Delete(key); liveRoot.Get(key) != nil {
+			root.Set(key, *liveRoot.Get(key))
+		}
+	}
+	return Unmarshal[T](root.JSON())
+}
