@@ -33,7 +33,7 @@ func (p Policy) AuditConfigs() []AuditConfig {
 	for _, node := range p.root.Items("auditConfigs") {
 		config := AuditConfig{Service: node.Str("service")}
 		for _, log := range node.Items("auditLogConfigs") {
-			config.Logs = append(config.Logs, AuditLog{LogType(log.Str("logType")), membersOf(log.Items("exemptedMembers"))})
+			config.Logs = append(config.Logs, AuditLog{LogType(log.Str("logType")), membersIn(log.Items("exemptedMembers"))})
 		}
 		configs = append(configs, config)
 	}

@@ -28,7 +28,7 @@ type Binding struct{ node doc.Node }
 
 // NewBinding returns a binding. Pass the zero Condition for none.
 func NewBinding(role Role, condition Condition, members ...Member) Binding {
-	fields := make([]doc.Node, 0, 3)
+	fields := make([]doc.Node, 0, 3) // in the order of their keys
 	if condition != (Condition{}) {
 		fields = append(fields, doc.ObjectOf(condition.fields()...).As("condition"))
 	}
@@ -40,7 +40,7 @@ func NewBinding(role Role, condition Condition, members ...Member) Binding {
 func (b Binding) Role() Role { return roleOf(&b.node) }
 
 // Members returns the members, sorted by their spelling.
-func (b Binding) Members() []Member { return membersOf(b.node.Items("members")) }
+func (b Binding) Members() []Member { return membersIn(b.node.Items("members")) }
 
 // Condition returns the condition, and whether the binding has one.
 func (b Binding) Condition() (Condition, bool) {

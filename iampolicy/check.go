@@ -63,7 +63,7 @@ func checkBinding(report *schema.Report, binding *doc.Node) {
 		report.Error(gcpcanon.CodeConditionNotAllowed, path, "a basic role cannot have a condition; use a predefined or custom role")
 	}
 	membersPath := path + ".members"
-	for _, member := range membersOf(binding.Items("members")) {
+	for _, member := range membersIn(binding.Items("members")) {
 		principal.Check(report, membersPath, member.text)
 		if member.text != string(TypeAllUsers) && member.text != string(TypeAllAuthenticatedUsers) {
 			continue
@@ -107,7 +107,7 @@ func (p Policy) checkLimits(report *schema.Report) {
 	groups := map[string]bool{}
 	count := func(members []doc.Node) {
 		principals += len(members)
-		for _, member := range membersOf(members) {
+		for _, member := range membersIn(members) {
 			if member.Type() == TypeGroup {
 				groups[memberKey(member.text)] = true
 			} else if member.Type() == TypeDomain {

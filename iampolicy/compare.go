@@ -45,21 +45,28 @@ func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
 }
 
 // contrast returns both canonical forms, less bindings that are the same on
-// both sides. Parsing CEL costs more than all the rest, so it first compares
-// expressions as text, and parses only those that are left.
+// both sides. Each step costs more than the one before, and sees only what that
+// left: first as written, then with CEL as text, then with CEL parsed.
 func contrast(p, q Policy, s *option.Settings) (a, b *doc.Node) {
 	asText := *s
 	asText.KeepExpressions = true
-	a, b = model.Canonical(&p.root, &asText), model.Canonical(&q.root, &asText)
+	a, b = unshared(&p.root, &q.root, func(binding *doc.Node) family { return family{role: binding.Str("role")} })
+	a, b = unshared(model.Canonical(a, &asText), model.Canonical(b, &asText), func(binding *doc.Node) family {
+		return family{binding.Str("role"), binding.Str("condition", "title")}
+	})
+	return model.Canonical(a, s), model.Canonical(b, s)
+}
 
-	// Only bindings with one role and title can turn out to be one binding.
-	type family struct{ role, title string }
-	familyOf := func(n *doc.Node) family { return family{n.Str("role"), n.Str("condition", "title")} }
+// A family holds the bindings that may yet turn out to be one binding.
+type family struct{ role, title string }
+
+// unshared returns two policies without the families that they have in common.
+func unshared(a, b *doc.Node, familyOf func(*doc.Node) family) (restA, restB *doc.Node) {
 	differs := map[family]bool{}
 	for _, binding := range bindingsType.Unshared(a.Get("bindings"), b.Get("bindings")) {
 		differs[familyOf(binding)] = true
 	}
-	remainder := func(root *doc.Node) *doc.Node {
+	rest := func(root *doc.Node) *doc.Node {
 		var bindings []doc.Node
 		for i, all := 0, root.Items("bindings"); len(differs) > 0 && i < len(all); i++ {
 			if differs[familyOf(&all[i])] {
@@ -67,9 +74,9 @@ func contrast(p, q Policy, s *option.Settings) (a, b *doc.Node) {
 			}
 		}
 		rest := model.With(root, "bindings", doc.ListOf(bindings...))
-		return model.Canonical(&rest, s)
+		return &rest
 	}
-	return remainder(a), remainder(b)
+	return rest(a), rest(b)
 }
 
 // matchBindings pairs bindings of one role that are the same binding with an

@@ -70,6 +70,16 @@ func MustParseMember(text string) Member {
 	return member
 }
 
+// MembersOf returns the members with these spellings, unchecked, as a policy
+// that was read would hold them. [Policy.Check] judges them.
+func MembersOf(texts ...string) []Member {
+	members := make([]Member, len(texts))
+	for i, text := range texts {
+		members[i].text = text
+	}
+	return members
+}
+
 // String returns the member as it was spelled.
 func (m Member) String() string { return m.text }
 
@@ -113,7 +123,7 @@ func memberKeys(members []Member) map[string]bool {
 	return keys
 }
 
-func membersOf(list []doc.Node) []Member {
+func membersIn(list []doc.Node) []Member {
 	var members []Member
 	for i := range list {
 		members = append(members, Member{list[i].Text})

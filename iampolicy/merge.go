@@ -99,6 +99,6 @@ func mergeAuditLogs(root, lastApplied, desired *doc.Node) {
 		return before[key] != nil && wanted[key] == nil && len(log.Items("exemptedMembers")) == 0
 	})
 	eachAuditLog(desired, func(key auditKey, log *doc.Node) {
-		ensureAuditLog(root, key, membersOf(log.Items("exemptedMembers")))
+		ensureAuditLog(root, key, membersIn(log.Items("exemptedMembers")))
 	})
 }

@@ -36,7 +36,7 @@ func (p Policy) Grants() []Grant {
 	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
 		grant := Grant{Role: roleOf(binding), Condition: conditionOf(binding), Uncertain: isUncertain(binding)}
 		identity := identityOf(binding)
-		for _, grant.Member = range membersOf(binding.Items("members")) {
+		for _, grant.Member = range membersIn(binding.Items("members")) {
 			if key := (grantKey{identity, memberKey(grant.Member.text)}); !seen[key] {
 				seen[key] = true
 				grants = append(grants, grant)
@@ -60,7 +60,7 @@ func (p Policy) Has(role Role, condition Condition, member Member) bool {
 }
 
 func names(binding *doc.Node, member Member) bool {
-	return slices.ContainsFunc(membersOf(binding.Items("members")), member.Equal)
+	return slices.ContainsFunc(membersIn(binding.Items("members")), member.Equal)
 }
 
 // Roles returns the roles that name member under any condition, sorted.
@@ -79,7 +79,7 @@ func (p Policy) Members(role Role) []Member {
 	var members []Member
 	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
 		if roleOf(binding) == role {
-			members = append(members, membersOf(binding.Items("members"))...)
+			members = append(members, membersIn(binding.Items("members"))...)
 		}
 	}
 	slices.SortStableFunc(members, Member.Compare)

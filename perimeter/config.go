@@ -60,7 +60,7 @@ func (c Config) EqualWith(other Config, opts ...gcpcanon.Option) bool {
 // Diff returns the changes from c to new. From the enforced configuration to
 // the dry run, that is what enforcing the dry run would change.
 func (c Config) Diff(new Config, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return configModel.Changes(&c.node, &new.node, opts)
+	return configModel.Changes("", &c.node, &new.node, opts)
 }
 
 // Canonical returns the JSON under which the configuration is compared.

@@ -52,6 +52,9 @@ func (l List) Equal(other List) bool { return l.EqualWith(other) }
 
 // EqualWith is [List.Equal] under options.
 func (l List) EqualWith(other List, opts ...gcpcanon.Option) bool {
+	if len(l) == 1 && len(other) == 1 {
+		return l[0].EqualWith(other[0], opts...)
+	}
 	return listType.Equal(l.node(), other.node(), opts)
 }
 
@@ -60,7 +63,7 @@ func (l List) Diff(new List, opts ...gcpcanon.Option) gcpcanon.Diff {
 	if len(l) == 1 && len(new) == 1 {
 		return l[0].Diff(new[0], opts...)
 	}
-	return listType.Changes(l.node(), new.node(), opts)
+	return listType.Changes("", l.node(), new.node(), opts)
 }
 
 // Drift returns the changes from the desired perimeters l to live.

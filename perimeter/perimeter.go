@@ -134,7 +134,7 @@ func (p Perimeter) EqualWith(other Perimeter, opts ...gcpcanon.Option) bool {
 
 // Diff returns the changes from p to new. Rules are paired as by [Rules.Diff].
 func (p Perimeter) Diff(new Perimeter, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return model.Changes(&p.root, &new.root, opts)
+	return model.Changes("", &p.root, &new.root, opts)
 }
 
 // Drift is [Perimeter.Diff] from the desired perimeter p to live, but p may

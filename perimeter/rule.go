@@ -66,12 +66,12 @@ func (r EgressRule) EqualWith(other EgressRule, opts ...gcpcanon.Option) bool {
 
 // Diff returns the changes inside the rule from r to new.
 func (r IngressRule) Diff(new IngressRule, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return ingress.model.Changes(&r.node, &new.node, opts)
+	return ingress.model.Changes("", &r.node, &new.node, opts)
 }
 
 // Diff returns the changes inside the rule from r to new.
 func (r EgressRule) Diff(new EgressRule, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return egress.model.Changes(&r.node, &new.node, opts)
+	return egress.model.Changes("", &r.node, &new.node, opts)
 }
 
 // rule holds what both directions share. The direction is a type parameter so

@@ -82,8 +82,7 @@ func (r Rules[R]) EqualWith(other Rules[R], opts ...gcpcanon.Option) bool {
 // Diff returns the changes from r to new. It pairs rules by title, and
 // untitled ones by likeness, and shows only what changed inside a pair.
 func (r Rules[R]) Diff(new Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
-	s, t := option.Apply(opts), r.side().listType
-	return t.Diff(r.side().list, t.Canonical(r.list(), s), t.Canonical(new.list(), s))
+	return r.side().listType.Changes(r.side().list, r.list(), new.list(), opts)
 }
 
 // Drift returns the changes from the desired rules r to live. The server

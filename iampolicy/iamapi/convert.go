@@ -42,18 +42,12 @@ func FromAPI(policy *crm.Policy) (iampolicy.Policy, error) {
 		return FromAny(policy)
 	}
 	bindings := make([]iampolicy.Binding, len(policy.Bindings))
-	var members []iampolicy.Member
 	for i, binding := range policy.Bindings {
 		condition, ok := conditionOf(binding)
 		if !ok {
 			return FromAny(policy)
 		}
-		members = members[:0]
-		for _, text := range binding.Members {
-			members = append(members, iampolicy.Member{})
-			_ = members[len(members)-1].UnmarshalText([]byte(text)) // it accepts any text
-		}
-		bindings[i] = iampolicy.NewBinding(iampolicy.Role(binding.Role), condition, members...)
+		bindings[i] = iampolicy.NewBinding(iampolicy.Role(binding.Role), condition, iampolicy.MembersOf(binding.Members...)...)
 	}
 	converted := iampolicy.New(bindings...).WithEtag(policy.Etag).WithVersion(int(policy.Version))
 	if len(policy.AuditConfigs) == 0 {

@@ -15,7 +15,9 @@ import (
 type jsonReader struct {
 	src       Source
 	decoder   *jsontext.Decoder
-	open      []Node // the children of every object and list not yet closed
+	start     int    // where the token before the last one ended
+	unquoted  []byte // scratch space
+	open      []Node // every object and list not yet closed, each before its children
 	block     []Node // room for the children of those that close next
 	expected  int    // at most this many nodes still need room
 	allowance int    // how many more values may be read
@@ -27,7 +29,7 @@ func newJSONReader(src Source, maxValues int) *jsonReader {
 		src: src,
 		// checkKeys finds repeats, for YAML too, and faster.
 		decoder:   jsontext.NewDecoder(strings.NewReader(src.text), jsontext.AllowDuplicateNames(true)),
-		open:      make([]Node, 0, min(expected/2+1, 256)),
+		open:      make([]Node, 0, min(expected/4+8, 255)),
 		expected:  expected,
 		allowance: maxValues,
 	}
@@ -45,30 +47,46 @@ func readJSON(src Source) ([]Node, error) {
 			after := Node{Pos: int32(len(src.text) - len(rest))}
 			return nil, src.Errorf(&after, gcpcanon.ErrTrailingData, "remove everything from %.20q on", rest)
 		}
-		docs = append(docs, Node{})
-		if err := r.value(&docs[len(docs)-1], 1); err != nil {
+		root, err := r.root()
+		if err != nil {
 			return nil, err
 		}
+		docs = append(docs, root)
 	}
 }
 
-func (r *jsonReader) value(n *Node, depth int) error {
+func (r *jsonReader) root() (Node, error) {
+	r.open = append(r.open[:0], Node{})
+	token, err := r.next()
+	if err == nil {
+		err = r.value(token, 1)
+	}
+	return r.open[0], err
+}
+
+func (r *jsonReader) next() (jsontext.Token, error) {
+	r.start = int(r.decoder.InputOffset())
+	token, err := r.decoder.ReadToken()
+	if err != nil {
+		return token, r.syntaxError(err)
+	}
+	return token, nil
+}
+
+// value reads the value that starts with token into the last open node.
+func (r *jsonReader) value(token jsontext.Token, depth int) error {
 	if r.allowance--; r.allowance < 0 {
 		return errTooLarge()
 	}
-	token, err := r.decoder.ReadToken()
-	if err != nil {
-		return r.syntaxError(err)
-	}
+	n := &r.open[len(r.open)-1]
 	n.Pos = int32(r.decoder.InputOffset())
 	switch token.Kind() {
 	case '"':
-		n.Kind, n.Text = String, r.text(token)
+		n.Kind, n.Text = String, r.text()
 	case '{':
-		return r.children(n, '}', depth)
+		return r.children(Object, depth)
 	case '[':
-		n.Kind = List
-		return r.children(n, ']', depth)
+		return r.children(List, depth)
 	case '0':
 		n.Kind, n.Text = Number, token.String()
 	case 'n':
@@ -81,43 +99,48 @@ func (r *jsonReader) value(n *Node, depth int) error {
 
 // text returns the string just read: a slice of the source unless it has
 // escapes.
-func (r *jsonReader) text(token jsontext.Token) string {
-	end := int(r.decoder.InputOffset()) - 1
-	start := strings.LastIndexByte(r.src.text[:end], '"')
-	if raw := r.src.text[start+1 : end]; r.src.text[start-1] != '\\' && strings.IndexByte(raw, '\\') < 0 {
-		return raw
+func (r *jsonReader) text() string {
+	quoted := r.src.text[r.start:r.decoder.InputOffset()]
+	for quoted[0] != '"' { // past the space and punctuation before it
+		quoted = quoted[1:]
 	}
-	return token.String()
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	r.unquoted, _ = jsontext.AppendUnquote(r.unquoted[:0], quoted) // the decoder has checked it
+	return string(r.unquoted)
 }
 
-func (r *jsonReader) children(n *Node, closing jsontext.Kind, depth int) error {
-	if depth > gcpcanon.MaxDocumentDepth {
-		return r.src.errTooDeep(n)
-	}
+func (r *jsonReader) children(kind Kind, depth int) error {
 	first := len(r.open)
-	for r.decoder.PeekKind() != closing {
-		var kid Node
-		if n.Kind == Object {
-			token, err := r.decoder.ReadToken()
-			if err != nil {
-				return r.syntaxError(err)
-			}
-			kid.Key = r.text(token)
-		}
-		if err := r.value(&kid, depth+1); err != nil {
-			if n.Kind == Object {
-				return Within(kid.Key, err)
-			}
-			return WithinEntry(len(r.open)-first, err)
-		}
-		r.open = append(r.open, kid)
+	if depth > gcpcanon.MaxDocumentDepth {
+		return r.src.errTooDeep(&r.open[first-1])
 	}
-	if _, err := r.decoder.ReadToken(); err != nil {
-		return r.syntaxError(err)
+	for {
+		token, err := r.next()
+		if err != nil {
+			return err
+		}
+		if closing := token.Kind(); closing == '}' || closing == ']' {
+			break
+		}
+		at := len(r.open)
+		if r.open = append(r.open, Node{}); kind == Object {
+			r.open[at].Key = r.text()
+			token, err = r.next()
+		}
+		if err == nil {
+			err = r.value(token, depth+1)
+		}
+		if err != nil && kind == Object {
+			return Within(r.open[at].Key, err)
+		} else if err != nil {
+			return WithinEntry(at-first, err)
+		}
 	}
-	n.Kids = r.store(r.open[first:])
-	r.open = r.open[:first]
-	if n.Kind == Object {
+	n := &r.open[first-1]
+	n.Kind, n.Kids, r.open = kind, r.store(r.open[first:]), r.open[:first]
+	if kind == Object {
 		return r.src.checkKeys(n.Kids)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Kind is the JSON type of a node.
@@ -42,7 +43,10 @@ type Node struct {
 
 // Text returns a string node.
 func Text(s string) Node {
-	return Node{Kind: String, Text: strings.ToValidUTF8(s, "\uFFFD")}
+	if !utf8.ValidString(s) {
+		s = string([]rune(s)) // as any JSON encoder would send it
+	}
+	return Node{Kind: String, Text: s}
 }
 
 // True is the JSON value true.

@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -63,13 +64,9 @@ func Indent(compact []byte) []byte {
 
 // From returns the tree of one of this module's plain structs.
 func From[T any](value T) Node {
-	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		panic(fmt.Sprintf("gcpcanon: %T is no plain struct: %v", value, err))
-	}
-	r := newJSONReader(Source{text: string(data)}, len(data))
-	var root Node
-	if err := r.value(&root, 1); err != nil {
+	data, marshalErr := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	root, err := newJSONReader(Source{text: string(data)}, len(data)).root()
+	if err = cmp.Or(marshalErr, err); err != nil {
 		panic(fmt.Sprintf("gcpcanon: %T is no plain struct: %v", value, err))
 	}
 	return root

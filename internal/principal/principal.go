@@ -3,6 +3,7 @@
 package principal
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 
@@ -79,8 +80,7 @@ func (p Parts) IsEmail() bool {
 
 // Key returns the spelling under which a member is compared.
 func Key(member string, s *option.Settings) string {
-	_, afterType, _ := strings.Cut(member, ":")
-	if !hasUpper(afterType) && len(s.ProjectNumbers) == 0 {
+	if !hasUpper(member[strings.IndexByte(member, ':')+1:]) && len(s.ProjectNumbers) == 0 {
 		return member
 	}
 	p := Split(member)
@@ -101,7 +101,18 @@ func Key(member string, s *option.Settings) string {
 	return member[:start] + id + member[start+len(p.ID):]
 }
 
+// hasUpper looks at eight bytes at a time: every member passes through it on
+// every comparison.
 func hasUpper(s string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64([]byte(s[:8]))
+		// Each sum sets a byte's high bit if the byte is at least A, or past Z.
+		low := word &^ highs
+		if (low+(0x80-'A')*ones)&^(low+(0x7f-'Z')*ones)&^word&highs != 0 {
+			return true
+		}
+	}
 	for i := range len(s) {
 		if s[i]-'A' <= 'Z'-'A' {
 			return true

@@ -15,7 +15,6 @@ import (
 type binder struct {
 	src  doc.Source
 	mode mode
-	sorter
 }
 
 type mode uint8
@@ -146,7 +145,7 @@ func (b *binder) list(t *Type, n *doc.Node) error {
 		}
 	}
 	if t.order == set && b.mode == tidy {
-		b.sort(n.Kids, t.compare)
+		sortNodes(n.Kids, t.wireOrder())
 	}
 	return nil
 }
@@ -166,7 +165,7 @@ func (b *binder) opaque(n *doc.Node) {
 
 func (b *binder) sortKeys(n *doc.Node) {
 	if b.mode != asWritten {
-		b.sort(n.Kids, compareKeys)
+		sortNodes(n.Kids, compareKeys)
 	}
 }
 

@@ -38,7 +38,6 @@ func ShortHash(n *doc.Node) string { return Fingerprint(n.JSON())[3:11] }
 // were given unless something in it changes.
 type canonicaliser struct {
 	settings *option.Settings
-	sorter
 }
 
 func (c *canonicaliser) value(t *Type, n *doc.Node) *doc.Node {
@@ -129,7 +128,7 @@ func (t *Type) isArranged(entries []doc.Node) bool {
 
 // arrange sorts entries in place, and removes or joins repeats.
 func (c *canonicaliser) arrange(t *Type, entries []doc.Node) []doc.Node {
-	c.sort(entries, t.compareIdentity)
+	sortNodes(entries, t.compareIdentity)
 	if t.order == keyed {
 		return entries
 	}

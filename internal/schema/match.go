@@ -141,7 +141,7 @@ func (t *Type) Label(entry *doc.Node) string {
 	return t.label(entry)
 }
 
-// Unshared returns the entries of two canonical sets that only one of them has.
+// Unshared returns the entries of two sorted sets that only one of them has.
 func (t *Type) Unshared(a, b *doc.Node) []*doc.Node {
 	if doc.Same(a, b) {
 		return nil

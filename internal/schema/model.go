@@ -155,7 +155,7 @@ func (m *Model) SetOf(sortBy string) *Type {
 // Sorted returns a set of bound entries in wire order. It takes ownership of
 // the slice.
 func (t *Type) Sorted(entries []doc.Node) doc.Node {
-	new(sorter).sort(entries, t.compare)
+	sortNodes(entries, t.wireOrder())
 	return doc.ListOf(entries...)
 }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,35 +26,54 @@ func (t *Type) compareIdentity(a, b *doc.Node) int {
 	return doc.Compare(a, b)
 }
 
-// compare is compareIdentity made total, for the wire form.
-func (t *Type) compare(a, b *doc.Node) int {
-	if order := t.compareIdentity(a, b); order != 0 || t.join == "" {
-		return order
+// wireOrder returns compareIdentity made total, with no steps to spare.
+func (t *Type) wireOrder() func(a, b *doc.Node) int {
+	switch {
+	case t.elem.kind == textKind:
+		return func(a, b *doc.Node) int { return strings.Compare(a.Text, b.Text) }
+	case t.join == "":
+		return t.compareIdentity
 	}
-	return doc.Compare(a, b)
+	return func(a, b *doc.Node) int {
+		if order := t.compareIdentity(a, b); order != 0 {
+			return order
+		}
+		return doc.Compare(a, b)
+	}
 }
 
 func compareKeys(a, b *doc.Node) int { return strings.Compare(a.Key, b.Key) }
 
-// A sorter sorts nodes stably. It sorts their indexes and then moves each node
+// sortNodes sorts nodes stably. It sorts their indexes and then moves each node
 // once, because nodes are large and hold pointers.
-type sorter struct{ indexes []int32 }
-
-func (s *sorter) sort(nodes []doc.Node, compare func(a, b *doc.Node) int) {
+func sortNodes(nodes []doc.Node, compare func(a, b *doc.Node) int) {
 	if ascending(nodes, compare, 0) {
 		return
 	}
-	order := slices.Grow(s.indexes[:0], max(len(nodes), 32))[:len(nodes)]
-	s.indexes = order
-	for i := range order {
-		order[i] = int32(i)
-	}
-	slices.SortFunc(order, func(i, j int32) int {
-		if c := compare(&nodes[i], &nodes[j]); c != 0 {
-			return c
+	var few [160]int32
+	order := few[:0]
+	if len(nodes) <= len(few) {
+		// Comparing is the cost here, and binary insertion compares least.
+		for i := range nodes {
+			low, high := 0, i
+			for low < high {
+				if middle := (low + high) / 2; compare(&nodes[order[middle]], &nodes[i]) <= 0 {
+					low = middle + 1
+				} else {
+					high = middle
+				}
+			}
+			order = append(order, 0)
+			copy(order[low+1:], order[low:])
+			order[low] = int32(i)
 		}
-		return int(i - j)
-	})
+	} else {
+		order = make([]int32, len(nodes))
+		for i := range order {
+			order[i] = int32(i)
+		}
+		slices.SortFunc(order, func(i, j int32) int { return cmp.Or(compare(&nodes[i], &nodes[j]), int(i-j)) })
+	}
 	for start := range order {
 		if int(order[start]) == start {
 			continue
