@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"google.golang.org/api/googleapi"
+	"google.golang.org/api/option"
+	run "google.golang.org/api/run/v1"
+
+	"github.com/gcpcanon/gcpcanon/cloudrun/runapi"
+	"github.com/gcpcanon/gcpcanon/equivalence/tfvalue"
+	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
+	"github.com/gcpcanon/gcpcanon/perimeter/perimeterapi"
+)
+
+type clients struct {
+	iam        *iamapi.Client
+	perimeters *perimeterapi.Client
+	run        *runapi.Client
+	knative    *run.APIService
+}
+
+func newClients(ctx context.Context, opts ...option.ClientOption) (clients, error) {
+	var c clients
+	var errs [4]error
+	c.iam, errs[0] = iamapi.NewClient(ctx, opts...)
+	c.perimeters, errs[1] = perimeterapi.NewClient(ctx, opts...)
+	c.run, errs[2] = runapi.NewClient(ctx, opts...)
+	c.knative, errs[3] = run.NewService(ctx, opts...)
+	return c, errors.Join(errs[:]...)
+}
+
+type exampleProvider struct{ clients }
+
+func (exampleProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName = "gcpcanon"
+}
+
+func (exampleProvider) Schema(context.Context, provider.SchemaRequest, *provider.SchemaResponse) {}
+
+func (exampleProvider) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {
+}
+
+func (exampleProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }
+
+func (p exampleProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		func() resource.Resource { return adapter[policyModel]{policyResource{p.clients}} },
+		func() resource.Resource { return importableRule{adapter[ruleModel]{ruleResource{p.clients}}} },
+		func() resource.Resource { return adapter[serviceModel]{serviceResource{p.clients}} },
+		func() resource.Resource { return adapter[servicePolicyModel]{servicePolicyResource{p.clients}} },
+	}
+}
+
+// A handler is what is particular to one resource, whose state is an M.
+type handler[M any] interface {
+	describe() (name string, attributes map[string]schema.Attribute)
+	// write creates the resource if prior is nil, and fills in what is computed.
+	write(ctx context.Context, prior, planned *M) error
+	// read refreshes the state, and reports whether the resource still exists.
+	read(ctx context.Context, state *M) (bool, error)
+	remove(ctx context.Context, state *M) error
+}
+
+// An adapter holds the framework's plumbing, which is the same for all four.
+type adapter[M any] struct{ handler[M] }
+
+func (a adapter[M]) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	name, _ := a.describe()
+	resp.TypeName = req.ProviderTypeName + "_" + name
+}
+
+func (a adapter[M]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	_, resp.Schema.Attributes = a.describe()
+}
+
+func (adapter[M]) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	tfvalue.RestoreUnchanged(req, resp)
+}
+
+func (a adapter[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var planned M
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); succeeds(&resp.Diagnostics, func() error { return a.write(ctx, nil, &planned) }) {
+		resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
+	}
+}
+
+func (a adapter[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var prior, planned M
+	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); succeeds(&resp.Diagnostics, func() error { return a.write(ctx, &prior, &planned) }) {
+		resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
+	}
+}
+
+func (a adapter[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var state M
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	succeeds(&resp.Diagnostics, func() error {
+		exists, err := a.read(ctx, &state)
+		if err = unlessGone(err); err == nil && exists {
+			resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+		} else if err == nil {
+			resp.State.RemoveResource(ctx)
+		}
+		return err
+	})
+}
+
+func (a adapter[M]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var state M
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	succeeds(&resp.Diagnostics, func() error { return unlessGone(a.remove(ctx, &state)) })
+}
+
+// succeeds runs a step unless an earlier one failed, and records its error.
+func succeeds(diags *diag.Diagnostics, step func() error) bool {
+	if !diags.HasError() {
+		if err := step(); err != nil {
+			diags.AddError("Google Cloud call failed", err.Error())
+		}
+	}
+	return !diags.HasError()
+}
+
+func unlessGone(err error) error {
+	if apiErr, ok := errors.AsType[*googleapi.Error](err); ok && apiErr.Code == http.StatusNotFound {
+		return nil
+	}
+	return err
+}
+
+// nameAttribute is a name whose change makes another resource.
+func nameAttribute() schema.StringAttribute {
+	return schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
+}
