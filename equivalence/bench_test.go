@@ -53,14 +53,14 @@ func largePolicy(seed uint64, bindings, membersEach int) *crm.Policy {
 	return policy
 }
 
-// largePerimeter has 30 attributes to a rule, and no titles.
-func largePerimeter(seed uint64, rules int) *acm.ServicePerimeter {
+// largePerimeter has no titles, and 16 attributes to a rule beside its identities.
+func largePerimeter(seed uint64, rules, identities int) *acm.ServicePerimeter {
 	random := rand.New(rand.NewPCG(seed, 0))
 	config := &acm.ServicePerimeterConfig{RestrictedServices: []string{"bigquery.googleapis.com", "storage.googleapis.com"}}
 	for i := range rules {
 		from, to := &acm.IngressFrom{}, &acm.IngressTo{}
-		for j := range 14 {
-			from.Identities = append(from.Identities, member(i*14+j))
+		for j := range identities {
+			from.Identities = append(from.Identities, member(i*identities+j))
 		}
 		for j := range 4 {
 			from.Sources = append(from.Sources, &acm.IngressSource{Resource: fmt.Sprint("projects/", 900000000000+i*4+j)})
@@ -108,7 +108,7 @@ func policyWorkload(bindings, membersEach int) workload {
 }
 
 func perimeterWorkload(rules int) workload {
-	return newWorkload(equivalence.Perimeter, largePerimeter(1, rules), largePerimeter(2, rules), func(p *acm.ServicePerimeter) {
+	return newWorkload(equivalence.Perimeter, largePerimeter(1, rules, 14), largePerimeter(2, rules, 14), func(p *acm.ServicePerimeter) {
 		from := p.Status.IngressPolicies[0].IngressFrom
 		from.Identities = append(from.Identities, "user:new@example.com")
 	})
@@ -158,6 +158,11 @@ func atTheLimits() map[string]workload {
 func BenchmarkEqual(b *testing.B) {
 	workloads := atTheLimits()
 	workloads["policy-x10"], workloads["perimeter-x10"], workloads["policy-small"] = policyWorkload(1500, 10), perimeterWorkload(2000), policyWorkload(5, 3)
+	for name, w := range atTheLimits() {
+		// Every address differs in case, so nothing can be skipped as identical.
+		w.b = bytes.ReplaceAll(w.b, []byte("@example"), []byte("@Example"))
+		workloads[name+"-respelled"] = w
+	}
 	eachWorkload(b, workloads, func(b *testing.B, w workload) {
 		beside(b, "B", w.baseline, func() { expect(b, must(w.kind.Equal(w.a, w.b))) })
 	})
@@ -189,18 +194,18 @@ func BenchmarkCompareAccess(b *testing.B) {
 
 // everyRuleChanged returns a perimeter of untitled rules, and one in which each
 // has gained an identity.
-func everyRuleChanged(rules int) (old, new []byte) {
-	changed := largePerimeter(2, rules)
+func everyRuleChanged(rules, identities int) (old, new []byte) {
+	changed := largePerimeter(2, rules, identities)
 	for _, rule := range changed.Status.IngressPolicies {
 		rule.IngressFrom.Identities = append(rule.IngressFrom.Identities, "user:new@example.com")
 	}
-	return must(json.Marshal(largePerimeter(1, rules))), must(json.Marshal(changed))
+	return must(json.Marshal(largePerimeter(1, rules, identities))), must(json.Marshal(changed))
 }
 
 func BenchmarkDiffEveryRuleChanged(b *testing.B) {
 	for _, rules := range []int{200, 2000, 20000} {
 		b.Run(fmt.Sprint(rules), func(b *testing.B) {
-			old, new := everyRuleChanged(rules)
+			old, new := everyRuleChanged(rules, 14)
 			for b.Loop() {
 				expect(b, len(must(equivalence.Perimeter.Diff(old, new))) == rules)
 			}

@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -105,17 +106,17 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 
 func (r *yamlReader) scalar(y *yaml.Node, n Node) (Node, error) {
 	n.Kind, n.Text, n.Bare = String, y.Value, y.Style == 0
-	switch tag := y.ShortTag(); tag {
+	switch y.Tag {
 	case "!!null":
 		n.Kind, n.Text = Null, "null"
 	case "!!bool":
 		n.Kind = Bool
 	case "!!int", "!!float":
 		n.Kind = Number
-	case "!!str", "!!timestamp", "!!merge":
+	case "", "!!str", "!!timestamp", "!!merge":
 	default:
 		// Dropping the tag would turn the CEL "!a && b" into "b".
-		return n, r.src.Errorf(&n, gcpcanon.ErrSyntax, "YAML reads %q as a tag; put the value in quotes", tag)
+		return n, r.src.Errorf(&n, gcpcanon.ErrSyntax, "YAML reads %q as a tag; put the value in quotes", y.Tag)
 	}
 	n.Bare = n.Bare || n.Kind != String
 	return n, nil
@@ -181,8 +182,15 @@ func (r *yamlReader) loadError(err error) error {
 	if strings.Contains(loadErr.Message, gcpcanon.ErrTooDeep.Error()) {
 		return r.src.errTooDeep(&Node{Pos: int32(loadErr.Mark.Line)})
 	}
-	return r.src.syntaxError(loadErr.Mark.Line, strings.TrimSpace(loadErr.Message+" "+loadErr.ContextMsg))
+	complaint := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
+	if lines := strings.SplitN(r.src.text, "\n", loadErr.Mark.Line+1); loadErr.Mark.Line > 0 && loadErr.Mark.Line <= len(lines) &&
+		needsQuotes.MatchString(lines[loadErr.Mark.Line-1]) {
+		complaint += "; put a value that starts with * or ! in quotes"
+	}
+	return r.src.syntaxError(loadErr.Mark.Line, complaint)
 }
+
+var needsQuotes = regexp.MustCompile(`([:,-] +|\[)[*!]`)
 
 // depthLimit stops the YAML scanner at our depth limit.
 type depthLimit struct{}

@@ -2,10 +2,16 @@ package testutil
 
 import (
 	"bytes"
+	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
 )
 
 // Must returns value, and panics if err is not nil.
@@ -47,3 +53,35 @@ func Golden(t testing.TB, path string, got []byte) {
 		t.Errorf("%s has changed, which breaks what users have stored:\n got: %s\nwant: %s", filepath.Base(path), got, want)
 	}
 }
+
+// Codes returns the findings as "severity code" lines, sorted, each once.
+func Codes(findings []gcpcanon.Finding) string {
+	var codes []string
+	for _, finding := range findings {
+		codes = append(codes, finding.Severity.String()+" "+string(finding.Code))
+	}
+	slices.Sort(codes)
+	return strings.Join(slices.Compact(codes), ", ")
+}
+
+// Is fails the test unless got prints as want does.
+func Is(t interface {
+	Helper()
+	Errorf(format string, args ...any)
+}, got, want any) {
+	t.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("\n got: %v\nwant: %v", got, want)
+	}
+}
+
+// Fails fails the test unless err wraps want.
+func Fails(t testing.TB, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Errorf("got the error %v, want %v", err, want)
+	}
+}
+
+// ErrorOf returns the error of a call with two results.
+func ErrorOf[T any](_ T, err error) error { return err }

@@ -1,0 +1,43 @@
+package equivalence_test
+
+import (
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestAlignKeepsWhatDidNotChange(t *testing.T) {
+	for _, c := range []struct {
+		name              string
+		kind              equivalence.Kind
+		prior, live, want string
+	}{
+		{"members", equivalence.IAMPolicy,
+			`{"version":3,"bindings":[{"role":"z","members":["user:Zoe@x.com","user:gone@x.com","user:ana@x.com"]},{"role":"a","members":[]}]}`,
+			`{"etag":"e","bindings":[{"role":"b","members":["allUsers"]},{"members":["user:ana@x.com","user:New@x.com","user:zoe@x.com"],"role":"z"}]}`,
+			`{"version":3,"bindings":[{"role":"z","members":["user:Zoe@x.com","user:ana@x.com","user:New@x.com"]},{"role":"a","members":[]},{"members":["allUsers"],"role":"b"}]}`},
+		{"split binding", equivalence.IAMPolicy,
+			`{"bindings":[{"role":"r","members":["b:2"]},{"role":"r","members":["b:0"]},{"role":"q","members":["b:1"]},{"role":"r","members":["b:1"]}]}`,
+			`{"bindings":[{"role":"q","members":["b:1"]},{"role":"r","members":["b:1","b:2","b:3"]}]}`,
+			`{"bindings":[{"role":"r","members":["b:2"]},{"role":"q","members":["b:1"]},{"role":"r","members":["b:1","b:3"]}]}`},
+		{"condition", equivalence.IAMPolicy,
+			`{"bindings":[{"role":"r","members":["b:2","b:1"],"condition":{"title":"t","expression":"b &&\n a == 'x'","description":""}}],"audit_configs":null}`,
+			`{"bindings":[{"role":"r","members":["b:1","b:2"],"condition":{"title":"t","expression":"a == \"x\" && b","description":"new"}}]}`,
+			`{"bindings":[{"role":"r","members":["b:2","b:1"],"condition":{"title":"t","expression":"b &&\n a == 'x'","description":"new"}}],"audit_configs":null}`},
+		{"untitled rule", equivalence.Perimeter,
+			`{"status":{"restricted_services":["z","a"],"ingressPolicies":[{"ingressFrom":{"identities":["b:9","b:8"]}},{"title":"a"}]}}`,
+			`{"status":{"restrictedServices":["a","m","z"],"ingressPolicies":[{"title":"a"},{"ingressFrom":{"identities":["b:7","b:8","b:9"]}}]}}`,
+			`{"status":{"restricted_services":["z","a","m"],"ingressPolicies":[{"ingressFrom":{"identities":["b:9","b:8","b:7"]}},{"title":"a"}]}}`},
+		{"one rule stays an object", equivalence.EgressRules,
+			"egressTo: {resources: [z, a]}", `[{"egressTo":{"resources":["a","b","z"]}}]`, `{"egressTo":{"resources":["z","a","b"]}}`},
+		{"no change", equivalence.EgressRules, "# mine\negressTo: {resources: [z, a]}", `[{"egressTo":{"resources":["a","z"]}}]`, "# mine\negressTo: {resources: [z, a]}"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			testutil.Is(t, string(must(c.kind.Align([]byte(c.prior), []byte(c.live)))), c.want)
+		})
+	}
+	hidden := []byte(`{"bindings":[{"role":"roles/a_withcond_01","members":["allUsers"]}]}`)
+	testutil.Fails(t, testutil.ErrorOf(equivalence.IAMPolicy.Align([]byte("{}"), hidden)), gcpcanon.ErrHiddenCondition)
+}

@@ -1,0 +1,139 @@
+package equivalence_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// A sample is one model-written case; see testdata/README.md.
+type sample struct {
+	Kind, Why, Want string
+	A, B            document
+}
+
+// A document is JSON, or a JSON string that stands for raw text.
+type document []byte
+
+func (d *document) UnmarshalJSON(data []byte) error {
+	var text string
+	if *d = slices.Clone(data); json.Unmarshal(data, &text) == nil {
+		*d = document(text)
+	}
+	return nil
+}
+
+func glob(t testing.TB, pattern ...string) []string {
+	t.Helper()
+	files := must(filepath.Glob(filepath.Join(pattern...)))
+	if len(files) == 0 {
+		t.Fatalf("no file matches %v", pattern)
+	}
+	return files
+}
+
+func readSample(file string) (s sample) {
+	must(0, json.Unmarshal(must(os.ReadFile(file)), &s))
+	return s
+}
+
+func eachSample(t *testing.T, folder string, test func(*testing.T, equivalence.Kind, sample)) {
+	t.Helper()
+	for _, file := range glob(t, "testdata", "cases", folder, "*.json") {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			s := readSample(file)
+			t.Log(s.Why)
+			test(t, must(equivalence.ParseKind(s.Kind)), s)
+		})
+	}
+}
+
+func TestCompareCases(t *testing.T) {
+	eachSample(t, "compare", func(t *testing.T, kind equivalence.Kind, s sample) {
+		equal, err := kind.Equal(s.A, s.B)
+		if s.Want == "error" {
+			testutil.Is(t, equal || err == nil, false)
+			return
+		}
+		testutil.Is(t, must(equal, err), s.Want == "equal")
+		checkAgreement(t, kind, s.A, s.B, nil)
+		checkRoundTrip(t, kind, s.A, nil)
+		checkRoundTrip(t, kind, s.B, nil)
+		checkAlign(t, kind, s.A, s.B)
+	})
+}
+
+func TestCheckCases(t *testing.T) {
+	eachSample(t, "check", func(t *testing.T, kind equivalence.Kind, s sample) {
+		codes := testutil.Codes(must(kind.Check(s.A)))
+		if s.Want == "" && strings.Contains(codes, "error") || !strings.Contains(codes, s.Want) {
+			t.Errorf("got %s, want %q", codes, s.Want)
+		}
+	})
+}
+
+func TestAccessCasesBothWaysRound(t *testing.T) {
+	mirror := strings.NewReplacer("wider", "narrower", "narrower", "wider")
+	eachSample(t, "access", func(t *testing.T, kind equivalence.Kind, s sample) {
+		check := func(access gcpcanon.Access, want string) {
+			if !slices.Contains(strings.Split(want, "|"), access.Relation().String()) {
+				t.Errorf("want %s, got %s", want, access)
+			}
+		}
+		check(must(kind.CompareAccess(s.A, s.B)), s.Want)
+		check(must(kind.CompareAccess(s.B, s.A)), mirror.Replace(s.Want))
+	})
+}
+
+// corpus returns the folder of real documents, which are not ours to ship.
+func corpus(t *testing.T) string {
+	t.Helper()
+	folder := os.Getenv("GCPCANON_CORPUS")
+	if folder == "" {
+		t.Skip("GCPCANON_CORPUS names no folder of real documents")
+	}
+	return folder
+}
+
+func TestCorpusRoundTrips(t *testing.T) {
+	folder := corpus(t)
+	kinds := map[string]equivalence.Kind{"lists": equivalence.Perimeter}
+	for _, kind := range allKinds {
+		kinds[kind.String()] = kind
+	}
+	for name, kind := range kinds {
+		for _, file := range glob(t, folder, name, "*") {
+			t.Run(name+"/"+filepath.Base(file), func(t *testing.T) {
+				doc := must(os.ReadFile(file))
+				testutil.Is(t, must(equivalence.Detect(doc)), kind)
+				checkRoundTrip(t, kind, doc, nil)
+				must(kind.Check(doc))
+				if twin, err := os.ReadFile(strings.TrimSuffix(file, ".yaml") + ".json"); err == nil {
+					testutil.Is(t, string(must(kind.Format(doc))), string(must(kind.Format(twin))))
+				}
+			})
+		}
+	}
+}
+
+func TestCorpusPairs(t *testing.T) {
+	folder := corpus(t)
+	for pattern, kind := range map[string]equivalence.Kind{
+		"iam-*": equivalence.IAMPolicy, "cloudrun-*": equivalence.CloudRun, "function-*-create": equivalence.Function,
+	} {
+		for _, file := range glob(t, folder, "pairs", pattern+".sent.json") {
+			t.Run(filepath.Base(file), func(t *testing.T) {
+				returned := must(os.ReadFile(strings.Replace(file, ".sent.", ".returned.", 1)))
+				equivtest.AssertNoDrift(t, kind, must(os.ReadFile(file)), returned)
+			})
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package gcpcanon_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestUsersTextCannotForgeALine(t *testing.T) {
+	const hostile = `x\n+ forged\u001b[2J\u009b\u007f\u202e\u2028`
+	a := []byte(`{"bindings":[{"role":"` + hostile + `","members":["` + hostile + `"],"condition":{"title":"` + hostile + `","expression":"a"}}],"` + hostile + `":1}`)
+	diff := testutil.Must(equivalence.IAMPolicy.Diff([]byte("{}"), a))
+	access := testutil.Must(equivalence.IAMPolicy.CompareAccess([]byte("{}"), a))
+	lines := append(strings.Split(diff.String(), "\n"), strings.Split(access.String(), "\n")...)
+	testutil.Is(t, len(lines), len(diff)+1+len(access.Undecided()))
+	for _, finding := range testutil.Must(equivalence.IAMPolicy.Check(a)) {
+		lines = append(lines, finding.String())
+	}
+	for _, line := range lines {
+		if !regexp.MustCompile(`^[ -~]+$`).MatchString(line) {
+			t.Errorf("unescaped text in %q", line)
+		}
+	}
+}
+
+func TestResultsMarshal(t *testing.T) {
+	marshal := func(value any) string { return string(testutil.Must(json.Marshal(value))) }
+	testutil.Is(t, marshal(gcpcanon.Diff(nil)), `[]`)
+	testutil.Is(t, marshal(gcpcanon.Diff{{Op: gcpcanon.Added, Path: "a", New: []byte(`"x"`)}}), `[{"op":"added","path":"a","new":"x"}]`)
+	testutil.Is(t, marshal(gcpcanon.Access{}), `{"relation":"unknown","gained":[],"lost":[],"undecided":[]}`)
+}
+
+func TestProjectNumbersMapsOnlyIDsToNumbers(t *testing.T) {
+	equal := func(a, b string, numbers map[string]string) bool {
+		option := gcpcanon.ProjectNumbers(numbers)
+		clear(numbers) // the option has its own copy
+		rule := func(project string) []byte { return []byte(`{"egressTo":{"resources":["projects/` + project + `"]}}`) }
+		return testutil.Must(equivalence.EgressRules.Equal(rule(a), rule(b), nil, option))
+	}
+	testutil.Is(t, equal("app", "1", map[string]string{"app": "1"}), true)
+	testutil.Is(t, equal("app-2", "1-2", map[string]string{"app": "1"}), false)
+	testutil.Is(t, equal("a", "b", map[string]string{"a": "", "b": ""}), false)
+	testutil.Is(t, equal("a", "b", map[string]string{"a": "b"}), false)
+	testutil.Is(t, equal("1", "2", map[string]string{"1": "2"}), false)
+}
+
+func TestModelsStayLight(t *testing.T) {
+	list := func(format string) string {
+		return string(testutil.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./equivalence").Output()))
+	}
+	all := list("{{.ImportPath}}")
+	if heavy := regexp.MustCompile(`google\.golang\.org/api|hashicorp|go-cmp|rapid|net/http`).FindString(all); heavy != "" || !strings.Contains(all, "/cloudrun/function") {
+		t.Errorf("package equivalence imports %q, or not every model", heavy)
+	}
+	direct := list(`{{if .Module}}{{if .Module.Main}}{{join .Imports "\n"}}{{end}}{{end}}`)
+	if impure := regexp.MustCompile(`(?m)^(os|net|log|log/slog|math/rand.*|sync.*|unsafe)$`).FindString(direct); impure != "" {
+		t.Errorf("a model imports %s", impure)
+	}
+}
+
+func TestEveryCodeIsDocumented(t *testing.T) {
+	page := string(testutil.Must(os.ReadFile("docs/checks.md")))
+	codes := regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(string(testutil.Must(os.ReadFile("finding.go"))), -1)
+	testutil.Is(t, len(codes), strings.Count(page, "\n| `"))
+	for _, code := range codes {
+		if !strings.Contains(page, "\n| `"+code[1]+"`") {
+			t.Errorf("docs/checks.md lacks %s", code[1])
+		}
+	}
+}
+
+func TestREADMEShowsTheExampleThatRuns(t *testing.T) {
+	source := string(testutil.Must(os.ReadFile("equivalence/example_test.go")))
+	_, code, _ := strings.Cut(string(testutil.Must(os.ReadFile("README.md"))), "```go\n")
+	code, _, found := strings.Cut(code, "```")
+	if squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }; !found || !strings.Contains(squeeze(source), squeeze(code)) {
+		t.Errorf("the README's code is not the package example:\n%s", code)
+	}
+}

@@ -1,0 +1,104 @@
+// Package schematest holds a model's shapes to Google's API descriptions, and
+// its table of rules to the docs.
+package schematest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func moduleDir(t *testing.T, module string) string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
+	if err != nil {
+		t.Fatalf("finding %s: %v", module, err)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+type property struct {
+	Ref        string `json:"$ref"`
+	Type       string
+	Format     string
+	Enum       []string
+	Items      *property
+	Values     *property `json:"additionalProperties"`
+	Properties map[string]*property
+}
+
+// Discovery fails the test for each field or enum value that the named schema
+// of an API, such as "run/v2", has and shape lacks or gives another type.
+func Discovery(t *testing.T, api, name string, shape *schema.Type) {
+	t.Helper()
+	file := filepath.Join(moduleDir(t, "google.golang.org/api"), api, filepath.Dir(api)+"-api.json")
+	var description struct{ Schemas map[string]*property }
+	if err := json.Unmarshal(testutil.Must(os.ReadFile(file)), &description); err != nil {
+		t.Fatal(err)
+	}
+	var walk func(path string, p *property, shape *schema.Type)
+	walk = func(path string, p *property, shape *schema.Type) {
+		if p.Ref != "" {
+			p = description.Schemas[p.Ref]
+		}
+		scalar := map[string]*schema.Type{"string": schema.Text, "stringgoogle-datetime": schema.Text, "stringbyte": schema.Text,
+			"stringgoogle-duration": schema.Duration, "stringint64": schema.Int64, "integerint32": schema.Int,
+			"boolean": schema.Bool, "numberfloat": schema.Float}[p.Type+p.Format]
+		switch {
+		case shape == nil:
+			t.Errorf("the model lacks %s", path)
+		case shape == schema.Any:
+		case p.Items != nil:
+			walk(path+"[]", p.Items, shape.Elem())
+		case p.Enum != nil:
+			if got := slices.Sorted(slices.Values(shape.EnumNames())); !slices.Equal(got, slices.Sorted(slices.Values(p.Enum))) || shape.EnumNames()[0] != p.Enum[0] {
+				t.Errorf("%s has the values %v, want %v", path, shape.EnumNames(), p.Enum)
+			}
+		case p.Values != nil && shape != schema.TextMap, p.Type != "object" && shape != scalar:
+			t.Errorf("%s has the wrong type, want %s %s", path, p.Type, p.Format)
+		}
+		for field, child := range p.Properties {
+			if shape != nil && shape != schema.Any {
+				walk(path+"."+field, child, shape.At(field))
+			}
+		}
+	}
+	walk(name, &property{Ref: name}, shape)
+}
+
+// Rules fails the test if a rule names a field that no shape has, or if the
+// section of docs/equivalence.md is not the table. While testutil.Updating, it
+// writes that section.
+func Rules(t *testing.T, section string, rules []schema.Rule, shapes ...*schema.Type) {
+	t.Helper()
+	code := func(names string) string { return "`" + strings.Join(strings.Fields(names), "`, `") + "`" }
+	table := "| In | Fields | Rule | Reason |\n|---|---|---|---|\n"
+	for _, rule := range rules {
+		for name := range strings.FieldsSeq(rule.Fields) {
+			if !slices.ContainsFunc(shapes, func(shape *schema.Type) bool { return rule.Reaches(shape, name) }) {
+				t.Errorf("the rule for %s in %q applies nowhere", name, rule.In)
+			}
+		}
+		table += fmt.Sprintf("| %s | %s | %s | %s |\n", code(cmp.Or(rule.In, ".")), code(rule.Fields), rule.Is.Name, rule.Why)
+	}
+	file := filepath.Join(moduleDir(t, "github.com/gcpcanon/gcpcanon"), "docs", "equivalence.md")
+	start, end := "<!-- rules: "+section+" -->\n", "<!-- end -->"
+	before, rest, found := strings.Cut(string(testutil.Must(os.ReadFile(file))), start)
+	documented, after, _ := strings.Cut(rest, end)
+	switch {
+	case found && documented == table:
+	case found && testutil.Updating():
+		testutil.Must(0, os.WriteFile(file, []byte(before+start+table+end+after), 0o600))
+	default:
+		t.Errorf("docs/equivalence.md is out of date; run GCPCANON_UPDATE=1 go test -p 1 -run TestRules ./...")
+	}
+}

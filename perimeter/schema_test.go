@@ -1,0 +1,15 @@
+package perimeter
+
+import (
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/testutil/schematest"
+)
+
+func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
+	schematest.Discovery(t, "accesscontextmanager/v1", "ServicePerimeter", shape)
+}
+
+func TestRulesApplyAndAreDocumented(t *testing.T) {
+	schematest.Rules(t, "perimeter", rules, shape)
+}
