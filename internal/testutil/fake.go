@@ -229,18 +229,14 @@ type call struct {
 
 // patch applies a mask unless the operation is to fail, and starts the operation.
 func (f *Fake) patch(c call, operationName string) (object, *refusal) {
-	patched := decode(string(encode(f.resources[c.name])))
-	for path := range strings.SplitSeq(c.Mask, ",") {
-		if path == "" {
-			return nil, invalid("update_mask must not be empty")
-		}
-		copyPath(patched, c.body, strings.Split(camelCase(path), "."))
+	if c.Mask == "" {
+		return nil, invalid("update_mask must not be empty")
 	}
 	outcome := object{"name": operationName, "done": true}
 	if f.happens(f.faults.FailOperation) {
 		outcome["error"] = object{"code": 10, "message": "The operation was aborted"}
 	} else {
-		f.store(c.name, patched)
+		f.store(c.name, decode(string(ApplyPatch(encode(f.resources[c.name]), encode(c.body), strings.Split(c.Mask, ",")))))
 	}
 	f.operations[operationName] = object{"name": operationName, "then": outcome}
 	return object{"name": operationName}, nil

@@ -34,6 +34,16 @@ func at[T any](value any, path ...string) T {
 	return typed
 }
 
+// ApplyPatch returns a stored resource with the masked fields of body written
+// to it.
+func ApplyPatch(stored, body []byte, mask []string) []byte {
+	patched := decode(string(stored))
+	for _, path := range mask {
+		copyPath(patched, decode(string(body)), strings.Split(camelCase(path), "."))
+	}
+	return encode(patched)
+}
+
 // copyPath writes one masked field. One that the body lacks is erased.
 func copyPath(stored, body object, path []string) {
 	key := path[0]
