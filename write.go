@@ -16,7 +16,7 @@ type Backoff struct {
 	MaxAttempts int
 }
 
-// A WriteResult is the outcome of a safe write.
+// A WriteResult is the outcome of a safe write. With an error it is zero.
 type WriteResult[T any] struct {
 	// Stored is what the server holds now.
 	Stored T

@@ -127,6 +127,12 @@ func (a Aliases) clone() Aliases {
 // order. Names count here, since what refers to them is out of sight.
 func (a Aliases) Equal(other Aliases) bool { return maps.Equal(a.secrets, other.secrets) }
 
+// EqualWith is [Aliases.Equal] under options.
+func (a Aliases) EqualWith(other Aliases, opts ...gcpcanon.Option) bool {
+	s := option.Apply(opts)
+	return a.mapped(s).Equal(other.mapped(s))
+}
+
 // Canonical returns the text under which the aliases are compared: [Aliases.String],
 // with projects mapped as the options say.
 func (a Aliases) Canonical(opts ...gcpcanon.Option) []byte {

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
 )
 
 // BindEnv returns the workload with a variable set from a version of a secret,
@@ -15,68 +18,76 @@ import (
 // one. In v1 it reuses or mints an alias where one is needed, and drops aliases
 // that nothing uses.
 //
+// With [gcpcanon.ProjectNumbers] it writes projects by number, and leaves alone a
+// reference that differs only in how it spells the project.
+//
 // Every edit fails with [gcpcanon.ErrNotFound] if there is no such container,
 // and with [gcpcanon.ErrInvalid] for a reference that Cloud Run cannot use or a
 // malformed annotation.
-func (w Workload) BindEnv(container, name string, ref SecretRef) (Workload, error) {
-	return w.edit(func(e *editor) error { return e.bind(SecretBinding{Container: container, Env: name, Ref: ref}) })
+func (w Workload) BindEnv(container, name string, ref SecretRef, opts ...gcpcanon.Option) (Workload, error) {
+	return w.edit(opts, func(e *editor) error { return e.bind(SecretBinding{Container: container, Env: name, Ref: ref}) })
 }
 
 // BindFile is [Workload.BindEnv] for a file, given by its full path. Its
 // directory is mounted as a volume, which holds one secret: if something else is
 // mounted there, the error is [gcpcanon.ErrConflict].
-func (w Workload) BindFile(container, file string, ref SecretRef) (Workload, error) {
-	return w.edit(func(e *editor) error { return e.bind(SecretBinding{Container: container, File: file, Ref: ref}) })
+func (w Workload) BindFile(container, file string, ref SecretRef, opts ...gcpcanon.Option) (Workload, error) {
+	return w.edit(opts, func(e *editor) error { return e.bind(SecretBinding{Container: container, File: file, Ref: ref}) })
 }
 
 // UnbindEnv returns the workload without a variable that comes from a secret.
 // It leaves a plain variable of that name alone.
 func (w Workload) UnbindEnv(container, name string) (Workload, error) {
-	return w.edit(func(e *editor) error { return e.unbind(SecretBinding{Container: container, Env: name}) })
+	return w.edit(nil, func(e *editor) error { return e.unbind(SecretBinding{Container: container, Env: name}) })
 }
 
 // UnbindFile returns the workload without a secret file, and without its mount
 // and volume if they hold nothing else.
 func (w Workload) UnbindFile(container, file string) (Workload, error) {
-	return w.edit(func(e *editor) error { return e.unbind(SecretBinding{Container: container, File: file}) })
+	return w.edit(nil, func(e *editor) error { return e.unbind(SecretBinding{Container: container, File: file}) })
 }
 
 // WithSecrets returns the workload with exactly these secrets, which may come
 // from a workload of the other API. Those that it has already stay as they are
 // spelled. An Uncertain binding cannot be copied.
-func (w Workload) WithSecrets(secrets Secrets) (Workload, error) {
+func (w Workload) WithSecrets(secrets Secrets, opts ...gcpcanon.Option) (Workload, error) {
 	current, err := w.Secrets()
 	if err != nil {
 		return Workload{}, err
 	}
-	return w.edit(func(e *editor) error {
+	return w.edit(opts, func(e *editor) error {
 		type slot struct {
 			container *doc.Node
 			env, file string
 		}
-		wanted := map[slot]SecretBinding{}
-		for _, b := range secrets {
-			container, err := e.container(b.Container)
-			if err != nil {
-				return err
-			}
-			wanted[slot{container, b.Env, b.File}] = b
-		}
-		for _, b := range current {
-			container, _ := e.container(b.Container) // it came from this workload
-			// A file must leave before its directory can take another secret.
-			if next, stays := wanted[slot{container, b.Env, b.File}]; !stays || b.File != "" && e.full(next.Ref).Secret() != b.Ref.Secret() {
-				if err := e.unbind(b); err != nil {
-					return err
-				}
-			}
-		}
-		for _, b := range secrets {
-			if b.File != "" {
+		// slotOf returns where a binding goes, and the binding as it compares.
+		slotOf := func(b SecretBinding) (slot, SecretBinding) {
+			container, _ := e.container(b.Container) // bind reports one that is missing
+			if b.Container, b.Ref = "", e.full(b.Ref); b.File != "" {
 				b.Mode = cmp.Or(b.Mode, defaultMode)
 			}
-			if err := e.bind(b); err != nil {
+			return slot{container, b.Env, b.File}, b
+		}
+		wanted, held := map[slot]SecretBinding{}, map[slot]SecretBinding{}
+		for _, b := range secrets {
+			at, next := slotOf(b)
+			wanted[at] = next
+		}
+		for _, b := range current {
+			at, now := slotOf(b)
+			// A file must leave before its directory can take another secret.
+			if next, stays := wanted[at]; stays && (b.File == "" || next.Ref.Secret() == now.Ref.Secret()) {
+				held[at] = now
+			} else if err := e.unbind(b); err != nil {
 				return err
+			}
+		}
+		for _, b := range secrets {
+			if at, next := slotOf(b); held[at] != next || at.container == nil {
+				next.Container = b.Container
+				if err := e.bind(next); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -84,15 +95,18 @@ func (w Workload) WithSecrets(secrets Secrets) (Workload, error) {
 }
 
 // An editor changes a copy of a workload.
-type editor struct{ resolver }
+type editor struct {
+	resolver
+	settings *option.Settings
+}
 
-func (w Workload) edit(change func(*editor) error) (Workload, error) {
+func (w Workload) edit(opts []gcpcanon.Option, change func(*editor) error) (Workload, error) {
 	l, root := w.layout(), w.root.Clone()
 	r, err := newResolver(l, &root)
 	if err != nil {
 		return Workload{}, err
 	}
-	e := &editor{resolver{l, &root, r.defined.clone()}}
+	e := &editor{resolver{l, &root, r.defined.clone()}, option.Apply(opts)}
 	if err := change(e); err != nil {
 		return Workload{}, err
 	}
@@ -125,10 +139,11 @@ func (e *editor) container(name string) (*doc.Node, error) {
 		gcpcanon.ErrNotFound, doc.Quote(name), len(containers))
 }
 
-// full gives a bare reference the workload's own project, if that is known.
+// full returns a reference as it compares: with the workload's own project if
+// it has none and that is known, and with the project mapped.
 func (e *editor) full(ref SecretRef) SecretRef {
 	ref.project = cmp.Or(ref.project, e.project(e.root))
-	return ref
+	return ref.mapped(e.settings)
 }
 
 func (e *editor) bind(b SecretBinding) error {
@@ -138,8 +153,8 @@ func (e *editor) bind(b SecretBinding) error {
 		return err
 	case b.Ref.version == "" || b.Ref.location != "":
 		return fmt.Errorf("%w: %s must be a global secret with a version, such as /versions/latest", gcpcanon.ErrInvalid, doc.Quote(b.Ref.String()))
-	case (b.Env == "") == (b.File == ""):
-		return fmt.Errorf("%w: a secret is bound to either a variable or a file", gcpcanon.ErrInvalid)
+	case (b.Env == "") == (b.File == "") || strings.Contains(b.Env, "="):
+		return fmt.Errorf("%w: a secret is bound to either a file or a variable, whose name has no =", gcpcanon.ErrInvalid)
 	case b.File != "":
 		return e.bindFile(container, b)
 	}
@@ -162,7 +177,7 @@ func (e *editor) bind(b SecretBinding) error {
 
 // point makes a field name the secret, unless it does already.
 func (e *editor) point(holder *doc.Node, field string, secret SecretRef) error {
-	if current, err := e.resolve(holder.Str(field), ""); err == nil && current == secret {
+	if current, err := e.resolve(holder.Str(field), ""); err == nil && e.full(current) == secret {
 		return nil
 	}
 	name, err := e.nameFor(secret)
@@ -171,18 +186,23 @@ func (e *editor) point(holder *doc.Node, field string, secret SecretRef) error {
 }
 
 func (e *editor) nameFor(secret SecretRef) (string, error) {
-	if _, shadowed := e.defined.Lookup(secret.name); secret.isIn(e.project(e.root)) && !shadowed {
+	// A misplaced alias will shadow the name as soon as it is repaired.
+	taken := e.misplacedAliases(e.root)
+	for alias := range e.defined.secrets {
+		taken[alias] = true
+	}
+	if secret.isIn(project.Key(e.project(e.root), e.settings)) && !taken[secret.name] {
 		return secret.name, nil
 	}
-	if e.api == V2 {
+	if e.api == V2 && secret.project != "" {
 		return secret.String(), nil
 	}
 	if secret.project == "" {
 		return "", fmt.Errorf("%w: an alias hides the local secret %s; give its full path", gcpcanon.ErrConflict, secret)
 	}
-	taken := e.usedNames()
+	maps.Copy(taken, e.usedNames())
 	for alias, target := range e.defined.All() {
-		if taken[alias] = true; target == secret {
+		if e.full(target) == secret {
 			return alias, nil
 		}
 	}

@@ -43,18 +43,21 @@ func (e *editor) bindFile(container *doc.Node, b SecretBinding) error {
 	switch {
 	case err != nil:
 		return err
-	case mount != nil && files[index].Ref == b.Ref && files[index].Uncertain == b.Uncertain && (b.Mode == 0 || b.Mode == files[index].Mode):
+	case mount != nil && e.full(files[index].Ref) == b.Ref && files[index].Uncertain == b.Uncertain && (b.Mode == 0 || b.Mode == files[index].Mode):
 		return nil
 	case b.Uncertain:
 		return fmt.Errorf("%w: the name of %s is uncertain; give its volume items", gcpcanon.ErrInvalid, doc.Quote(b.File))
 	case mount == nil:
+		if err := e.refuseOverlap(container, b.File); err != nil {
+			return err
+		}
 		if mount, files, err = e.mountAt(container, directory); err != nil {
 			return err
 		}
 		index = len(files)
 	}
 	for i, other := range files {
-		if i != index && (other.Ref.Secret() != b.Ref.Secret() || other.Uncertain) {
+		if i != index && (e.full(other.Ref).Secret() != b.Ref.Secret() || other.Uncertain) {
 			return fmt.Errorf("%w: %s holds %s, and a volume holds one secret; choose another directory",
 				gcpcanon.ErrConflict, doc.Quote(mount.Str("mountPath")), other.Ref.Secret())
 		}
@@ -72,6 +75,24 @@ func (e *editor) bindFile(container *doc.Node, b SecretBinding) error {
 		item.Set("mode", modeNode(b.Mode))
 	}
 	return e.point(source, e.volumeSecret, b.Ref.Secret())
+}
+
+// refuseOverlap refuses a new file whose path is a directory already, or leads
+// through another file.
+func (e *editor) refuseOverlap(container *doc.Node, file string) error {
+	volumes := e.secretVolumes()
+	for _, mount := range doc.Pointers(container.Items("volumeMounts")) {
+		files, err := e.files(mount, volumes[mount.Str("name")])
+		if err != nil {
+			return err
+		}
+		if strings.HasPrefix(path.Clean(mount.Str("mountPath"))+"/", file+"/") || slices.ContainsFunc(files, func(other SecretBinding) bool {
+			return strings.HasPrefix(file, other.File+"/") || strings.HasPrefix(other.File, file+"/")
+		}) {
+			return fmt.Errorf("%w: %s overlaps what is mounted at %s; choose another path", gcpcanon.ErrConflict, doc.Quote(file), doc.Quote(mount.Str("mountPath")))
+		}
+	}
+	return nil
 }
 
 func modeNode(mode fs.FileMode) doc.Node {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // wrongPlaces lists the annotations where people put aliases to no effect.
@@ -25,42 +26,53 @@ func (l *layout) misplaced(root *doc.Node) [][]string {
 	return paths
 }
 
+// misplacedAliases returns the names that misplaced annotations define.
+func (l *layout) misplacedAliases(root *doc.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, path := range l.misplaced(root) {
+		for alias := range readAliases(new(schema.Report), "", root.Get(path...).Str(SecretsAnnotation)).secrets {
+			names[alias] = true
+		}
+	}
+	return names
+}
+
 // RepairAliases returns the workload with a misplaced secrets annotation moved
-// to the template. In v2, which has no aliases, it writes each secret's path in
-// place of its alias. It fails with [gcpcanon.ErrConflict] if two places give
-// one alias to different secrets.
+// to the template, and an alias for each path that v1 would refuse. In v2, which
+// has no aliases, it writes each secret's path in place of its alias. It fails
+// with [gcpcanon.ErrConflict] if two places give one alias to different secrets.
 func (w Workload) RepairAliases() (Workload, error) {
-	l, root := w.layout(), w.root.Clone()
-	paths := l.misplaced(&root)
-	aliases, err := l.aliases(&root)
-	if err != nil {
-		return Workload{}, err
-	}
-	if len(paths) == 0 {
-		return w, nil
-	}
-	aliases = aliases.clone()
-	for _, path := range paths {
-		moved, err := ParseAliases(root.Get(path...).Str(SecretsAnnotation))
-		if err != nil {
-			return Workload{}, err
-		}
-		for alias, secret := range moved.All() {
-			if other, defined := aliases.Lookup(alias); defined && other != secret {
-				return Workload{}, fmt.Errorf("%w: the alias %s is %s in %s but %s elsewhere; remove the wrong one",
-					gcpcanon.ErrConflict, doc.Quote(alias), secret, strings.Join(path, "."), other)
+	return w.edit(nil, func(e *editor) error {
+		for _, path := range e.misplaced(e.root) {
+			moved, err := ParseAliases(e.root.Get(path...).Str(SecretsAnnotation))
+			if err != nil {
+				return err
 			}
-			aliases.secrets[alias] = secret
+			for alias, secret := range moved.All() {
+				if other, defined := e.defined.Lookup(alias); defined && other != secret {
+					return fmt.Errorf("%w: the alias %s is %s in %s but %s elsewhere; remove the wrong one",
+						gcpcanon.ErrConflict, doc.Quote(alias), secret, strings.Join(path, "."), other)
+				}
+				e.defined.secrets[alias] = secret
+			}
+			deleteAnnotation(e.root, path)
 		}
-		deleteAnnotation(&root, path)
-	}
-	if l.api == V1 {
-		writeAliases(&root, aliases)
-	}
-	for _, use := range l.uses(&root) {
-		if secret, isAlias := aliases.Lookup(use.name.Text); isAlias && l.api == V2 {
+		return e.repairReferences()
+	})
+}
+
+func (e *editor) repairReferences() error {
+	for _, use := range e.uses(e.root) {
+		if secret, isAlias := e.defined.Lookup(use.name.Text); isAlias && e.api == V2 {
 			use.name.Text = secret.String()
+		} else if secret, err := ParseSecretRef(use.name.Text); err == nil && e.api == V1 && isAliasFor(secret.name, secret) {
+			if use.name.Text, err = e.nameFor(secret); err != nil {
+				return err
+			}
 		}
 	}
-	return Workload{l.model.Build(root), l}, nil
+	if e.api == V2 {
+		clear(e.defined.secrets)
+	}
+	return nil
 }

@@ -59,12 +59,9 @@ func New(fields Fields) (Workload, error) {
 		l.mark(&root)
 		root.Set("metadata", doc.ObjectOf(doc.Text(fields.ID).As("name"), doc.Text(fields.Project).As("namespace")))
 	} else {
-		root.Set("name", doc.Text("projects/"+fields.Project+"/locations/"+fields.Location+"/"+l.collection+"/"+fields.ID))
+		root.Set("name", doc.Text(l.name(fields.Project, fields.Location, fields.ID)))
 	}
 	pod := root.Ensure(l.pod...)
-	if fields.ServiceAccount != "" {
-		pod.Set(l.account, doc.Text(fields.ServiceAccount))
-	}
 	for _, c := range fields.Containers {
 		container := doc.ObjectOf(doc.Text(c.Image).As("image"))
 		if c.Name != "" {
@@ -75,7 +72,7 @@ func New(fields Fields) (Workload, error) {
 		}
 		pod.Append("containers", container)
 	}
-	return Workload{l.model.Build(root), l}, nil
+	return Workload{l.model.Build(root), l}.WithServiceAccount(fields.ServiceAccount), nil
 }
 
 // Parse reads a workload of either API from JSON or YAML, bare or inside an
@@ -102,6 +99,19 @@ func (w Workload) API() API { return w.layout().api }
 
 // Kind returns Service, Job or WorkerPool.
 func (w Workload) Kind() Kind { return w.layout().kind }
+
+// Name returns projects/PROJECT/locations/LOCATION/services/ID, or the like for
+// its kind. It is "" if the document lacks one of those parts.
+func (w Workload) Name() string {
+	if w.Project() == "" || w.Location() == "" || w.ID() == "" {
+		return ""
+	}
+	return w.layout().name(w.Project(), w.Location(), w.ID())
+}
+
+func (l *layout) name(project, location, id string) string {
+	return "projects/" + project + "/locations/" + location + "/" + l.collection + "/" + id
+}
 
 // ID returns the last part of the name, or "" if the document has none.
 func (w Workload) ID() string {
@@ -143,6 +153,13 @@ func (w Workload) UID() string {
 // ServiceAccount returns the runtime account, or "" for the project's default.
 func (w Workload) ServiceAccount() string {
 	return w.root.Get(w.layout().pod...).Str(w.layout().account)
+}
+
+// WithServiceAccount returns the workload with another runtime account, or with
+// the project's default for "".
+func (w Workload) WithServiceAccount(email string) Workload {
+	l := w.layout()
+	return Workload{l.model.Edit(&w.root, func(root *doc.Node) { root.SetText(l.pod, l.account, email) }), l}
 }
 
 // Containers returns the containers, in order.

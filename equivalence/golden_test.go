@@ -55,7 +55,7 @@ func fingerprints(kind equivalence.Kind, doc []byte) (lines []byte) {
 
 func addRules[R perimeter.RuleType](add func(what, fingerprint string), rules perimeter.Rules[R]) {
 	add("rules", rules.Fingerprint())
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Slice() {
 		add("rule", rule.Fingerprint())
 	}
 }

@@ -40,7 +40,8 @@ func (p Policy) AuditConfigs() []AuditConfig {
 	return configs
 }
 
-// WithAuditConfigs returns the policy with exactly these audit configs.
+// WithAuditConfigs returns the policy with exactly these audit configs, and so
+// without any unknown fields that the old ones had.
 func (p Policy) WithAuditConfigs(configs ...AuditConfig) Policy {
 	var holder doc.Node
 	for _, config := range configs {

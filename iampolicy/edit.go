@@ -101,7 +101,8 @@ func (p Policy) SetMembers(role Role, condition Condition, members ...Member) Po
 
 // ReplaceCondition returns the policy in which the members who hold role under
 // old hold it under new, with no moment in between. Either may be zero. It
-// fails with [gcpcanon.ErrNotFound] if the role is bound under neither.
+// fails with [gcpcanon.ErrNotFound] if the role is bound under neither. Bound
+// under new alone, it takes the edit for done, so that it can be repeated.
 func (p Policy) ReplaceCondition(role Role, old, new Condition) (Policy, error) {
 	found := false
 	edited := p.edit(func(root *doc.Node) {

@@ -8,8 +8,9 @@ import (
 
 // Merge returns live with one owner's change applied: what lastApplied had and
 // desired lacks is removed, and what desired has is added. The grants, audit
-// logs and exemptions of other owners stay, as does live's etag. A grant that
-// two owners both applied goes when either removes it.
+// logs and exemptions of other owners stay, as does live's etag. A policy
+// does not record owners, so a grant or log that two of them applied goes when
+// either removes it; a log stays while it has someone else's exemption.
 //
 // It fails with [gcpcanon.ErrHiddenCondition] if any of the three has hidden
 // conditions, since those grants cannot be matched.

@@ -18,15 +18,17 @@ const conditionVersion = 3
 type Policy struct{ root doc.Node }
 
 // New returns a policy with these bindings.
-func New(bindings ...Binding) Policy {
-	if len(bindings) == 0 {
-		return Policy{}
-	}
+func New(bindings ...Binding) Policy { return Policy{}.WithBindings(bindings...) }
+
+// WithBindings returns the policy with exactly these bindings. Its audit
+// configs, etag and unknown fields stay.
+func (p Policy) WithBindings(bindings ...Binding) Policy {
 	nodes := make([]doc.Node, len(bindings))
 	for i, binding := range bindings {
 		nodes[i] = binding.node
 	}
-	return Policy{model.With(&doc.Node{}, "bindings", bindingsType.Sorted(nodes))}
+	p = p.WithVersion(p.Version()) // removing the last condition still takes version 3
+	return Policy{model.With(&p.root, "bindings", bindingsType.Sorted(nodes))}
 }
 
 // Parse reads a policy from JSON or YAML, bare or inside a setIamPolicy body or

@@ -74,7 +74,8 @@ func (p Policy) Roles(member Member) []Role {
 	return slices.Compact(roles)
 }
 
-// Members returns the members that hold role under any condition, sorted.
+// Members returns the members that hold role under any condition, sorted. It
+// is no input for [Policy.SetMembers], which addresses one condition.
 func (p Policy) Members(role Role) []Member {
 	var members []Member
 	for _, binding := range doc.Pointers(p.root.Items("bindings")) {

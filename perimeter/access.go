@@ -82,7 +82,7 @@ func comparePerimeters(record *proof.Record, path string, old, new Perimeter, s 
 	if old.Type() != new.Type() {
 		record.Doubt(doc.Field(path, "perimeterType"), "the type of the perimeter changes")
 	}
-	path = doc.Field(path, mode.field())
+	path = doc.Field(path, mode.String())
 	record.DoubtUnknowns(configModel.Type, path, settings[0], settings[1])
 	if !doc.Same(configs[0].Get("resources"), configs[1].Get("resources")) {
 		record.Doubt(path+".resources", "a resource joins or leaves, and what that opens also depends on other perimeters")

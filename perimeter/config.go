@@ -12,17 +12,21 @@ type Config struct{ node doc.Node }
 
 // ConfigFields are the parts of a [Config].
 type ConfigFields struct {
-	Resources          []string           `json:"resources"`
-	AccessLevels       []string           `json:"accessLevels"`
-	RestrictedServices []string           `json:"restrictedServices"`
-	AccessibleServices AccessibleServices `json:"vpcAccessibleServices"`
-	IngressRules       []IngressRule      `json:"-"`
-	EgressRules        []EgressRule       `json:"-"`
+	Resources          []string
+	AccessLevels       []string
+	RestrictedServices []string
+	AccessibleServices AccessibleServices
+	IngressRules       []IngressRule
+	EgressRules        []EgressRule
 }
 
 // NewConfig returns the configuration with these parts.
 func NewConfig(fields ConfigFields) Config {
-	node := configModel.Build(doc.From(fields))
+	node := configModel.Build(doc.ObjectOf(
+		doc.TextList(fields.Resources).As("resources"),
+		doc.TextList(fields.AccessLevels).As("accessLevels"),
+		doc.TextList(fields.RestrictedServices).As("restrictedServices"),
+		doc.From(fields.AccessibleServices).As("vpcAccessibleServices")))
 	node = configModel.With(&node, ingress.list, *NewRules(fields.IngressRules...).list())
 	return Config{configModel.With(&node, egress.list, *NewRules(fields.EgressRules...).list())}
 }

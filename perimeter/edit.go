@@ -15,6 +15,15 @@ func (p Perimeter) withList(mode Mode, field string, entries []doc.Node) Perimet
 	return p.WithConfig(mode, Config{configModel.With(&config.node, field, configModel.At(field).Sorted(entries))})
 }
 
+// withFewer is withList for a removal. Removing nothing is no edit, so a
+// repeated delete does not detach the dry run from what is enforced.
+func (p Perimeter) withFewer(mode Mode, field string, kept []doc.Node) Perimeter {
+	if config := p.Config(mode); len(kept) == len(config.node.Items(field)) {
+		return p
+	}
+	return p.withList(mode, field, kept)
+}
+
 // list returns a copy of one list of a configuration.
 func (p Perimeter) list(mode Mode, field string) []doc.Node {
 	config := p.Config(mode)
@@ -25,6 +34,9 @@ func (p Perimeter) list(mode Mode, field string) []doc.Node {
 // equal rule is there. It fails with [gcpcanon.ErrConflict] if a different rule
 // of that direction has its title; [Perimeter.ReplaceRule] edits that one.
 func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
+	if rule == nil {
+		return Perimeter{}, fmt.Errorf("%w: a nil rule", gcpcanon.ErrInvalid)
+	}
 	s, node := rule.parts()
 	rules, same, present := p.list(mode, s.list), ByValue(rule), false
 	for _, other := range doc.Pointers(rules) {
@@ -45,23 +57,31 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 // Picking none is no error. Picking several is [gcpcanon.ErrConflict], unless
 // the selector is [Selector.AllMatches].
 func (p Perimeter) RemoveRule(mode Mode, selector Selector) (Perimeter, error) {
-	p, _, err := p.removeRule(mode, selector)
-	return p, err
+	if err := p.refuseSeveral(mode, selector); err != nil {
+		return Perimeter{}, err
+	}
+	for _, s := range sides {
+		p = p.withFewer(mode, s.list, slices.DeleteFunc(p.list(mode, s.list), func(rule doc.Node) bool { return selector.picks(s, &rule) }))
+	}
+	return p, nil
 }
 
-func (p Perimeter) removeRule(mode Mode, selector Selector) (_ Perimeter, removed int, _ error) {
+func (p Perimeter) count(mode Mode, selector Selector) (count int) {
 	for _, s := range sides {
-		rules := p.list(mode, s.list)
-		removed += len(rules)
-		rules = slices.DeleteFunc(rules, func(rule doc.Node) bool { return selector.picks(s, &rule) })
-		removed -= len(rules)
-		p = p.withList(mode, s.list, rules)
+		for _, rule := range doc.Pointers(p.list(mode, s.list)) {
+			if selector.picks(s, rule) {
+				count++
+			}
+		}
 	}
-	if removed > 1 && !selector.copies {
-		return Perimeter{}, 0, fmt.Errorf("%w: %d rules match, and some may be another owner's; use AllMatches to address them all",
-			gcpcanon.ErrConflict, removed)
+	return count
+}
+
+func (p Perimeter) refuseSeveral(mode Mode, selector Selector) error {
+	if count := p.count(mode, selector); count > 1 && !selector.copies {
+		return fmt.Errorf("%w: %d rules match, and some may be another owner's; use AllMatches to address them all", gcpcanon.ErrConflict, count)
 	}
-	return p, removed, nil
+	return nil
 }
 
 // ReplaceRule returns the perimeter with rule in place of the one that the
@@ -69,17 +89,20 @@ func (p Perimeter) removeRule(mode Mode, selector Selector) (_ Perimeter, remove
 // and [Perimeter.EnsureRule] do, and with [gcpcanon.ErrNotFound] if neither the
 // old rule nor the new one is there.
 func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimeter, error) {
-	s, _ := rule.parts()
-	same := ByValue(rule)
 	// A stored rule that already is the new one stays, with its spelling.
-	outdated := selector
-	outdated.match = func(s *side, n *doc.Node) bool { return selector.picks(s, n) && !same.picks(s, n) }
-	rest, removed, err := p.removeRule(mode, outdated)
+	same := ByValue(rule)
+	outdated := Selector{match: func(s *side, n *doc.Node) bool { return selector.picks(s, n) && !same.picks(s, n) }}
+	switch {
+	case p.count(mode, outdated) > 0:
+		if err := p.refuseSeveral(mode, selector); err != nil {
+			return Perimeter{}, err
+		}
+	case p.count(mode, same) == 0:
+		return Perimeter{}, fmt.Errorf("%w: no rule matches; use EnsureRule to add one", gcpcanon.ErrNotFound)
+	}
+	rest, err := p.RemoveRule(mode, outdated.AllMatches())
 	if err != nil {
 		return Perimeter{}, err
-	}
-	if removed == 0 && !slices.ContainsFunc(p.list(mode, s.list), func(n doc.Node) bool { return same.picks(s, &n) }) {
-		return Perimeter{}, fmt.Errorf("%w: no rule matches; use EnsureRule to add one", gcpcanon.ErrNotFound)
 	}
 	return rest.EnsureRule(mode, rule)
 }
@@ -96,7 +119,7 @@ func (p Perimeter) RemoveDuplicateRules(mode Mode) Perimeter {
 				kept = append(kept, rule)
 			}
 		}
-		p = p.withList(mode, s.list, kept)
+		p = p.withFewer(mode, s.list, kept)
 	}
 	return p
 }
@@ -126,7 +149,7 @@ func (p Perimeter) add(mode Mode, field string, names []string) Perimeter {
 
 func (p Perimeter) remove(mode Mode, field string, names []string) Perimeter {
 	sorted := slices.Sorted(slices.Values(names))
-	return p.withList(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool {
+	return p.withFewer(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool {
 		_, found := slices.BinarySearch(sorted, entry.Text)
 		return found
 	}))
@@ -162,9 +185,9 @@ func (p Perimeter) RemoveRestrictedServices(mode Mode, services ...string) Perim
 	return p.remove(mode, "restrictedServices", services)
 }
 
-// SetAccessibleServices returns the perimeter with other limits on the APIs
+// WithAccessibleServices returns the perimeter with other limits on the APIs
 // that can be called inside it. Unknown fields of the block stay.
-func (p Perimeter) SetAccessibleServices(mode Mode, services AccessibleServices) Perimeter {
+func (p Perimeter) WithAccessibleServices(mode Mode, services AccessibleServices) Perimeter {
 	config := p.Config(mode)
 	return p.WithConfig(mode, Config{configModel.Edit(&config.node, func(config *doc.Node) {
 		for _, field := range doc.From(services).Kids {
@@ -175,12 +198,12 @@ func (p Perimeter) SetAccessibleServices(mode Mode, services AccessibleServices)
 
 // StartDryRun returns the perimeter with an explicit dry run: a copy of the
 // enforced configuration, unless it has one already. Every edit of [DryRun]
-// does this first.
+// does this first, except a removal that finds nothing to remove.
 func (p Perimeter) StartDryRun() Perimeter { return p.WithConfig(DryRun, p.Config(DryRun)) }
 
 // DiscardDryRun returns the perimeter with its dry run implicit again.
 func (p Perimeter) DiscardDryRun() Perimeter {
-	return Perimeter{p.root.Without(DryRun.field(), explicitDryRun)}
+	return Perimeter{p.root.Without(DryRun.String(), explicitDryRun)}
 }
 
 // EnforceDryRun returns the perimeter with its dry run enforced, and implicit

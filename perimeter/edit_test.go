@@ -31,7 +31,7 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p, mode := equivtest.Perimeters().Draw(t, "perimeter"), rapid.SampledFrom([]perimeter.Mode{enforced, dryRun}).Draw(t, "mode")
 		fresh, before := ruleFor("fresh", users(0, 2)), p.String()
-		held := rapid.SampledFrom(append(p.Config(mode).IngressRules().All(), fresh)).Draw(t, "rule")
+		held := rapid.SampledFrom(append(p.Config(mode).IngressRules().Slice(), fresh)).Draw(t, "rule")
 		has := func(p P, selector perimeter.Selector) bool {
 			_, found := p.Config(mode).IngressRules().Find(selector)
 			return found
@@ -53,14 +53,14 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 				return slices.Contains(p.Config(mode).AccessLevels(), "a") && !slices.Contains(p.Config(mode).AccessLevels(), "b")
 			}},
 			"RemoveRestrictedServices": {func(q P) P { return q.RemoveRestrictedServices(mode, p.Config(mode).RestrictedServices()...) }, func(p P) bool { return p.Config(mode).RestrictedServices() == nil }},
-			"SetAccessibleServices": {func(p P) P { return p.SetAccessibleServices(mode, perimeter.AccessibleServices{Restricted: true}) }, func(p P) bool {
+			"WithAccessibleServices": {func(p P) P { return p.WithAccessibleServices(mode, perimeter.AccessibleServices{Restricted: true}) }, func(p P) bool {
 				return p.Config(mode).AccessibleServices().Restricted && p.Config(mode).AccessibleServices().Allowed == nil
 			}},
 		} {
 			once := c.edit(p)
 			otherMoved := mode == dryRun && once.Config(enforced).String() != p.Config(enforced).String() ||
 				mode == enforced && p.HasExplicitDryRun() && once.Config(dryRun).String() != p.Config(dryRun).String()
-			if c.edit(once).String() != once.String() || !c.holds(once) || otherMoved || mode == dryRun && !once.HasExplicitDryRun() ||
+			if c.edit(once).String() != once.String() || !c.holds(once) || otherMoved || mode == dryRun && once.String() != before && !once.HasExplicitDryRun() ||
 				once.Config(mode).EgressRules().String() != p.Config(mode).EgressRules().String() {
 				t.Fatalf("%s on\n%s\ngave\n%s", name, p, once)
 			}
@@ -82,8 +82,10 @@ func TestEditsRefuseToTouchAnotherOwnersRule(t *testing.T) {
 	testutil.Fails(t, testutil.ErrorOf(p.RemoveRule(enforced, perimeter.ByValue(twin))), gcpcanon.ErrConflict)
 	testutil.Fails(t, testutil.ErrorOf(p.ReplaceRule(enforced, byTitle, ruleFor("theirs", users(0, 2)))), gcpcanon.ErrConflict)
 	testutil.Fails(t, testutil.ErrorOf(p.ReplaceRule(enforced, perimeter.ByTitle(perimeter.Egress, "mine"), edited)), gcpcanon.ErrNotFound)
-	for _, none := range []perimeter.Selector{{}, perimeter.ByTitle(perimeter.Ingress, ""), perimeter.ByValue(perimeter.EgressRule{})} {
-		testutil.Is(t, must(p.RemoveRule(enforced, none)), p)
+	testutil.Fails(t, testutil.ErrorOf(holding(mine, edited).ReplaceRule(enforced, byTitle, mine)), gcpcanon.ErrConflict)
+	testutil.Fails(t, testutil.ErrorOf(p.EnsureRule(enforced, nil)), gcpcanon.ErrInvalid)
+	for _, none := range []perimeter.Selector{{}, perimeter.ByValue(nil), perimeter.ByTitle(perimeter.Ingress, ""), perimeter.ByValue(perimeter.EgressRule{})} {
+		testutil.Is(t, must(p.RemoveRule(dryRun, none)), p)
 	}
 	testutil.Is(t, must(p.RemoveRule(enforced, perimeter.ByValue(mine))).Config(enforced).IngressRules().Len(), 3)
 	testutil.Is(t, len(p.Diff(must(p.ReplaceRule(enforced, byTitle, edited)))), 1)
@@ -103,7 +105,7 @@ func TestPlanUpdate(t *testing.T) {
 		{live, holding(), "status.ingressPolicies,etag", `{` + name + `,"status":{"ingressPolicies":[]},"etag":"e"}`},
 		{holding(rule, rule), live, "status.ingressPolicies,etag", `{` + name + `,"status":{"ingressPolicies":[` + rule.String() + `]},"etag":"e"}`},
 		{trying, trying.DiscardDryRun(), "spec,useExplicitDryRunSpec,etag", `{` + name + `,"useExplicitDryRunSpec":false,"etag":"e"}`},
-		{live.SetAccessibleServices(enforced, perimeter.AccessibleServices{Restricted: true}), live, "status.vpcAccessibleServices.enableRestriction,etag",
+		{live.WithAccessibleServices(enforced, perimeter.AccessibleServices{Restricted: true}), live, "status.vpcAccessibleServices.enableRestriction,etag",
 			`{` + name + `,"status":{"vpcAccessibleServices":{"enableRestriction":false}},"etag":"e"}`},
 		{parse(`{"title":"p","future":1}`), parse(`{"title":"p"}`), "", ""},
 	} {

@@ -82,6 +82,9 @@ func (l List) Canonical(opts ...gcpcanon.Option) []byte {
 // Format returns the wire form, sorted by name and indented.
 func (l List) Format() ([]byte, error) { return doc.Indent(listJSON(l.node())), nil }
 
+// UnmarshalJSON is [ParseList]. JSON null changes nothing.
+func (l *List) UnmarshalJSON(data []byte) error { return schema.Unmarshal(l, data, ParseList) }
+
 // Check returns the problems of every perimeter, errors first.
 func (l List) Check() []gcpcanon.Finding {
 	var report schema.Report

@@ -15,8 +15,10 @@ import (
 // rule is a change, although the perimeters are equal. Outside the rules, an
 // unknown field that desired lacks is left alone.
 //
+// What the options set aside is not worth a write.
+//
 // It fails with [gcpcanon.ErrInvalid] if desired has another name.
-func PlanUpdate(live, desired Perimeter) (gcpcanon.Patch, error) {
+func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patch, error) {
 	if desired.Name() != "" && desired.Name() != live.Name() {
 		return gcpcanon.Patch{}, fmt.Errorf("%w: perimeter %s cannot be renamed to %s",
 			gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
@@ -28,7 +30,7 @@ func PlanUpdate(live, desired Perimeter) (gcpcanon.Patch, error) {
 	if discards {
 		whole = []string{"spec"}
 	}
-	s := new(option.Settings)
+	s := option.Apply(opts)
 	mask, err := model.Mask(model.Canonical(&live.root, s), model.Canonical(&desired.root, s), whole...)
 	if err != nil {
 		return gcpcanon.Patch{}, err

@@ -18,17 +18,18 @@ const (
 )
 
 // Mode picks one of a perimeter's two configurations.
-type Mode uint8
+type Mode bool
 
 const (
 	// Enforced is the configuration that the API calls status.
-	Enforced Mode = iota
+	Enforced Mode = false
 	// DryRun is the configuration that the API calls spec. Until it is made
 	// explicit it is the enforced one.
-	DryRun
+	DryRun Mode = true
 )
 
-func (m Mode) field() string {
+// String returns the API's name for the configuration: "status" or "spec".
+func (m Mode) String() string {
 	if m == Enforced {
 		return "status"
 	}
@@ -42,19 +43,20 @@ type Perimeter struct{ root doc.Node }
 // Fields are the parts of a [Perimeter].
 type Fields struct {
 	// Name is accessPolicies/NUMBER/servicePerimeters/ID.
-	Name        string `json:"name"`
-	Title       string `json:"title"`
-	Description string `json:"description"`
+	Name        string
+	Title       string
+	Description string
 	// Type is Regular if it is left empty.
-	Type     Type   `json:"perimeterType"`
-	Enforced Config `json:"-"`
+	Type     Type
+	Enforced Config
 	// DryRun is nil for an implicit dry run.
-	DryRun *Config `json:"-"`
+	DryRun *Config
 }
 
 // New returns the perimeter with these parts.
 func New(fields Fields) Perimeter {
-	p := Perimeter{model.Build(doc.From(fields))}.WithConfig(Enforced, fields.Enforced)
+	p := Perimeter{model.Build(doc.ObjectOf(doc.Text(string(fields.Type)).As("perimeterType")))}.
+		WithName(fields.Name).WithTitle(fields.Title).WithDescription(fields.Description).WithConfig(Enforced, fields.Enforced)
 	if fields.DryRun != nil {
 		p = p.WithConfig(DryRun, *fields.DryRun)
 	}
@@ -90,10 +92,10 @@ func (p Perimeter) HasExplicitDryRun() bool { return p.root.Get(explicitDryRun) 
 
 // Config returns one of the two configurations.
 func (p Perimeter) Config(mode Mode) Config {
-	if !p.HasExplicitDryRun() && p.root.Get(DryRun.field()) == nil {
+	if !p.HasExplicitDryRun() && p.root.Get(DryRun.String()) == nil {
 		mode = Enforced
 	}
-	return Config{doc.ObjectOf(p.root.Items(mode.field())...)}
+	return Config{doc.ObjectOf(p.root.Items(mode.String())...)}
 }
 
 func (p Perimeter) with(field string, value doc.Node) Perimeter {
@@ -117,10 +119,10 @@ func (p Perimeter) WithDescription(description string) Perimeter {
 // WithConfig returns the perimeter with one configuration replaced whole.
 // Replacing the dry run makes it explicit.
 func (p Perimeter) WithConfig(mode Mode, config Config) Perimeter {
-	if mode != Enforced {
+	if mode == DryRun {
 		p = p.with(explicitDryRun, doc.True())
 	}
-	return p.with(mode.field(), config.node)
+	return p.with(mode.String(), config.node)
 }
 
 // Equal reports whether a reconciler that holds one perimeter and finds the

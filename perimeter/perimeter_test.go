@@ -50,10 +50,10 @@ func TestTypedValuesHoldEveryKnownField(t *testing.T) {
 	rebuilt := func(c perimeter.Config) perimeter.Config {
 		fields := perimeter.ConfigFields{Resources: c.Resources(), AccessLevels: c.AccessLevels(),
 			RestrictedServices: c.RestrictedServices(), AccessibleServices: c.AccessibleServices()}
-		for _, rule := range c.IngressRules().All() {
+		for _, rule := range c.IngressRules().Slice() {
 			fields.IngressRules = append(fields.IngressRules, perimeter.NewIngressRule(rule.Fields()))
 		}
-		for _, rule := range c.EgressRules().All() {
+		for _, rule := range c.EgressRules().Slice() {
 			fields.EgressRules = append(fields.EgressRules, perimeter.NewEgressRule(rule.Fields()))
 		}
 		return perimeter.NewConfig(fields)
@@ -73,7 +73,7 @@ func TestTypedValuesHoldEveryKnownField(t *testing.T) {
 		must(0, json.Unmarshal(wire(rule), &back))
 		testutil.Is(t, []any{back.Equal(rule), back.Diff(rule), back.Direction()}, "[true  egress]")
 	})
-	odd := must(perimeter.ParseRules[perimeter.IngressRule]([]byte(`{"ingressFrom":{"identityType":9}}`))).All()[0]
+	odd := must(perimeter.ParseRules[perimeter.IngressRule]([]byte(`{"ingressFrom":{"identityType":9}}`))).Slice()[0]
 	testutil.Is(t, odd.Fields().From.IdentityType, "9")
 }
 

@@ -42,10 +42,12 @@ func NewEgressRule(fields EgressFields) EgressRule {
 	return ruleOf[EgressRule](egress.model.Build(doc.From(fields)))
 }
 
-// Fields returns a copy of the rule's parts, without any unknown fields.
+// Fields returns a copy of the rule's parts. It has no unknown fields: a rule
+// made from it is Equal to this one only if there are none.
 func (r IngressRule) Fields() IngressFields { return doc.Into[IngressFields](&r.node) }
 
-// Fields returns a copy of the rule's parts, without any unknown fields.
+// Fields returns a copy of the rule's parts. It has no unknown fields: a rule
+// made from it is Equal to this one only if there are none.
 func (r EgressRule) Fields() EgressFields { return doc.Into[EgressFields](&r.node) }
 
 // Equal reports whether both are the same rule, in any order. Titles count.

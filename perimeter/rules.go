@@ -53,8 +53,8 @@ func (r Rules[R]) list() *doc.Node { return &doc.Node{Kind: doc.List, Kids: r.no
 // Len returns the number of rules, twins included.
 func (r Rules[R]) Len() int { return len(r.nodes) }
 
-// All returns the rules, sorted by title and then by content.
-func (r Rules[R]) All() []R {
+// Slice returns the rules, sorted by title and then by content.
+func (r Rules[R]) Slice() []R {
 	var all []R
 	for _, node := range r.nodes {
 		all = append(all, ruleOf[R](node))

@@ -13,6 +13,9 @@ type Selector struct {
 
 // ByValue picks the rule that is equal to rule, title included.
 func ByValue(rule Rule) Selector {
+	if rule == nil {
+		return Selector{}
+	}
 	wanted, node := rule.parts()
 	meaning := wanted.meaning(&node)
 	return Selector{match: func(s *side, rule *doc.Node) bool {

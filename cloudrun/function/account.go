@@ -23,7 +23,7 @@ func (f Function) ServiceAccount() string { return f.service().Str(accountField)
 // unsets it, which [PlanUpdate] takes to mean "keep the live one". To go back
 // to the default, pass [Function.DefaultServiceAccount].
 func (f Function) WithServiceAccount(email string) Function {
-	return f.edit(func(root *doc.Node) { setText(root, f.layout().service, accountField, email) })
+	return f.edit(func(root *doc.Node) { root.SetText(f.layout().service, accountField, email) })
 }
 
 // DefaultServiceAccount returns the account that the function runs as if it

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"slices"
+
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -67,6 +69,29 @@ var sourceFields = []string{"sourceArchiveUrl", "sourceRepository", "sourceUploa
 // updateDefault is the update policy that the server picks.
 const updateDefault = "automaticUpdatePolicy"
 
+// derived lists what the server works out from the other fields of a block.
+var derived = []struct{ block, fields, from []string }{
+	{[]string{"buildConfig", "source", "storageSource"}, []string{"generation"}, []string{"bucket", "object"}},
+	{[]string{"eventTrigger"}, []string{"service", "triggerRegion", "pubsubTopic"}, []string{"eventType", "eventFilters", "resource"}},
+}
+
+// withoutDerived returns the live function f less the values that desired makes
+// stale: the generation of another object is none of the new one's.
+func (f Function) withoutDerived(desired Function) Function {
+	model, s := f.layout().model, new(option.Settings)
+	was, is := model.Canonical(&f.root, s), model.Canonical(&desired.root, s)
+	return f.edit(func(root *doc.Node) {
+		for _, d := range derived {
+			changes := func(field string) bool {
+				return !doc.Same(was.Get(d.block...).Get(field), is.Get(d.block...).Get(field))
+			}
+			if slices.ContainsFunc(d.from, changes) {
+				root.Get(d.block...).DeleteFunc(func(field *doc.Node) bool { return slices.Contains(d.fields, field.Key) })
+			}
+		}
+	})
+}
+
 // filledFrom returns the desired function f with what it leaves to live.
 func (f Function) filledFrom(live Function) Function {
 	l := live.layout()
@@ -92,7 +117,8 @@ func (f Function) filledFrom(live Function) Function {
 			}
 		}
 	}
-	filled := Function{l.model.Fill(&f.root, &live.root), l}
+	applicable := live.withoutDerived(f)
+	filled := Function{l.model.Fill(&f.root, &applicable.root), l}
 	return filled.edit(func(root *doc.Node) {
 		keepUnless(root, sourceFields)
 		keepUnless(root, []string{updateDefault}, "onDeployUpdatePolicy")

@@ -36,8 +36,11 @@ type Fields struct {
 }
 
 // New returns the HTTP function with these parts. It fails with
-// [gcpcanon.ErrInvalid] for an unknown API.
+// [gcpcanon.ErrInvalid] for an unknown API or a malformed name.
 func New(fields Fields) (Function, error) {
+	if isName, _ := path.Match("projects/?*/locations/?*/functions/?*", fields.Name); !isName {
+		return Function{}, fmt.Errorf("%w: the name %s; want projects/PROJECT/locations/LOCATION/functions/ID", gcpcanon.ErrInvalid, doc.Quote(fields.Name))
+	}
 	var root doc.Node
 	l := v2
 	switch fields.API {
@@ -49,19 +52,10 @@ func New(fields Fields) (Function, error) {
 	default:
 		return Function{}, fmt.Errorf("%w: there is no API %q", gcpcanon.ErrInvalid, fields.API)
 	}
-	setText(&root, nil, "name", fields.Name)
-	setText(&root, l.build, "runtime", fields.Runtime)
-	setText(&root, l.build, "entryPoint", fields.EntryPoint)
+	root.SetText(nil, "name", fields.Name)
+	root.SetText(l.build, "runtime", fields.Runtime)
+	root.SetText(l.build, "entryPoint", fields.EntryPoint)
 	return Function{l.model.Build(root), l}.WithServiceAccount(fields.ServiceAccount).WithEnv(fields.Env), nil
-}
-
-// setText sets a field of a block, or removes it for "".
-func setText(root *doc.Node, block []string, key, value string) {
-	if value == "" {
-		root.Get(block...).Delete(key)
-	} else {
-		root.Ensure(block...).Set(key, doc.Text(value))
-	}
 }
 
 // Parse reads a function of either API from JSON or YAML, bare or inside an

@@ -13,7 +13,6 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/internal/apiconv"
 )
 
 // T is the part of testing.TB that the assertions use. *rapid.T has it too.
@@ -79,5 +78,5 @@ func documentOf(value any) ([]byte, error) {
 	case iampolicy.Policy:
 		return []byte(value.String()), nil // it has no wire form if its conditions are hidden
 	}
-	return apiconv.Encode(value)
+	return encodeStruct(value)
 }

@@ -1,6 +1,7 @@
 package equivtest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,10 +32,16 @@ func Changed(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 				delete(o, "condition")
 				return
 			}
-			c.offer(field, o)
+			if field != "" || len(o) > 0 { // an unknown field alone is no document
+				c.offer(field, o)
+			}
 		})
-		if len(c.changes) == 0 { // an empty list of rules
-			return encode([]any{object{"title": c.fresh}})
+		if len(c.changes) == 0 { // the document is empty
+			return encode(cmp.Or(map[equivalence.Kind]*object{
+				equivalence.IAMPolicy: {"auditConfigs": []any{object{"service": c.fresh}}},
+				equivalence.CloudRun:  {"description": c.fresh},
+				equivalence.Function:  {"description": c.fresh},
+			}[kind], &object{"title": c.fresh}))
 		}
 		rapid.SampledFrom(c.changes).Draw(t, "change").apply()
 		return encode(root)

@@ -14,14 +14,54 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/apiconv"
 )
 
-// Equate returns a go-cmp option that compares Google's own structs by meaning,
-// wherever they stand inside a larger value: the IAM policy of any service,
-// perimeters, rules and slices of rules, Cloud Run workloads and functions. A
-// nil pointer differs from an empty struct.
+// Equate returns a go-cmp option that compares by meaning, wherever they stand
+// inside a larger value, this library's models and Google's own structs: the IAM
+// policy of any service, perimeters and their configurations, rules and slices
+// of rules, Cloud Run workloads and functions. A nil pointer differs from an
+// empty struct.
 func Equate(opts ...gcpcanon.Option) cmp.Option {
-	return cmp.FilterPath(
-		func(path cmp.Path) bool { return kindOf(path.Last().Type()) != 0 },
-		cmp.Transformer("gcpcanon", func(value any) meaning { return meaningOf(value, opts) }))
+	return cmp.Options{
+		cmp.FilterPath(
+			func(path cmp.Path) bool { return kindOf(path.Last().Type()) != 0 },
+			cmp.Transformer("gcpcanon", func(value any) meaning { return meaningOf(value, opts) })),
+		cmp.FilterPath(
+			func(path cmp.Path) bool { return isModel(path.Last().Type()) },
+			cmp.Transformer("gcpcanon", func(m model) string { return string(m.Canonical(opts...)) })),
+	}
+}
+
+type model interface {
+	Canonical(opts ...gcpcanon.Option) []byte
+}
+
+// isModel leaves out pointers, which may be nil, and types that embed a model.
+func isModel(t reflect.Type) bool {
+	return t != nil && strings.HasPrefix(t.PkgPath(), reflect.TypeFor[gcpcanon.Diff]().PkgPath()+"/") &&
+		!strings.HasSuffix(t.PkgPath(), "_test") && t.Implements(reflect.TypeFor[model]())
+}
+
+// encodeStruct returns the JSON of a model or one of Google's structs, with
+// what only its Go type says.
+func encodeStruct(value any) ([]byte, error) {
+	data, err := apiconv.Encode(value)
+	if err != nil || string(data) == "null" {
+		return data, err
+	}
+	t := reflect.Indirect(reflect.ValueOf(value)).Type()
+	root, _ := decode(data).(object)
+	switch name, isRunV2 := strings.CutPrefix(t.Name(), "GoogleCloudRunV2"); {
+	case isRunV2:
+		root["@type"] = "type.googleapis.com/google.cloud.run.v2." + name
+	case kindOf(t) == equivalence.CloudRun:
+		root["kind"] = name
+	case kindOf(t) == equivalence.Function && name == "Function":
+		root["@type"] = "type.googleapis.com/google.cloud.functions.v2.Function"
+	case name == "ServicePerimeterConfig":
+		root = object{"title": name, "status": root}
+	default:
+		return data, nil
+	}
+	return encode(root), nil
 }
 
 // A meaning is a canonical form, as a tree that go-cmp can report on.
@@ -45,7 +85,7 @@ func meaningOf(value any, opts []gcpcanon.Option) meaning {
 		pointer.Elem().Set(v)
 		value = pointer.Interface()
 	}
-	data, err := apiconv.Encode(value)
+	data, err := encodeStruct(value)
 	if err != nil {
 		return meaning{Unreadable: fmt.Sprintf("%v: %+v", err, value)}
 	}
@@ -83,9 +123,10 @@ func kindOf(t reflect.Type) equivalence.Kind {
 }
 
 var kindByType = map[string]equivalence.Kind{
-	"accesscontextmanager/v1.ServicePerimeter": equivalence.Perimeter,
-	"accesscontextmanager/v1.IngressPolicy":    equivalence.IngressRules,
-	"accesscontextmanager/v1.EgressPolicy":     equivalence.EgressRules,
+	"accesscontextmanager/v1.ServicePerimeter":       equivalence.Perimeter,
+	"accesscontextmanager/v1.ServicePerimeterConfig": equivalence.Perimeter,
+	"accesscontextmanager/v1.IngressPolicy":          equivalence.IngressRules,
+	"accesscontextmanager/v1.EgressPolicy":           equivalence.EgressRules,
 
 	"run/v1.Service": equivalence.CloudRun, "run/v1.Job": equivalence.CloudRun, "run/v1.WorkerPool": equivalence.CloudRun,
 	"run/v2.Service": equivalence.CloudRun, "run/v2.Job": equivalence.CloudRun, "run/v2.WorkerPool": equivalence.CloudRun,

@@ -71,7 +71,7 @@ func Functions() *rapid.Generator[function.Function] {
 	return parsed(equivalence.Function, function.Parse)
 }
 
-func first[R perimeter.RuleType](rules perimeter.Rules[R]) R { return rules.All()[0] }
+func first[R perimeter.RuleType](rules perimeter.Rules[R]) R { return rules.Slice()[0] }
 
 func parsed[M any](kind equivalence.Kind, parse func([]byte) (M, error)) *rapid.Generator[M] {
 	return rapid.Custom(func(t *rapid.T) M {

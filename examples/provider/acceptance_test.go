@@ -181,7 +181,7 @@ func TestAccRuleIsRecognisedImportedAndEdited(t *testing.T) {
 	w := newWorld(t)
 	oneRuleOf := func(identities int) resource.TestCheckFunc {
 		return holds(func() {
-			rules := testutil.Must(perimeter.Parse(w.Get(perimeterName))).Config(perimeter.Enforced).IngressRules().All()
+			rules := testutil.Must(perimeter.Parse(w.Get(perimeterName))).Config(perimeter.Enforced).IngressRules().Slice()
 			if len(rules) != 1 || len(rules[0].Fields().From.Identities) != identities {
 				t.Errorf("want one rule of %d identities, got %v", identities, rules)
 			}

@@ -158,6 +158,15 @@ func (n *Node) Ensure(keys ...string) *Node {
 // Set adds or replaces a member of an object.
 func (n *Node) Set(key string, value Node) { *n.Ensure(key) = value.As(key) }
 
+// SetText sets a text member of the object at a path, or removes it for "".
+func (n *Node) SetText(path []string, key, text string) {
+	if text == "" {
+		n.Get(path...).Delete(key)
+	} else {
+		n.Ensure(path...).Set(key, Text(text))
+	}
+}
+
 // Append adds entries to the list under key, which it creates if need be.
 func (n *Node) Append(key string, entries ...Node) {
 	list := n.Ensure(key)

@@ -53,7 +53,7 @@ func parseRule[R perimeter.RuleType](data []byte) (none R, _ error) {
 	if err != nil {
 		return none, err
 	}
-	return rules.All()[0], nil
+	return rules.Slice()[0], nil
 }
 
 // PatchToAPI returns the body of a patch for Google's own client, with
