@@ -1,9 +1,13 @@
 package cloudrun
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -41,9 +45,32 @@ func (w Workload) Drift(live Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
 		}
 	}
 	if w.layout() == live.layout() {
-		w.root = w.layout().model.Fill(&w.root, &live.root)
+		w.root = w.layout().model.Fill(&w.root, live.choosable(option.Apply(opts)))
 	}
 	return w.Diff(live, opts...)
+}
+
+// choosable returns the live workload w less the values that look like the
+// server's choice and, given the rest of it, cannot be.
+func (w Workload) choosable(s *option.Settings) *doc.Node {
+	l, root := w.layout(), w.root.Clone()
+	if own := project.Key(w.Project(), s); project.IsNumber(own) && !strings.HasPrefix(w.ServiceAccount(), own+"-") {
+		root.Get(l.pod...).Delete(l.account)
+	}
+	for _, container := range l.containers(&root) {
+		port := "8080"
+		if ports := container.Items("ports"); len(ports) > 0 {
+			port = cmp.Or(ports[0].Str("containerPort"), port)
+		}
+		for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
+			for _, action := range []string{"tcpSocket", "httpGet", "grpc"} {
+				if action := container.Get(probe, action); action.Str("port") != port {
+					action.Delete("port")
+				}
+			}
+		}
+	}
+	return &root
 }
 
 // Canonical returns the comparison key: JSON that is the same for two workloads

@@ -106,7 +106,7 @@ func (w Workload) edit(opts []gcpcanon.Option, change func(*editor) error) (Work
 	if err != nil {
 		return Workload{}, err
 	}
-	e := &editor{resolver{l, &root, r.defined.clone()}, option.Apply(opts)}
+	e := &editor{resolver{l, &root, r.own, r.defined.clone()}, option.Apply(opts)}
 	if err := change(e); err != nil {
 		return Workload{}, err
 	}
@@ -142,7 +142,7 @@ func (e *editor) container(name string) (*doc.Node, error) {
 // full returns a reference as it compares: with the workload's own project if
 // it has none and that is known, and with the project mapped.
 func (e *editor) full(ref SecretRef) SecretRef {
-	ref.project = cmp.Or(ref.project, e.project(e.root))
+	ref.project = cmp.Or(ref.project, e.own)
 	return ref.mapped(e.settings)
 }
 
@@ -191,7 +191,7 @@ func (e *editor) nameFor(secret SecretRef) (string, error) {
 	for alias := range e.defined.secrets {
 		taken[alias] = true
 	}
-	if secret.isIn(project.Key(e.project(e.root), e.settings)) && !taken[secret.name] {
+	if secret.isIn(project.Key(e.own, e.settings)) && !taken[secret.name] {
 		return secret.name, nil
 	}
 	if e.api == V2 && secret.project != "" {

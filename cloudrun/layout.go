@@ -84,6 +84,10 @@ func layoutOf(d detect.Document) (*layout, error) {
 	case has("apiVersion") || has("kind", "spec", "metadata") && !has("template"):
 		api, kind = V1, Kind(detect.Find(d.Root, "kind").Str())
 	}
+	if version := detect.Find(d.Root, "apiVersion").Str(); api == V1 && version != "" &&
+		!strings.HasPrefix(version, "serving.knative.dev/") && !strings.HasPrefix(version, "run.googleapis.com/") {
+		return nil, d.Source.Errorf(d.Root, gcpcanon.ErrWrongKind, "want a Cloud Run workload, got a resource of %s", doc.Quote(version))
+	}
 	name := detect.Find(d.Root, "name").Str()
 	switch {
 	case kind != "":

@@ -70,12 +70,13 @@ func (l *layout) defaultConcurrency(root *doc.Node) string {
 // shortenSecrets names a v2 workload's own secrets by their bare names. The
 // path of a volume with no items stays, as it may name the file.
 func (l *layout) shortenSecrets(root *doc.Node, s *option.Settings) {
+	own := l.project(root)
 	for _, use := range l.uses(root) {
 		secret, err := ParseSecretRef(use.name.Text)
 		if err != nil || secret.version != "" {
 			continue
 		}
-		if secret = secret.mapped(s); secret.isIn(l.project(root)) && !use.namesFile() {
+		if secret = secret.mapped(s); secret.isIn(own) && !use.namesFile() {
 			secret.project = ""
 		}
 		use.name.Text = secret.String()
@@ -109,7 +110,7 @@ func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *opt
 	kept := aliases.clone()
 	maps.DeleteFunc(kept.secrets, func(alias string, _ SecretRef) bool { return !taken[alias] })
 
-	foreign := map[SecretRef][]*doc.Node{}
+	own, foreign := l.project(root), map[SecretRef][]*doc.Node{}
 	for _, use := range uses {
 		secret, isAlias := aliases.secrets[use.name.Text]
 		_, shadowed := kept.secrets[secret.name]
@@ -117,7 +118,7 @@ func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *opt
 		case !isAlias && how == byPath && strings.Contains(use.name.Text, "/"):
 			use.name.Text = "not an alias: " + use.name.Text
 		case !isAlias || use.namesFile():
-		case secret.isIn(l.project(root)) && !shadowed:
+		case secret.isIn(own) && !shadowed:
 			use.name.Text, taken[secret.name] = secret.name, true
 		default:
 			foreign[secret] = append(foreign[secret], use.name)

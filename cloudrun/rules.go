@@ -59,7 +59,6 @@ var rules = []schema.Rule{
 	{In: allTemplates, Fields: "maxRetries", Is: schema.Default(`3`), Why: "Documented."},
 	{In: "*.ports", Fields: "name", Is: schema.Default(`"http1"`), Why: "The server names a port after the default protocol."},
 	{In: "*.ports", Fields: "protocol", Is: schema.Default(`"TCP"`), Why: "Documented."},
-	{In: "*.ports", Fields: "containerPort", Is: schema.Default(`8080`), Why: "Documented."},
 	{In: probes, Fields: "timeoutSeconds", Is: schema.Default(`1`), Why: "Documented."},
 	{In: probes, Fields: "periodSeconds", Is: schema.Default(`10`), Why: "Documented."},
 	{In: probes, Fields: "failureThreshold", Is: schema.Default(`3`), Why: "Documented."},
@@ -93,20 +92,22 @@ var rules = []schema.Rule{
 	{In: "metadata", Fields: "name namespace", Is: schema.Chosen, Why: "A request carries them in its URL."},
 	{In: "spec.template.metadata template *.containers", Fields: "name revision", Is: schema.Chosen, Why: "The server names revisions and containers."},
 	{In: allTemplates, Fields: "serviceAccountName serviceAccount", Is: schema.ChosenIf("the default account", isDefaultAccount),
-		Why: "The server never chooses another, so any other is drift."},
+		Why: "The server never chooses another, so any other is drift, as is that of another project number."},
 	{In: "*.limits", Fields: "cpu memory", Is: schema.Chosen, Why: "The server fills them in."},
 	{In: "template.containers template.template.containers", Fields: "resources", Is: schema.ChosenIf("CPU, memory and `cpuIdle`", isDefaultResources),
 		Why: "The server fills them in."},
 	{In: "*.containers", Fields: "ports", Is: schema.ChosenIf("port 8080", isDefaultPorts), Why: "The server fills it in."},
+	{In: "*.ports", Fields: "containerPort", Is: schema.ChosenAs("8080"), Why: "Documented for v1."},
 	{In: "*.containers", Fields: "startupProbe", Is: schema.ChosenIf("a TCP probe", isDefaultProbe), Why: "The server adds one."},
-	{In: "*.tcpSocket *.httpGet *.grpc", Fields: "port", Is: schema.Chosen, Why: "It defaults to the container's port."},
+	{In: "*.tcpSocket *.httpGet *.grpc", Fields: "port", Is: schema.Chosen, Why: "It defaults to the container's port, and any other is drift."},
 	{In: "*.httpGet", Fields: "path", Is: schema.ChosenAs("/"), Why: "Documented for v2."},
 	{In: "*.metadata.annotations *.scaling", Fields: "autoscaling.knative.dev/maxScale run.googleapis.com/maxScale maxInstanceCount", Is: schema.Chosen,
 		Why: "The default varies, so none can be assumed."},
 	{In: "scaling", Fields: "scalingMode", Is: schema.ChosenAs("AUTOMATIC"), Why: "It is how a service scales unless told otherwise."},
 	{In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/sandbox", Is: schema.ChosenAs("gvisor"), Why: "The server adds it."},
-	{In: "spec.template.metadata.annotations template template.template", Is: schema.Chosen, Why: "The server picks them.",
-		Fields: "run.googleapis.com/execution-environment executionEnvironment run.googleapis.com/gpu-zonal-redundancy-disabled"},
+	{In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/gpu-zonal-redundancy-disabled", Is: schema.Chosen, Why: "The server adds it with a GPU."},
+	{In: "spec.template.metadata.annotations template template.template", Fields: "run.googleapis.com/execution-environment executionEnvironment",
+		Is: schema.ChosenAs("gen2", "EXECUTION_ENVIRONMENT_GEN2"), Why: "The server fills it in for a job."},
 }
 
 var (
@@ -129,7 +130,7 @@ func cpuKey(cpu string, _ *option.Settings) string {
 func isDefaultAccount(account *doc.Node) bool { return defaultAccountPattern.MatchString(account.Text) }
 
 func isDefaultResources(resources *doc.Node) bool {
-	return hasOnly(resources, "limits", "cpuIdle") && hasOnly(resources.Get("limits"), "cpu", "memory")
+	return hasOnly(resources, "limits", "cpuIdle") && resources.Str("cpuIdle") != "false" && hasOnly(resources.Get("limits"), "cpu", "memory")
 }
 
 func isDefaultPorts(ports *doc.Node) bool {
@@ -141,7 +142,8 @@ func isDefaultPorts(ports *doc.Node) bool {
 }
 
 func isDefaultProbe(probe *doc.Node) bool {
-	return probe.Get("tcpSocket") != nil && hasOnly(probe, "tcpSocket", "timeoutSeconds", "periodSeconds", "failureThreshold")
+	return probe.Get("tcpSocket").Get("port") != nil && hasOnly(probe.Get("tcpSocket"), "port") &&
+		hasOnly(probe, "tcpSocket", "timeoutSeconds", "periodSeconds", "failureThreshold")
 }
 
 // hasOnly reports whether the object says nothing but under these keys.

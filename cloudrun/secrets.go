@@ -167,12 +167,13 @@ func containerName(containers []*doc.Node, i int) string {
 type resolver struct {
 	*layout
 	root    *doc.Node
+	own     string // the workload's project, or ""
 	defined Aliases
 }
 
 func newResolver(l *layout, root *doc.Node) (resolver, error) {
 	aliases, err := l.aliases(root)
-	return resolver{l, root, aliases}, err
+	return resolver{l, root, l.project(root), aliases}, err
 }
 
 func (r resolver) resolve(name, version string) (SecretRef, error) {
@@ -183,7 +184,7 @@ func (r resolver) resolve(name, version string) (SecretRef, error) {
 			return SecretRef{}, fmt.Errorf("%w: %s names no secret in the %s API", gcpcanon.ErrInvalid, doc.Quote(name), r.api)
 		}
 	}
-	secret.project, secret.version = cmp.Or(secret.project, r.project(r.root)), version
+	secret.project, secret.version = cmp.Or(secret.project, r.own), version
 	return secret, nil
 }
 

@@ -99,7 +99,8 @@ func TestDrift(t *testing.T) {
 	testutil.Is(t, []any{desired.Drift(parse(live)), desired.Equal(parse(live))}, "[ false]")
 	for old, new := range map[string]string{
 		`"client":"gcloud"`: `"invokerIamDisabled":true`, `111-compute@developer`: `admin@p.iam`, `maxInstanceCount`: `minInstanceCount`,
-		`"name":"a-1"`: `"env":[{"name":"A"}]`, `"containerPort":8080`: `"containerPort":9000`, `"cpu":"1000m"`: `"nvidia.com/gpu":"1"`,
+		`"name":"a-1"`: `"env":[{"name":"A"}]`, `"http1"`: `"h2c"`, `"111-compute`: `"999-compute`, `{"port":8080}`: `{"port":22}`,
+		`"cpuIdle":true`: `"cpuIdle":false`, `{"port"`: `{"future":1,"port"`, `8080}}}]`: `8080}}},{"image":"sidecar"}]`, `"cpu":"1000m"`: `"nvidia.com/gpu":"1"`,
 		`tcpSocket`: `httpGet`, `"revision"`: `"future"`,
 	} {
 		testutil.Is(t, []any{new, len(desired.Drift(parse(strings.Replace(live, old, new, 1))))}, []any{new, 1})

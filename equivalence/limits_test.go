@@ -49,6 +49,7 @@ func TestLimitsRefuseQuickly(t *testing.T) {
 		"alias depth":  {deepAliases, gcpcanon.ErrTooDeep},
 		"alias bomb":   {aliasBomb(""), gcpcanon.ErrTooLarge},
 		"text bomb":    {aliasBomb(strings.Repeat("x", 1e5)), gcpcanon.ErrTooLarge},
+		"YAML values":  {"a: [" + strings.Repeat("1,", gcpcanon.MaxDocumentValues+1) + "]", gcpcanon.ErrTooLarge},
 		"alias circle": {"etag: x\na: &a [*a]", gcpcanon.ErrTooLarge},
 	} {
 		doc := []byte(c.text)
@@ -57,6 +58,11 @@ func TestLimitsRefuseQuickly(t *testing.T) {
 		}
 	}
 	must(equivalence.IAMPolicy.Check([]byte(`{"etag":"x","a":` + nested(gcpcanon.MaxDocumentDepth-1) + `}`)))
+}
+
+func TestLimitsKeepTheWireFormReadable(t *testing.T) {
+	doc := []byte(`{"etag":"x","a":` + strings.Repeat("[", 120) + strings.Repeat("1,", 150_000) + "1" + strings.Repeat("]", 120) + "}")
+	testutil.Is(t, must(equivalence.IAMPolicy.Equal(doc, must(equivalence.IAMPolicy.Format(doc)))), true)
 }
 
 func conditional(expression string) []byte {

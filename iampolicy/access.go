@@ -36,12 +36,10 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 		return record.Access()
 	}
 	s.KeepExpressions = true
-	prover := condition.NewProver(&record.Budget)
-	proof.BothWays(&record, p.holders(&record, changed, s), new.holders(&record, changed, s), func(old, new roleHolders) {
+	c := accessComparer{&record, condition.NewProver(&record.Budget)}
+	proof.BothWays(&record, c.holders(p, changed, s), c.holders(new, changed, s), func(old, new map[Role]holders) {
 		for _, role := range slices.Sorted(maps.Keys(new)) {
-			for _, member := range slices.Sorted(maps.Keys(new[role])) {
-				findGain(&record, prover, role, member, old[role], new[role][member])
-			}
+			c.findGains(role, old[role], new[role])
 		}
 	})
 	return record.Access()
@@ -51,69 +49,72 @@ func bindingPath(binding *doc.Node) string {
 	return doc.Entry("bindings", bindingLabel(schema.Match{Old: binding}))
 }
 
-// roleHolders lists, by role and member, the terms on which a role is held.
-type roleHolders map[Role]map[string][]condition.Term
+type accessComparer struct {
+	*proof.Record
+	prover *condition.Prover
+}
+
+// holders lists, for each member, the terms on which they hold one role.
+type holders map[string][]*condition.Term
 
 // holders returns who holds the changed roles. A hidden condition is a doubt,
 // and guards a grant of the role that it was put on.
-func (p Policy) holders(record *proof.Record, changed map[Role]bool, s *option.Settings) roleHolders {
-	holders := roleHolders{}
+func (c accessComparer) holders(p Policy, changed map[Role]bool, s *option.Settings) map[Role]holders {
+	byRole := map[Role]holders{}
 	for _, binding := range doc.Pointers(model.Canonical(&p.root, s).Items("bindings")) {
-		role, term := roleOf(binding), condition.Term{Expression: binding.Str("condition", "expression")}
-		isChanged := changed[role]
-		if isUncertain(binding) || binding.Get("condition") != nil && term.Expression == "" {
+		role, expression := roleOf(binding), binding.Str("condition", "expression")
+		term := c.prover.Term(expression)
+		if isUncertain(binding) || binding.Get("condition") != nil && expression == "" {
 			identity := binding.Without("members")
-			term.Guard = "the binding " + string(identity.JSON())
+			term = c.prover.Guarded(term, "the binding "+string(identity.JSON()))
 		}
 		if role.hidesCondition() {
-			record.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
-			term.Guard, role = "the hidden condition of "+string(role), role.base()
+			c.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
+			term = c.prover.Guarded(term, "the hidden condition of "+string(role))
 		}
-		if !isChanged && !changed[role] {
+		if !changed[role] && !changed[role.base()] {
 			continue
 		}
-		if holders[role] == nil {
-			holders[role] = map[string][]condition.Term{}
+		held := byRole[role.base()]
+		if held == nil {
+			held = holders{}
+			byRole[role.base()] = held
 		}
 		for _, member := range binding.Items("members") {
-			holders[role][member.Text] = append(holders[role][member.Text], term)
+			held[member.Text] = append(held[member.Text], term)
 		}
 	}
-	return holders
+	return byRole
 }
 
-func findGain(record *proof.Record, prover *condition.Prover, role Role, member string, old map[string][]condition.Term, new []condition.Term) {
-	if slices.Equal(old[member], new) {
-		return
-	}
-	record.Begin()
-	answer := condition.Answer{Doubt: proof.OverBudget}
+func (c accessComparer) findGains(role Role, old, new holders) {
+	path, what := doc.Entry("bindings", doc.Quote(string(role))), proof.Plain(string(role))
 	everyone, signedIn := old[string(TypeAllUsers)], old[string(TypeAllAuthenticatedUsers)]
-	if record.Spend(len(new) + len(old[member]) + len(everyone) + len(signedIn)) {
-		held := slices.Concat(old[member], everyone, throughSignIn(member, signedIn))
-		isHeld := make(map[condition.Term]bool, len(held))
-		for _, term := range held {
-			isHeld[term] = true
+	for _, member := range slices.Sorted(maps.Keys(new)) {
+		if slices.Equal(old[member], new[member]) {
+			continue
 		}
-		answer = prover.Gain(held, slices.DeleteFunc(slices.Clone(new), func(term condition.Term) bool { return isHeld[term] }))
-	}
-	who, what := proof.Plain(member), proof.Plain(string(role))
-	switch {
-	case answer.Doubt != "":
-		record.Possible(doc.Entry("bindings", doc.Quote(string(role))), who, what, answer.Doubt)
-	case answer.Found:
-		request := map[string]string{"member": member, "role": string(role)}
-		maps.Copy(request, answer.Request)
-		if answer.When != "" {
-			what += " when " + answer.When
+		c.Begin()
+		answer := condition.Answer{Doubt: proof.OverBudget}
+		if c.Spend(termCost * (len(new[member]) + len(old[member]) + len(everyone) + len(signedIn))) {
+			answer = c.prover.Gain(slices.Concat(old[member], everyone, c.throughSignIn(member, signedIn)), new[member])
 		}
-		record.Witness(who, what, request)
+		if answer.Doubt != "" {
+			c.Possible(path, proof.Plain(member), what, answer.Doubt)
+		} else if answer.Found {
+			request := map[string]string{"member": member, "role": string(role)}
+			maps.Copy(request, answer.Request)
+			c.Witness(proof.Plain(member), what+answer.When, request)
+		}
 	}
 }
+
+// termCost is the price of putting one term to the prover, in steps of the budget.
+const termCost = 10
 
 // throughSignIn returns the terms of allAuthenticatedUsers as they apply to
 // member. That covers Google accounts, and no federated identity.
-func throughSignIn(member string, terms []condition.Term) []condition.Term {
+func (c accessComparer) throughSignIn(member string, terms []*condition.Term) []*condition.Term {
 	parts := principal.Split(member)
 	switch typ := MemberType(parts.Type); {
 	case typ == TypeAllUsers || typ == TypeAllAuthenticatedUsers || strings.HasPrefix(parts.ID, "//iam.googleapis.com/"):
@@ -121,9 +122,9 @@ func throughSignIn(member string, terms []condition.Term) []condition.Term {
 	case parts.IsEmail() && typ != TypeGroup:
 		return terms
 	}
-	guarded := slices.Clone(terms)
-	for i := range guarded {
-		guarded[i].Guard += "whether allAuthenticatedUsers covers " + member
+	guarded := make([]*condition.Term, len(terms))
+	for i, term := range terms {
+		guarded[i] = c.prover.Guarded(term, "whether allAuthenticatedUsers covers the member")
 	}
 	return guarded
 }

@@ -43,16 +43,16 @@ func (p Policy) AuditConfigs() []AuditConfig {
 // WithAuditConfigs returns the policy with exactly these audit configs, and so
 // without any unknown fields that the old ones had.
 func (p Policy) WithAuditConfigs(configs ...AuditConfig) Policy {
-	var holder doc.Node
-	for _, config := range configs {
-		node := doc.ObjectOf(doc.Text(config.Service).As("service"))
-		for _, log := range config.Logs {
-			node.Append("auditLogConfigs", log.node())
+	return p.edit(func(root *doc.Node) {
+		root.Get("auditConfigs").DeleteFunc(func(*doc.Node) bool { return true })
+		for _, config := range configs {
+			node := doc.ObjectOf(doc.Text(config.Service).As("service"))
+			for _, log := range config.Logs {
+				node.Append("auditLogConfigs", log.node())
+			}
+			root.Append("auditConfigs", node)
 		}
-		holder.Append("auditConfigs", node)
-	}
-	holder = model.Build(holder)
-	return Policy{model.With(&p.root, "auditConfigs", doc.ListOf(holder.Items("auditConfigs")...))}
+	})
 }
 
 func (l AuditLog) node() doc.Node {

@@ -1,6 +1,7 @@
 package iampolicy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -115,25 +116,28 @@ func (p Policy) checkLimits(report *schema.Report) {
 			}
 		}
 	}
-	type holder struct {
-		role   Role
-		member string
-	}
-	expressions := map[holder]map[string]bool{}
+	// Bindings are sorted by role, so one role's counts can make way for the next.
+	var role Role
+	var expressions map[string]map[int]bool
+	numbers := map[string]int{}
 	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
-		count(binding.Items("members"))
-		if binding.Get("condition") == nil {
+		if count(binding.Items("members")); binding.Get("condition") == nil {
 			continue
 		}
-		conditional++
+		if conditional++; expressions == nil || roleOf(binding) != role {
+			role, expressions = roleOf(binding), map[string]map[int]bool{}
+		}
+		expression := binding.Str("condition", "expression")
+		number := cmp.Or(numbers[expression], len(numbers)+1)
+		numbers[expression] = number
 		for _, member := range binding.Items("members") {
-			h := holder{roleOf(binding), memberKey(member.Text)}
-			if expressions[h] == nil {
-				expressions[h] = map[string]bool{}
+			key := memberKey(member.Text)
+			if expressions[key] == nil {
+				expressions[key] = map[int]bool{}
 			}
-			if expressions[h][binding.Str("condition", "expression")] = true; len(expressions[h]) == maxConditionsPerGrant+1 {
-				report.Error(gcpcanon.CodeOverLimit, doc.Entry("bindings", doc.Quote(string(h.role))),
-					"%s holds the role under more than %d conditions; join some with ||", doc.Quote(h.member), maxConditionsPerGrant)
+			if expressions[key][number] = true; len(expressions[key]) == maxConditionsPerGrant+1 {
+				report.Error(gcpcanon.CodeOverLimit, doc.Entry("bindings", doc.Quote(string(role))),
+					"%s holds the role under more than %d conditions; join some with ||", doc.Quote(key), maxConditionsPerGrant)
 			}
 		}
 	}

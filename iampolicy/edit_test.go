@@ -92,6 +92,7 @@ func TestAuditEdits(t *testing.T) {
 	testutil.Is(t, p.RemoveDeletedMembers().Bindings(), "[]")
 	testutil.Is(t, p.SetAuditLog("s", iampolicy.DataRead, ben).RemoveAuditLog("s", iampolicy.AdminRead).AuditConfigs(), "[{s [{DATA_READ [user:ben@example.com]}]}]")
 	testutil.Is(t, p.RemoveAuditLog("s", iampolicy.AdminRead).RemoveAuditLog("s", iampolicy.DataRead).AuditConfigs(), "[]")
+	testutil.Is(t, wire(p.WithBindings().WithAuditConfigs()), `{"auditConfigs":[]}`)
 	testutil.Is(t, wire(p.WithAuditConfigs().WithAuditConfigs(p.AuditConfigs()...)), wire(p))
 }
 

@@ -47,6 +47,8 @@ var rules = []schema.Rule{
 		Why: "They grant nothing, but gcloud and Terraform find a binding by them."},
 	{Fields: "auditConfigs", Is: schema.Set("service"),
 		Why: "Every entry applies, in any order. Two for one service are not united, since the server's handling of that is unverified."},
+	{Fields: "auditConfigs", Is: schema.SentEmpty,
+		Why: "gcloud makes its mask from a file's keys, so an empty list erases them and none keeps them."},
 	{In: "auditConfigs", Fields: "auditLogConfigs", Is: schema.Set("logType"),
 		Why: "Each switches one log on, in any order, with or without exemptions."},
 }

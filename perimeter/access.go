@@ -79,6 +79,9 @@ func comparePerimeters(record *proof.Record, path string, old, new Perimeter, s 
 		settings[i] = &rest
 	}
 	record.DoubtUnknowns(model.Type, path, shells[0], shells[1])
+	if old.Name() != new.Name() && old.Name() != "" && new.Name() != "" {
+		record.Doubt(doc.Field(path, "name"), "these are two perimeters, so one is deleted and one created")
+	}
 	if old.Type() != new.Type() {
 		record.Doubt(doc.Field(path, "perimeterType"), "the type of the perimeter changes")
 	}

@@ -208,8 +208,8 @@ func (c *coverage) operationCells(to *doc.Node) []cell {
 	for _, op := range doc.Pointers(to.Items("operations")) {
 		service := op.Str("serviceName")
 		if service == Wildcard {
-			for _, service := range allServices {
-				add(service, "method", true, "")
+			for i := 0; i < len(allServices) && !c.Exhausted(); i++ {
+				add(allServices[i], "method", true, "")
 			}
 			continue
 		}

@@ -125,6 +125,8 @@ func TestLists(t *testing.T) {
 	testutil.Is(t, old.CompareAccess(new).Undecided(), `[{["b"] the perimeter is created or deleted} {["c"] the perimeter is created or deleted}]`)
 	testutil.Is(t, string(list(`[{"name":"a"}]`).Canonical()), string(parse("name: a").Canonical()))
 	testutil.Fails(t, testutil.ErrorOf(perimeter.ParseList([]byte("name: a\n---\nname: a"))), gcpcanon.ErrDuplicateKey)
+	testutil.Fails(t, testutil.ErrorOf(perimeter.ParseList([]byte(`{"servicePerimeters":[],"nextPageToken":"x"}`))), gcpcanon.ErrTrailingData)
+	testutil.Is(t, parse("name: a").CompareAccess(parse("name: b")).Relation(), gcpcanon.Unknown)
 	testutil.Fails(t, testutil.ErrorOf(perimeter.Parse([]byte("name: a\n---\nname: b"))), gcpcanon.ErrTrailingData)
 }
 

@@ -52,9 +52,10 @@ func (f Function) normalised(s *option.Settings) *doc.Node {
 		if build := root.Get(l.build...); build.Str("entryPoint") == idOf(root) {
 			build.Delete("entryPoint")
 		}
+		own := project.Of(root.Str("name"))
 		for _, list := range []string{secretEnv, secretVolumes} {
 			for _, entry := range doc.Pointers(root.Get(l.service...).Items(list)) {
-				if entry.Str("projectId") == project.Of(root.Str("name")) {
+				if entry.Str("projectId") == own {
 					entry.Delete("projectId")
 				}
 			}

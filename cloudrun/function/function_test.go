@@ -41,6 +41,7 @@ func TestEquality(t *testing.T) {
 		{secret("example-app"), secret(""), true},
 		{secret("111"), secret(""), false},
 		{`"sourceUploadUrl":"https://x/a.zip?sig=1"`, `"sourceUploadUrl":"https://x/a.zip"`, true},
+		{`"sourceUploadUrl":"https://x/a.zip?generation=1"`, `"sourceUploadUrl":"https://x/a.zip?generation=2"`, false},
 		{`"onDeployUpdatePolicy":{}`, ``, false},
 		{`"eventTrigger":{"failurePolicy":{"retry":{}}}`, `"eventTrigger":{"failurePolicy":{}}`, false},
 		{`"serviceConfig":{"availableMemory":"256Mi"}`, `"serviceConfig":{"availableMemory":"256M"}`, false},

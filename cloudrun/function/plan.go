@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
@@ -76,7 +75,7 @@ func dropStaleUpload(body *doc.Node, mask []string) error {
 	}
 	if url := body.Str(field); !slices.Contains(mask, field) {
 		body.Delete(field)
-	} else if url != "" && !strings.Contains(url, "?") {
+	} else if url != "" && unsigned(url, nil) == url {
 		return fmt.Errorf("%w: %s has no signature, so it comes from a read of another deployment; remove it to keep the live source, or upload again",
 			gcpcanon.ErrInvalid, field)
 	}

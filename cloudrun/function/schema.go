@@ -124,7 +124,10 @@ var rules = []schema.Rule{
 
 	{In: inService + " eventTrigger", Fields: "serviceAccountEmail", Is: schema.Chosen, Why: "An account left unset means keep it."},
 	{In: inBuild, Fields: "buildServiceAccount serviceAccount", Is: schema.Chosen, Why: "An account left unset means keep it."},
-	{In: inBuild, Fields: "name environment dockerRegistry dockerRepository", Is: schema.Chosen, Why: "The server fills them in."},
+	{In: inBuild, Fields: "name environment dockerRegistry", Is: schema.Chosen, Why: "The server fills them in."},
+	{In: inBuild, Fields: "dockerRepository", Why: "Documented.", Is: schema.ChosenIf("`gcf-artifacts`", func(live *doc.Node) bool {
+		return strings.HasSuffix(live.Text, "/repositories/gcf-artifacts")
+	})},
 	{In: inService, Fields: "maxInstances maxInstanceCount availableCpu allTrafficOnLatestRevision", Is: schema.Chosen, Why: "The server fills them in."},
 	{In: inService, Fields: "ingressSettings", Is: schema.ChosenAs("ALLOW_ALL"), Why: "The server fills it in."},
 	{In: "httpsTrigger serviceConfig", Fields: "securityLevel", Is: schema.Chosen, Why: "The default depends on the generation and the client."},
@@ -133,9 +136,9 @@ var rules = []schema.Rule{
 	{In: "serviceConfig.environmentVariables", Fields: "LOG_EXECUTION_ID", Is: schema.Chosen, Why: "The server adds it."},
 }
 
-// unsigned drops the query of a URL, which is where a signature is.
+// unsigned drops the query of a URL if it holds a signature.
 func unsigned(url string, _ *option.Settings) string {
-	if bare, _, _ := strings.Cut(url, "?"); bare != "" {
+	if bare, query, _ := strings.Cut(url, "?"); bare != "" && strings.Contains(strings.ToLower(query), "sig") {
 		return bare
 	}
 	return url

@@ -37,6 +37,7 @@ func Changed(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 			}
 		})
 		if len(c.changes) == 0 { // the document is empty
+			c.fresh += rapid.StringMatching(`[a-z]`).Draw(t, "suffix")
 			return encode(cmp.Or(map[equivalence.Kind]*object{
 				equivalence.IAMPolicy: {"auditConfigs": []any{object{"service": c.fresh}}},
 				equivalence.CloudRun:  {"description": c.fresh},

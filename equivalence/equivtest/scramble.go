@@ -81,6 +81,7 @@ func (d drawer) shuffle(kind equivalence.Kind, root any) {
 		list, _ := value.([]any)
 		copy(list, rapid.Permutation(list).Draw(d.t, "order"))
 	}
+	d.between(0, 1) // rapid refuses a generator that draws nothing
 	permute(root)
 	walk(kind, "", root, func(_ string, o object) {
 		for _, key := range sets {

@@ -35,7 +35,7 @@ func ToAny[T any](policy iampolicy.Policy) (*T, error) {
 // ToAPI is [ToAny] for Resource Manager's v1 type, which providers use most.
 func ToAPI(policy iampolicy.Policy) (*crm.Policy, error) { return ToAny[crm.Policy](policy) }
 
-// FromAPI is [FromAny] for Resource Manager's v1 type. It reads the struct
+// FromAPI is [FromAny] for Resource Manager's v1 type. It reads the bindings
 // directly, and is several times as fast.
 func FromAPI(policy *crm.Policy) (iampolicy.Policy, error) {
 	if policy == nil || !hasKnownFields {
@@ -49,15 +49,13 @@ func FromAPI(policy *crm.Policy) (iampolicy.Policy, error) {
 		}
 		bindings[i] = iampolicy.NewBinding(iampolicy.Role(binding.Role), condition, iampolicy.MembersOf(binding.Members...)...)
 	}
-	converted := iampolicy.New(bindings...).WithEtag(policy.Etag).WithVersion(int(policy.Version))
-	if len(policy.AuditConfigs) == 0 {
-		return converted, nil
-	}
-	audit, err := FromAny(&crm.Policy{AuditConfigs: policy.AuditConfigs})
+	rest := *policy
+	rest.Bindings = nil
+	converted, err := FromAny(&rest)
 	if err != nil {
 		return iampolicy.Policy{}, err
 	}
-	return converted.WithAuditConfigs(audit.AuditConfigs()...), nil
+	return converted.WithBindings(bindings...), nil
 }
 
 // conditionOf reports false for what only the reader handles: a nil binding, or
@@ -73,8 +71,7 @@ func conditionOf(binding *crm.Binding) (iampolicy.Condition, bool) {
 
 // hasKnownFields is false under a later google.golang.org/api whose structs have
 // gained a field, which FromAPI would lose.
-var hasKnownFields = reflect.TypeFor[crm.Policy]().NumField() == 7 &&
-	reflect.TypeFor[crm.Binding]().NumField() == 5 && reflect.TypeFor[crm.Expr]().NumField() == 6
+var hasKnownFields = reflect.TypeFor[crm.Binding]().NumField() == 5 && reflect.TypeFor[crm.Expr]().NumField() == 6
 
 // Align returns a policy equal to live, with live's etag and version, in which
 // all that did not change keeps prior's order and spelling. A provider flattens

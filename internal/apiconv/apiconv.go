@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -75,21 +74,26 @@ func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	needed := wanted.Without(expendable...)
 	value := new(T)
-	if message, isProto := any(value).(proto.Message); isProto {
-		err = protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, message)
-	} else if err = json.Unmarshal(data, value); err == nil {
-		forceZeros(reflect.ValueOf(value), wanted)
+	message, isProto := any(value).(proto.Message)
+	if isProto {
+		err = protojson.Unmarshal(needed.JSON(), message) // which refuses what it does not know
+	} else {
+		err = json.Unmarshal(data, value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %T cannot hold the value: %w", gcpcanon.ErrLossy, value, err)
 	}
+	if isProto {
+		return value, nil
+	}
+	forceZeros(reflect.ValueOf(value), wanted)
 	kept, err := From(value, Tree)
 	if err != nil {
 		return nil, err
 	}
-	wanted.DeleteFunc(func(field *doc.Node) bool { return slices.Contains(expendable, field.Key) })
-	if path := firstLost("", wanted, kept); path != "" {
+	if path := firstLost("", &needed, kept); path != "" {
 		return nil, fmt.Errorf("%w: %T has no place for %s", gcpcanon.ErrLossy, value, path)
 	}
 	return value, nil
@@ -102,11 +106,6 @@ func Tree(data []byte) (*doc.Node, error) {
 		return nil, err
 	}
 	return &docs[0], nil
-}
-
-func isZero(n *doc.Node) bool {
-	return n.Kind == doc.Null || n.Kind == doc.Number && n.Text == "0" || n.Kind == doc.Bool && n.Text == "false" ||
-		n.Text == "" && len(n.Kids) == 0
 }
 
 // firstLost returns the path of a value in wanted that kept lacks, or "".
@@ -123,8 +122,8 @@ func firstLost(path string, wanted, kept *doc.Node) string {
 			}
 			match = &kept.Kids[i]
 		}
-		// An empty block may be a choice, so it is a loss; an empty value is not.
-		if match == nil && (!isZero(kid) || kid.Kind == doc.Object) {
+		// An empty list at the top holds nothing: it is there for gcloud's mask.
+		if match == nil && (path != "" || kid.Kind != doc.List || len(kid.Kids) > 0) {
 			return at
 		}
 		if match != nil && len(kid.Kids) > 0 {
@@ -151,7 +150,7 @@ func forceZeros(value reflect.Value, n *doc.Node) {
 			if kid == nil || !forced.IsValid() {
 				continue
 			}
-			if field.Type.Kind() != reflect.Pointer && (fieldValue.IsZero() || isZero(kid)) {
+			if field.Type.Kind() != reflect.Pointer && (fieldValue.IsZero() || kid.Text == "" && len(kid.Kids) == 0) {
 				forced.Set(reflect.Append(forced, reflect.ValueOf(field.Name)))
 			}
 			forceZeros(fieldValue, kid)

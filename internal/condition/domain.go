@@ -26,6 +26,9 @@ func domainOf(v variable, tests []*test, budget *proof.Budget) []value {
 		for _, c := range constants {
 			domain = append(domain, value{number: min(c.number, math.MaxInt64-1) + 1}, value{number: max(c.number, math.MinInt64+1) - 1})
 		}
+		if v.attribute == "destination.port" {
+			domain = slices.DeleteFunc(append(domain, value{number: 1}), func(x value) bool { return x.number < 0 || x.number > math.MaxUint16 })
+		}
 	case timeSort:
 		for _, step := range []time.Duration{time.Second, -time.Second, time.Nanosecond, -time.Nanosecond} {
 			for _, c := range constants {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"cel.dev/cel-go/common/operators"
@@ -16,16 +15,24 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// A Term is one way to hold a role. The zero Term always applies.
+// A Term is one way to hold a role. A Prover makes one for each distinct way, so
+// terms compare as pointers however long their text is.
 type Term struct {
-	Expression string
-	// Guard names a further requirement that cannot be evaluated.
-	Guard string
+	termKey
+	number int
+	logic  *logic // translated on first use
+}
+
+type termKey struct {
+	expression string
+	guard      string // a further requirement that cannot be evaluated
+	base       *Term  // set in place of expression, where a guard was added
 }
 
 // An Answer is a proof that there is no gain if it is zero.
 type Answer struct {
-	// Found means that Request is a witness; When puts it in words.
+	// Found means that Request is a witness; When puts it in words, as
+	// " when ...", unless any request will do.
 	Found   bool
 	Request map[string]string
 	When    string
@@ -36,65 +43,72 @@ type Answer struct {
 // A Prover answers the questions of one comparison.
 type Prover struct {
 	budget  *proof.Budget
-	terms   map[Term]*logic
-	numbers map[Term]int
+	terms   map[termKey]*Term
 	answers map[string]Answer
 }
 
 // NewProver returns a prover that works within the budget.
 func NewProver(budget *proof.Budget) *Prover {
-	return &Prover{budget, map[Term]*logic{}, map[Term]int{}, map[string]Answer{}}
+	return &Prover{budget, map[termKey]*Term{}, map[string]Answer{}}
+}
+
+// Term returns the term for an expression, or for none if it is "".
+func (p *Prover) Term(expression string) *Term { return p.term(termKey{expression: expression}) }
+
+// Guarded returns a term that also needs something that cannot be evaluated.
+func (p *Prover) Guarded(term *Term, guard string) *Term {
+	return p.term(termKey{guard: guard, base: term})
+}
+
+func (p *Prover) term(key termKey) *Term {
+	if p.terms[key] == nil {
+		p.terms[key] = &Term{termKey: key, number: len(p.terms)}
+	}
+	return p.terms[key]
 }
 
 // Gain looks for a request that some new term allows and no old one does.
-func (p *Prover) Gain(old, new []Term) Answer {
-	if slices.Contains(old, Term{}) || len(new) == 0 {
+func (p *Prover) Gain(old, new []*Term) Answer {
+	isOld := make(map[*Term]bool, len(old))
+	var question []byte
+	for _, term := range old {
+		isOld[term], question = true, fmt.Append(question, term.number, ",")
+	}
+	if new = slices.DeleteFunc(slices.Clone(new), func(term *Term) bool { return isOld[term] }); len(new) == 0 || isOld[p.Term("")] {
 		return Answer{}
 	}
+	for _, term := range new {
+		question = fmt.Append(question, term.number, ";")
+	}
 	// The members of one binding all ask the same question.
-	question := fmt.Sprint(p.number(old), p.number(new))
-	if _, asked := p.answers[question]; !asked {
-		p.answers[question] = p.gain(p.anyOf(old), p.anyOf(new))
+	if _, asked := p.answers[string(question)]; !asked {
+		p.answers[string(question)] = p.gain(anyOf(old), anyOf(new))
 	}
-	return p.answers[question]
+	return p.answers[string(question)]
 }
 
-func (p *Prover) number(terms []Term) []int {
-	numbers := make([]int, len(terms))
-	for i, term := range terms {
-		if _, known := p.numbers[term]; !known {
-			p.numbers[term] = len(p.numbers)
-		}
-		numbers[i] = p.numbers[term]
-	}
-	return numbers
-}
-
-func (p *Prover) anyOf(terms []Term) *logic {
+func anyOf(terms []*Term) *logic {
 	either := &logic{operator: operators.LogicalOr}
 	for _, term := range terms {
-		if p.terms[term] == nil {
-			p.terms[term] = term.logic()
-		}
-		either.operands = append(either.operands, p.terms[term])
+		either.operands = append(either.operands, term.translated())
 	}
 	return either
 }
 
-func (t Term) logic() *logic {
-	both := &logic{operator: operators.LogicalAnd}
-	if t.Guard != "" {
-		both.operands = append(both.operands, opaque(t.Guard))
+func (t *Term) translated() *logic {
+	switch {
+	case t.logic != nil:
+	case t.base != nil:
+		t.logic = &logic{operator: operators.LogicalAnd, operands: []*logic{opaque(t.guard), t.base.translated()}}
+	case t.expression == "":
+		t.logic = &logic{operator: operators.LogicalAnd}
+	default:
+		t.logic = opaque(t.expression)
+		if parsed, err := celexpr.Parse(t.expression); err == nil {
+			t.logic = translate(parsed)
+		}
 	}
-	if t.Expression == "" {
-		return both
-	}
-	if parsed, err := celexpr.Parse(t.Expression); err != nil {
-		both.operands = append(both.operands, opaque(t.Expression))
-	} else {
-		both.operands = append(both.operands, translate(parsed))
-	}
-	return both
+	return t.logic
 }
 
 func (p *Prover) gain(old, new *logic) Answer {
@@ -153,11 +167,11 @@ func (s *search) witness() Answer {
 		if attribute == accessLevels {
 			encoded, _ = json.Marshal(append([]string{}, slices.Sorted(maps.Keys(held))...))
 		}
-		request[attribute], phrases[attribute] = string(encoded), string(encoded)
+		request[attribute], phrases[attribute] = string(encoded), fmt.Sprintf("%.300s", encoded)
 	}
-	var when []string
+	when, conjunction := "", " when "
 	for _, attribute := range slices.Sorted(maps.Keys(phrases)) {
-		when = append(when, attribute+" is "+phrases[attribute])
+		when, conjunction = when+conjunction+attribute+" is "+phrases[attribute], " and "
 	}
-	return Answer{Found: true, Request: request, When: strings.Join(when, " and ")}
+	return Answer{Found: true, Request: request, When: when}
 }

@@ -43,6 +43,7 @@ func newSearch(budget *proof.Budget, conditions ...*logic) *search {
 			return
 		}
 		if l.test != nil {
+			budget.Spend(l.test.size())
 			if whole, isEntry := l.test.variable.whole(); isEntry {
 				add(whole)
 			}

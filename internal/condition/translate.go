@@ -35,6 +35,16 @@ type test struct {
 	affix     string  // "startsWith" or "endsWith" if the constant is one
 }
 
+// size is the price of handling the test's text once, in steps of the budget.
+func (t *test) size() int {
+	const bytesPerStep = 16
+	size := len(t.variable.attribute) + len(t.variable.entry)
+	for _, c := range t.constants {
+		size += bytesPerStep + len(c.text)
+	}
+	return size / bytesPerStep
+}
+
 type sort uint8
 
 const (

@@ -68,7 +68,13 @@ func (k *Kind) marks(n *doc.Node) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(Find(n, key).Str(), part) })
 	}
 	return slices.ContainsFunc(k.keys, func(path string) bool { return Find(n, path) != nil }) ||
-		holds("name", k.nameParts) || holds("@type", k.typeParts) || holds("apiVersion", k.typeParts)
+		holds("name", k.nameParts) && !isAsset(n) || holds("@type", k.typeParts) || holds("apiVersion", k.typeParts)
+}
+
+// isAsset reports whether the object is from Cloud Asset Inventory. An asset is
+// named after its resource, but is only an envelope.
+func isAsset(n *doc.Node) bool {
+	return slices.ContainsFunc([]string{"assetType", "iamPolicy", "servicePerimeter", assetData}, func(path string) bool { return Find(n, path) != nil })
 }
 
 // Find follows a dotted path through a tree that is not yet bound to a schema,

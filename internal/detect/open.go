@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
 // A Document is an object that was found in a file, out of its envelope.
@@ -128,11 +129,37 @@ func (k *Kind) envelope(d Document) (*doc.Node, error) {
 			return nil, d.Locate(doc.Within(found.Key,
 				d.Source.Errorf(found, gcpcanon.ErrDuplicateKey, "%s is given twice; keep one", k.Noun)))
 		}
+		if err := refuseSiblings(d, path, &rest); err != nil {
+			return nil, err
+		}
 		if inner == nil {
 			inner = found
 		}
 	}
 	return inner, nil
+}
+
+// siblings lists what may stand beside a document in an envelope, where anything
+// else would change what the document means. An asset's fields cannot.
+var siblings = map[string][]string{
+	"policy":            {"updateMask", "resource", "etag"},
+	"servicePerimeters": {"etag", "parent"},
+}
+
+func refuseSiblings(d Document, envelope string, rest *doc.Node) error {
+	allowed, strict := siblings[envelope]
+	for _, kid := range doc.Pointers(rest.Kids) {
+		isAllowed := slices.ContainsFunc(allowed, func(name string) bool { return spelling.Alike(kid.Key, name) })
+		if !strict || isAllowed || kid.Kind == doc.Null || kid.Kind == doc.String && kid.Text == "" {
+			continue
+		}
+		detail := "it stands outside " + envelope + " and would be ignored; move or remove it"
+		if spelling.Alike(kid.Key, "nextPageToken") {
+			detail = "this is one page of a longer list; join the pages"
+		}
+		return d.Locate(doc.Within(kid.Key, d.Source.Errorf(kid, gcpcanon.ErrTrailingData, "%s", detail)))
+	}
+	return nil
 }
 
 func describe(n *doc.Node) string {
@@ -142,8 +169,7 @@ func describe(n *doc.Node) string {
 	return n.Kind.String()
 }
 
-// apiError recognises the body of a failed call, and what gcloud prints when
-// one fails: "ERROR: ..." happens to be YAML.
+// apiError recognises the body of a failed call.
 func apiError(d Document) error {
 	failure := Find(d.Root, "error")
 	if failure == nil {
@@ -153,7 +179,7 @@ func apiError(d Document) error {
 	if failure.Kind == doc.Object {
 		message = strings.TrimSpace(failure.Str("code") + " " + failure.Str("status") + " " + failure.Str("message"))
 	}
-	return d.Source.Errorf(failure, gcpcanon.ErrAPIError, "the call failed with %s; fetch the document again", doc.Quote(message))
+	return d.Source.APIError(failure, message)
 }
 
 // sniff returns the kind that n is marked as, or that it wraps, or nil.

@@ -31,6 +31,9 @@ func Read(data []byte) ([]Node, Source, error) {
 		return nil, Source{}, &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Detail: err.Error()}
 	}
 	src := Source{text: text, IsYAML: !looksLikeJSON(text)}
+	if message, failed := strings.CutPrefix(text, "ERROR: "); failed { // as gcloud prints it
+		return nil, src, src.APIError(&Node{Pos: 1}, strings.TrimSpace(message))
+	}
 	read := readJSON
 	if src.IsYAML {
 		read = readYAML
@@ -70,6 +73,11 @@ func looksLikeJSON(text string) bool {
 // caller on the way up extends it with Within or WithinEntry.
 func (s Source) Errorf(n *Node, cause error, format string, args ...any) error {
 	return &gcpcanon.ParseError{Cause: cause, Line: s.line(int(n.Pos)), Detail: fmt.Sprintf(format, args...)}
+}
+
+// APIError returns the error for a document that is the report of a failed call.
+func (s Source) APIError(n *Node, message string) error {
+	return s.Errorf(n, gcpcanon.ErrAPIError, "the call failed with %s; fetch the document again", Quote(message))
 }
 
 func (s Source) line(pos int) int {

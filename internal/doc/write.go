@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gcpcanon/gcpcanon"
 )
 
 // JSON returns the value as compact JSON, or nil for a nil node.
@@ -56,10 +58,38 @@ func appendString(out []byte, s string) []byte {
 	return out
 }
 
-// Indent lays out valid JSON for people, with a final newline.
+// Indent lays out compact JSON for people, with a final newline. It leaves
+// compact what would otherwise be too large to read back.
 func Indent(compact []byte) []byte {
+	if indentedSize(compact) > gcpcanon.MaxDocumentSize {
+		return compact
+	}
 	out, _ := jsontext.AppendFormat(nil, compact, jsontext.WithIndent("  "))
 	return append(out, '\n')
+}
+
+// indentedSize never guesses too low.
+func indentedSize(compact []byte) int {
+	size, depth, inString := len(compact)+1, 0, false
+	for i := 0; i < len(compact); i++ {
+		switch c := compact[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+			size += 4 * depth // its first line and its last
+		case c == '}' || c == ']':
+			depth--
+		case c == ',':
+			size += 1 + 2*depth
+		case c == ':':
+			size++
+		}
+	}
+	return size
 }
 
 // From returns the tree of one of this module's plain structs.

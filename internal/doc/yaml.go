@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,6 +24,10 @@ type yamlReader struct {
 type extent struct{ bytes, values int }
 
 func readYAML(src Source) ([]Node, error) {
+	// The library builds its whole tree before anything can be counted.
+	if strings.Count(src.text, ",")+strings.Count(src.text, "- ") > gcpcanon.MaxDocumentValues {
+		return nil, errTooLarge()
+	}
 	r := yamlReader{src: src, anchors: map[*yaml.Node]extent{}}
 	loader, err := yaml.NewLoader(strings.NewReader(src.text), yaml.WithPlugin(depthLimit{}))
 	if err != nil {
@@ -86,9 +91,12 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 	if y.Kind == yaml.AliasNode {
 		y = y.Alias
 	}
+	if err := r.checkTag(y, &n); err != nil {
+		return n, err
+	}
 	switch {
 	case y.Kind == yaml.ScalarNode:
-		return r.scalar(y, n)
+		return scalar(y, n), nil
 	case depth > gcpcanon.MaxDocumentDepth:
 		return n, r.src.errTooDeep(&n)
 	case y.Kind == yaml.MappingNode:
@@ -104,7 +112,16 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 	return n, nil
 }
 
-func (r *yamlReader) scalar(y *yaml.Node, n Node) (Node, error) {
+// checkTag refuses a written tag, other than one that says a scalar is text.
+// Dropping it would turn the CEL "! (a || b)" into its opposite.
+func (r *yamlReader) checkTag(y *yaml.Node, at *Node) error {
+	if y.Tag == "!" || y.Style&yaml.TaggedStyle != 0 && (y.Tag != "!!str" || y.Kind != yaml.ScalarNode) {
+		return r.src.Errorf(at, gcpcanon.ErrSyntax, "YAML reads %s as a tag; remove it, or put the value in quotes", Quote(y.Tag))
+	}
+	return nil
+}
+
+func scalar(y *yaml.Node, n Node) Node {
 	n.Kind, n.Text, n.Bare = String, y.Value, y.Style == 0
 	switch y.Tag {
 	case "!!null":
@@ -113,13 +130,8 @@ func (r *yamlReader) scalar(y *yaml.Node, n Node) (Node, error) {
 		n.Kind = Bool
 	case "!!int", "!!float":
 		n.Kind = Number
-	case "", "!!str", "!!timestamp", "!!merge":
-	default:
-		// Dropping the tag would turn the CEL "!a && b" into "b".
-		return n, r.src.Errorf(&n, gcpcanon.ErrSyntax, "YAML reads %q as a tag; put the value in quotes", y.Tag)
 	}
-	n.Bare = n.Bare || n.Kind != String
-	return n, nil
+	return n
 }
 
 func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
@@ -133,6 +145,9 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 		}
 		if key.Kind != yaml.ScalarNode {
 			return n, r.src.Errorf(&at, gcpcanon.ErrSyntax, "a key must be text; is this an unfilled template?")
+		}
+		if err := r.checkTag(key, &at); err != nil {
+			return n, err
 		}
 		kid, err := r.value(y.Content[i+1], depth+1)
 		if err != nil {
@@ -221,6 +236,8 @@ func (n *Node) SettleBare() {
 		}
 		if value, err := strconv.ParseInt(n.Text, 0, 64); err == nil {
 			n.Text = strconv.FormatInt(value, 10)
+		} else if value, err := strconv.ParseFloat(n.Text, 64); err == nil && !math.IsInf(value, 0) && !math.IsNaN(value) {
+			n.Text = strconv.FormatFloat(value, 'g', -1, 64)
 		} else {
 			n.Kind = String
 		}

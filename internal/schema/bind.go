@@ -131,7 +131,7 @@ func (b *binder) member(parent *Type, kid *doc.Node) (keep bool, err error) {
 	case parent.kind == mapKind && !keep:
 		return false, b.src.Errorf(kid, gcpcanon.ErrNullEntry, `give it a value, such as "", or remove it`)
 	case parent.kind == objectKind && b.mode == tidy:
-		return keep && !t.isZero(kid), nil
+		return keep && (t.sentEmpty || !t.isZero(kid)), nil
 	}
 	return keep, nil
 }

@@ -8,10 +8,16 @@ import (
 // chose in live because desired left them unset.
 func (t *Type) fill(desired, live *doc.Node) {
 	if t.kind == listKind {
-		// Entries correspond by position only where position counts.
+		// Entries correspond only where position counts, or a Matcher pairs them.
 		if t.order == sequence && len(desired.Kids) == len(live.Kids) {
 			for i := range desired.Kids {
 				t.elem.fill(&desired.Kids[i], &live.Kids[i])
+			}
+		} else if t.order == sequence && t.match != nil {
+			for _, m := range t.matches(desired, live) {
+				if m.Old != nil && m.New != nil {
+					t.elem.fill(m.Old, m.New)
+				}
 			}
 		}
 		return

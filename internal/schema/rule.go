@@ -34,6 +34,9 @@ var (
 	Descriptive = Effect{"descriptive", func(t *Type) { t.descriptive = true }}
 	// Present fields differ from absent ones even when they are empty or zero.
 	Present = Effect{"counts when empty", func(t *Type) { t.present = true }}
+	// SentEmpty fields stay in the wire form when they are empty, yet are equal
+	// to absent ones.
+	SentEmpty = Effect{"kept in the wire form when empty", func(t *Type) { t.sentEmpty = true }}
 	// Chosen fields are no drift, whatever their value, if desired lacks them.
 	Chosen = ChosenIf("any value", func(*doc.Node) bool { return true })
 )

@@ -50,6 +50,7 @@ type traits struct {
 	ignored     bool
 	descriptive bool
 	present     bool
+	sentEmpty   bool
 	fallback    *doc.Node
 	key         func(string, *option.Settings) string
 	chosen      func(live *doc.Node) bool

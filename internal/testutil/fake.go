@@ -22,6 +22,11 @@ import (
 	"google.golang.org/api/option"
 )
 
+// EveryFault returns the switches of a bad day.
+func EveryFault(seed uint64) Faults {
+	return Faults{Seed: seed, Shuffle: true, DropEmpty: true, Busy: 0.04, FailOperation: 0.04, DropReply: 0.04}
+}
+
 // Faults are the fake's switches. A rate is a share of the requests.
 type Faults struct {
 	Seed      uint64
@@ -32,6 +37,12 @@ type Faults struct {
 	Busy          float64 // answer 429 or 503
 	FailOperation float64 // accept a patch, then fail its operation
 	DropReply     float64 // commit a write, then close the connection
+
+	// WritesPerMinute, if not zero, answers 429 to any write beyond it. A write
+	// that is refused for another reason counts.
+	WritesPerMinute int
+	// InMemory serves without a socket, as a test in virtual time must.
+	InMemory bool
 
 	// LateClear clears a deleted service's policy only after this many more
 	// requests about the service, and whatever was written since with it.
@@ -58,7 +69,7 @@ type object = map[string]any
 type Fake struct {
 	URL string
 
-	server *httptest.Server
+	client *http.Client
 	faults Faults
 
 	mu         sync.Mutex
@@ -66,6 +77,7 @@ type Fake struct {
 	random     *rand.Rand
 	serial     int
 	requests   []Request
+	writeTimes []time.Time
 	resources  map[string]object // perimeters, services and functions, by name
 	policies   map[string]object // IAM policies, by the name of their resource
 	etags      map[string]string // of access policies
@@ -73,22 +85,41 @@ type Fake struct {
 	clearIn    map[string]int
 }
 
-// NewFake starts a fake that stops with the test.
+// NewFake starts a fake that stops with the test. One that is InMemory has
+// nothing to stop, and t may be nil.
 func NewFake(t testing.TB, faults Faults) *Fake {
 	f := &Fake{
 		faults: faults, random: rand.New(rand.NewPCG(faults.Seed, 1)),
 		resources: map[string]object{}, policies: map[string]object{}, etags: map[string]string{},
 		operations: map[string]object{}, clearIn: map[string]int{},
 	}
-	f.server = httptest.NewServer(http.HandlerFunc(f.serve))
-	f.URL = f.server.URL + "/"
-	t.Cleanup(f.server.Close)
+	if faults.InMemory {
+		f.URL, f.client = "http://127.0.0.1/", &http.Client{Transport: inMemory{f}}
+		return f
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !f.serve(w, r) {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	t.Cleanup(server.Close)
+	f.URL, f.client = server.URL+"/", server.Client()
 	return f
+}
+
+type inMemory struct{ *Fake }
+
+func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	if !m.serve(recorder, r) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return recorder.Result(), nil
 }
 
 // Options point a client at the fake, with no look-up of credentials.
 func (f *Fake) Options() []option.ClientOption {
-	return []option.ClientOption{option.WithEndpoint(f.URL), option.WithHTTPClient(f.server.Client())}
+	return []option.ClientOption{option.WithEndpoint(f.URL), option.WithHTTPClient(f.client)}
 }
 
 // Before sets a hook that runs before each request, and may call the fake's
@@ -159,7 +190,8 @@ func notFound(name string) *refusal {
 	return &refusal{http.StatusNotFound, "NOT_FOUND", name + " was not found"}
 }
 
-func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
+// serve reports false if the reply is to be dropped.
+func (f *Fake) serve(w http.ResponseWriter, r *http.Request) bool {
 	time.Sleep(f.faults.Latency)
 	body, _ := io.ReadAll(r.Body) // a broken body fails to decode below
 	request := Request{r.Method, strings.TrimPrefix(r.URL.Path, "/"), r.URL.Query().Get("updateMask"), string(body)}
@@ -171,11 +203,12 @@ func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	code, answer, drop := f.answer(request, r)
 	if drop {
-		panic(http.ErrAbortHandler)
+		return false
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
 	_, _ = w.Write(answer) // the client may have gone
+	return true
 }
 
 func (f *Fake) answer(request Request, r *http.Request) (code int, body []byte, drop bool) {
@@ -190,7 +223,7 @@ func (f *Fake) answer(request Request, r *http.Request) (code int, body []byte, 
 }
 
 func (f *Fake) route(request Request, r *http.Request) (object, *refusal) {
-	if f.happens(f.faults.Busy / 2) {
+	if f.happens(f.faults.Busy/2) || request.IsWrite() && f.overQuota() {
 		return nil, &refusal{http.StatusTooManyRequests, "RESOURCE_EXHAUSTED", "Quota exceeded"}
 	}
 	if f.happens(f.faults.Busy / 2) {
@@ -217,6 +250,15 @@ func (f *Fake) route(request Request, r *http.Request) (object, *refusal) {
 		return f.function(c)
 	}
 	return nil, notFound(request.Path)
+}
+
+func (f *Fake) overQuota() bool {
+	f.writeTimes = slices.DeleteFunc(f.writeTimes, func(at time.Time) bool { return time.Since(at) >= time.Minute })
+	if f.faults.WritesPerMinute > 0 && len(f.writeTimes) >= f.faults.WritesPerMinute {
+		return true
+	}
+	f.writeTimes = append(f.writeTimes, time.Now())
+	return false
 }
 
 // A call is a request, taken apart.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -81,6 +82,15 @@ func Fails(t testing.TB, err, want error) {
 	if !errors.Is(err, want) {
 		t.Errorf("got the error %v, want %v", err, want)
 	}
+}
+
+// InParallel runs count workers at once, and waits for them.
+func InParallel(count int, work func(i int)) {
+	var workers sync.WaitGroup
+	for i := range count {
+		workers.Go(func() { work(i) })
+	}
+	workers.Wait()
 }
 
 // ErrorOf returns the error of a call with two results.

@@ -20,7 +20,7 @@ var perimeterNames = rest.NewPattern("accessPolicies/NUMBER/servicePerimeters/ID
 
 // defaultBackoff spreads writers out fast, because an organization gets only 50
 // writes a minute and a refused one counts. docs/writes.md has the measurement.
-var defaultBackoff = gcpcanon.Backoff{Initial: 30 * time.Second, Max: 5 * time.Minute, Multiplier: 5, MaxAttempts: 12}
+var defaultBackoff = gcpcanon.Backoff{Initial: 30 * time.Second, Max: 6 * time.Minute, Multiplier: 10, MaxAttempts: 12}
 
 // staleEtag is in the message of the 400 that answers a stale etag.
 const staleEtag = "does not match the eTag of the current version"

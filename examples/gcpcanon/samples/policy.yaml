@@ -1,3 +1,4 @@
+version: 3
 bindings:
 - role: roles/logging.viewer
   members: [user:ben@example.com]

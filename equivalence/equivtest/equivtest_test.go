@@ -1,0 +1,111 @@
+package equivtest_test
+
+import (
+	"fmt"
+	"testing"
+
+	"cloud.google.com/go/iam/apiv1/iampb"
+	"github.com/google/go-cmp/cmp"
+	acm "google.golang.org/api/accesscontextmanager/v1"
+	functions "google.golang.org/api/cloudfunctions/v2"
+	crm "google.golang.org/api/cloudresourcemanager/v1"
+	run "google.golang.org/api/run/v2"
+	"pgregory.net/rapid"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/perimeter"
+)
+
+func TestMain(m *testing.M) { testutil.Seeded(m) }
+
+func ExampleEquate() {
+	type project struct {
+		ID     string
+		Policy *crm.Policy
+	}
+	want := project{"app", &crm.Policy{Bindings: []*crm.Binding{{Role: "roles/browser", Members: []string{"user:ana@example.com", "user:ben@example.com"}}}}}
+	got := project{"app", &crm.Policy{Etag: "BwY=", Bindings: []*crm.Binding{{Role: "roles/browser", Members: []string{"user:ben@example.com", "user:Ana@example.com"}}}}}
+	fmt.Println(cmp.Equal(want, got), cmp.Equal(want, got, equivtest.Equate()))
+	// Output: false true
+}
+
+// printer stands in for a *testing.T.
+type printer struct{}
+
+func (printer) Helper()                           {}
+func (printer) Errorf(format string, args ...any) { fmt.Printf(format+"\n", args...) }
+
+func ExampleAssertEqual() {
+	var t printer
+	equivtest.AssertEqual(t, equivalence.IAMPolicy, `{}`, &crm.Policy{Bindings: []*crm.Binding{{Role: "roles/browser", Members: []string{"allUsers"}}}})
+	// Output:
+	// iam documents differ (-want +got):
+	// + bindings["roles/browser"].members: "allUsers"
+}
+
+func ExampleScrambled() {
+	doc := equivtest.Documents(equivalence.Perimeter).Example(1)
+	fmt.Println(equivalence.Perimeter.Equal(doc, equivtest.Scrambled(equivalence.Perimeter, doc).Example(1)))
+	fmt.Println(equivalence.Perimeter.Equal(doc, equivtest.Changed(equivalence.Perimeter, doc).Example(1)))
+	// Output:
+	// true <nil>
+	// false <nil>
+}
+
+func TestEquate(t *testing.T) {
+	message := func(members ...string) any {
+		return map[string]any{"nested": []*iampb.Policy{{Bindings: []*iampb.Binding{{Role: "r", Members: members}}}}}
+	}
+	titled := func(title string) perimeter.Perimeter { return perimeter.Perimeter{}.WithTitle(title) }
+	for i, c := range []struct {
+		a, b  any
+		equal bool
+	}{
+		{message("a", "b"), message("b", "a"), true},
+		{message("a", "b"), message("a"), false},
+		{crm.Policy{Etag: "a"}, crm.Policy{Etag: "b"}, true},
+		{(*crm.Policy)(nil), &crm.Policy{}, false},
+		{&crm.Policy{Bindings: []*crm.Binding{nil}}, &crm.Policy{}, false},
+		{[]*acm.IngressPolicy{{IngressTo: &acm.IngressTo{Roles: []string{"a"}}}, {}}, []*acm.IngressPolicy{{}, {IngressTo: &acm.IngressTo{Roles: []string{"a"}}}}, true},
+		{[]*acm.EgressPolicy(nil), []*acm.EgressPolicy{}, true},
+		{&acm.ServicePerimeterConfig{Resources: []string{"a", "b"}}, &acm.ServicePerimeterConfig{Resources: []string{"b", "a"}}, true},
+		{&acm.ServicePerimeterConfig{Resources: []string{"a"}}, &acm.ServicePerimeterConfig{}, false},
+		{&run.GoogleCloudRunV2Job{Uid: "a"}, &run.GoogleCloudRunV2Job{Uid: "b"}, true},
+		{&functions.Function{State: "ACTIVE"}, &functions.Function{}, true},
+		{&crm.Project{Name: "a"}, &crm.Project{Name: "b"}, false},
+		{new(titled("a")), new(titled("b")), true},
+		{titled("a"), titled("a").WithName("n"), false},
+	} {
+		testutil.Is(t, []any{i, cmp.Diff(c.a, c.b, equivtest.Equate(gcpcanon.IgnoreDescriptions())) == ""}, []any{i, c.equal})
+	}
+	testutil.Is(t, cmp.Equal(titled("a"), titled("b"), equivtest.Equate()), false)
+}
+
+type counter struct{ failures int }
+
+func (*counter) Helper()                 {}
+func (c *counter) Errorf(string, ...any) { c.failures++ }
+
+func TestAssertionsCanFail(t *testing.T) {
+	type assertion = func(equivtest.T, equivalence.Kind, any, any, ...gcpcanon.Option) bool
+	for live, want := range map[string]string{`{}`: "[true false true]", `{"name":"n"}`: "[false true true]", `{"title":"t"}`: "[false true false]", `{`: "[false false false]"} {
+		var held []bool
+		for _, assert := range []assertion{equivtest.AssertEqual, equivtest.AssertDifferent, equivtest.AssertNoDrift} {
+			var c counter
+			held = append(held, assert(&c, equivalence.Perimeter, perimeter.Perimeter{}, live))
+			testutil.Is(t, c.failures == 0, held[len(held)-1])
+		}
+		testutil.Is(t, held, want)
+	}
+}
+
+func TestTransformsTakeAnEmptyDocument(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		kind := rapid.SampledFrom([]equivalence.Kind{equivalence.IAMPolicy, equivalence.Perimeter, equivalence.EgressRules, equivalence.CloudRun, equivalence.Function}).Draw(t, "kind")
+		equivtest.AssertEqual(t, kind, "{}", equivtest.Scrambled(kind, []byte("{}")).Draw(t, "scrambled"))
+		equivtest.AssertDifferent(t, kind, "{}", equivtest.Changed(kind, []byte("{}")).Draw(t, "changed"))
+	})
+}

@@ -1,0 +1,84 @@
+package tfvalue_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr/xattr"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/equivalence/tfvalue"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+var rules = tfvalue.NewType(equivalence.EgressRules)
+
+func ExampleType_Attribute() {
+	attributes := map[string]schema.Attribute{
+		"policy_data": tfvalue.NewType(equivalence.IAMPolicy).Attribute(),
+		"expression":  tfvalue.NewType(equivalence.ConditionExpression).Attribute(stringplanmodifier.RequiresReplace()),
+	}
+	fmt.Println(attributes["policy_data"].GetType())
+	// Output: tfvalue.Type[iam]
+}
+
+func TestSemanticEqualityAndThePlanModifier(t *testing.T) {
+	loose := tfvalue.NewType(equivalence.EgressRules, gcpcanon.IgnoreDescriptions())
+	for _, c := range []struct {
+		typ        tfvalue.Type
+		prior, new string
+		same       bool
+	}{
+		{rules, `{"title":"a"}`, "- title: a", true}, {rules, `{"title":"a"}`, `{"title":"b"}`, false},
+		{loose, `{"title":"a"}`, `{"title":"b"}`, true}, {rules, `{`, `{ `, false}, {tfvalue.Type{}, `{}`, `{ }`, false},
+	} {
+		prior, new := c.typ.Value(c.prior), c.typ.Value(c.new)
+		same, diags := new.StringSemanticEquals(t.Context(), prior)
+		resp := planmodifier.StringResponse{PlanValue: new.StringValue}
+		c.typ.Attribute().PlanModifiers[0].PlanModifyString(t.Context(), planmodifier.StringRequest{StateValue: prior.StringValue, PlanValue: new.StringValue}, &resp)
+		testutil.Is(t, []any{same, resp.PlanValue.Equal(prior.StringValue), diags, new.Equal(prior)}, []any{c.same, c.same, "[]", false})
+	}
+	resp := planmodifier.StringResponse{PlanValue: types.StringUnknown()}
+	tfvalue.NewType(equivalence.SecretsAnnotation).PlanModifier().PlanModifyString(t.Context(), planmodifier.StringRequest{StateValue: types.StringValue(""), PlanValue: resp.PlanValue}, &resp)
+	testutil.Is(t, resp.PlanValue.IsUnknown(), true)
+	testutil.Is(t, []bool{rules.Equal(loose), rules.Equal(tfvalue.NewType(equivalence.IAMPolicy)), rules.Null().Equal(rules.ValueType(t.Context()))}, "[true false true]")
+}
+
+func TestFindingsFailTheConfigurationButNeverARefresh(t *testing.T) {
+	policies := tfvalue.NewType(equivalence.IAMPolicy)
+	for value, want := range map[tfvalue.Value]string{
+		policies.Value(`{"bindings":[{"role":"roles/a","members":["allUsers","ana@x.com"]}]}`): "[1 1 0]",
+		policies.Value(`{`): "[1 0 1]", policies.Null(): "[0 0 0]", policies.Unknown(): "[0 0 0]",
+	} {
+		var config validator.StringResponse
+		var state xattr.ValidateAttributeResponse
+		policies.Validator().ValidateString(t.Context(), validator.StringRequest{ConfigValue: value.StringValue}, &config)
+		value.ValidateAttribute(t.Context(), xattr.ValidateAttributeRequest{}, &state)
+		testutil.Is(t, []int{config.Diagnostics.ErrorsCount(), config.Diagnostics.WarningsCount(), len(state.Diagnostics)}, want)
+	}
+}
+
+func TestRestoreUnchanged(t *testing.T) {
+	object := func(data, etag any) tftypes.Value {
+		return tftypes.NewValue(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"data": tftypes.String, "etag": tftypes.String}},
+			map[string]tftypes.Value{"data": tftypes.NewValue(tftypes.String, data), "etag": tftypes.NewValue(tftypes.String, etag)})
+	}
+	state := object("a", "e")
+	for data, restored := range map[any]bool{"a": true, "b": false, tftypes.UnknownValue: false} {
+		want := object(data, tftypes.UnknownValue)
+		resp := resource.ModifyPlanResponse{Plan: tfsdk.Plan{Raw: want}}
+		if tfvalue.RestoreUnchanged(resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: object(data, nil)}, State: tfsdk.State{Raw: state}}, &resp); restored {
+			want = state
+		}
+		testutil.Is(t, resp.Plan.Raw, want)
+	}
+}

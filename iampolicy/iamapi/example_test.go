@@ -1,0 +1,39 @@
+package iamapi_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"google.golang.org/api/storage/v1"
+
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func ExampleClient_Update() {
+	fake := testutil.NewFake(nil, testutil.Faults{InMemory: true}) // stands in for Google
+	fake.PutPolicy("projects/example-app", `{}`)
+
+	ctx := context.Background()
+	client, err := iamapi.NewClient(ctx, fake.Options()...) // no options for Google itself
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := client.Update(ctx, "projects/example-app", func(p iampolicy.Policy) (iampolicy.Policy, error) {
+		return p.Grant("roles/browser", iampolicy.Condition{}, iampolicy.MustParseMember("user:ana@example.com")), nil
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Diff)
+	// Output: + bindings["roles/browser"].members: "user:ana@example.com"
+}
+
+func ExampleToAny() {
+	policy := iampolicy.Policy{}.SetAuditLog("allServices", iampolicy.DataRead)
+	_, err := iamapi.ToAny[storage.Policy](policy)
+	fmt.Println(err)
+	// Output: conversion would lose a field: *storage.Policy has no place for auditConfigs
+}

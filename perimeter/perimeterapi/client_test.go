@@ -1,0 +1,207 @@
+package perimeterapi_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	acm "google.golang.org/api/accesscontextmanager/v1"
+	"pgregory.net/rapid"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/perimeter"
+	"github.com/gcpcanon/gcpcanon/perimeter/perimeterapi"
+)
+
+func TestMain(m *testing.M) { testutil.Seeded(m) }
+
+func must[T any](value T, err error) T { return testutil.Must(value, err) }
+
+const (
+	name    = "accessPolicies/1/servicePerimeters/shared"
+	sibling = "accessPolicies/1/servicePerimeters/sibling"
+	writers = 128
+	seeded  = `{"title":"shared","future":1,"status":{"future":2,"ingressPolicies":[{"title":"theirs","ingressFrom":{"future":["b","a"]}}]}}`
+)
+
+type edit = func(perimeter.Perimeter) (perimeter.Perimeter, error)
+
+var quick = gcpcanon.Backoff{Initial: time.Millisecond, Max: 2 * time.Millisecond}
+
+func setUp(t *testing.T, faults testutil.Faults, backoff gcpcanon.Backoff) (*testutil.Fake, *perimeterapi.Client) {
+	t.Helper()
+	fake := testutil.NewFake(t, faults)
+	fake.Put(name, seeded)
+	fake.Put(sibling, `{"title":"sibling"}`)
+	client := must(perimeterapi.NewClient(t.Context(), fake.Options()...))
+	client.Backoff = backoff
+	return fake, client
+}
+
+// ruleOf is untitled, and so can be told only by its content.
+func ruleOf(i int) perimeter.IngressRule {
+	return perimeter.NewIngressRule(perimeter.IngressFields{
+		From: perimeter.IngressFrom{Identities: iampolicy.MembersOf(fmt.Sprintf("user:p%d@example.com", i), "group:ops@example.com")},
+	})
+}
+
+func ensure(i int) edit {
+	return func(p perimeter.Perimeter) (perimeter.Perimeter, error) {
+		return p.EnsureRule(perimeter.Enforced, ruleOf(i))
+	}
+}
+
+func stored(fake *testutil.Fake, name string) perimeter.Perimeter {
+	return must(perimeter.Parse(fake.Get(name)))
+}
+
+// race has every writer ensure its rule while some more write to the sibling. It
+// checks the outcome, and returns the writes attempted for each success.
+func race(t *testing.T, faults testutil.Faults, backoff gcpcanon.Backoff) float64 {
+	t.Helper()
+	const neighbours = 8
+	fake, client := setUp(t, faults, backoff)
+	testutil.InParallel(writers+neighbours, func(i int) {
+		target := name
+		if i >= writers {
+			target = sibling
+		}
+		if result, err := client.Update(t.Context(), target, ensure(i)); err != nil || !result.Written || len(result.Diff) != 1 {
+			t.Errorf("writer %d: %v, diff %s", i, err, result.Diff)
+		}
+	})
+	want := must(perimeter.Parse([]byte(seeded)))
+	for i := range writers {
+		want = must(ensure(i)(want))
+	}
+	// The wire form keeps twins and unknown fields, so it shows a copy or a loss.
+	testutil.Is(t, stored(fake, name).WithEtag(""), want)
+	testutil.Is(t, stored(fake, sibling).Config(perimeter.Enforced).IngressRules().Len(), neighbours)
+	return float64(len(fake.Writes())) / (writers + neighbours)
+}
+
+func TestScenarioParallelRules(t *testing.T) {
+	t.Run("safe", func(t *testing.T) {
+		// The default backoff, fifty times as fast or more, since the fake is.
+		backoff := gcpcanon.Backoff{Initial: 600 * time.Millisecond, Max: 4 * time.Second, MaxAttempts: 100}
+		t.Logf("%.2f writes for each success", race(t, testutil.EveryFault(1), backoff))
+	})
+	naive := func(t *testing.T, fake *testutil.Fake, i int, beforeWrite func()) error {
+		t.Helper()
+		api := must(acm.NewService(t.Context(), fake.Options()...)).AccessPolicies.ServicePerimeters
+		p := must(api.Get(name).Do())
+		beforeWrite()
+		p.Etag, p.Status.IngressPolicies = "", append(p.Status.IngressPolicies, must(perimeterapi.IngressToAPI(ruleOf(i))))
+		return testutil.ErrorOf(api.Patch(name, p).UpdateMask("status.ingressPolicies").Do())
+	}
+	t.Run("control: no etag loses rules", func(t *testing.T) {
+		fake, _ := setUp(t, testutil.Faults{}, quick)
+		var read sync.WaitGroup
+		read.Add(writers)
+		testutil.InParallel(writers, func(i int) { must(0, naive(t, fake, i, func() { read.Done(); read.Wait() })) })
+		rules := stored(fake, name).Config(perimeter.Enforced).IngressRules()
+		testutil.Is(t, []any{rules.Len(), strings.Contains(rules.String(), "future")}, "[2 false]")
+	})
+	t.Run("control: a blind retry adds a copy", func(t *testing.T) {
+		fake, _ := setUp(t, testutil.Faults{DropReply: 1}, quick)
+		if naive(t, fake, 1, func() {}) == nil || naive(t, fake, 1, func() {}) == nil {
+			t.Fatal("no reply was dropped")
+		}
+		testutil.Is(t, stored(fake, name).Config(perimeter.Enforced).IngressRules().Len(), 3)
+	})
+}
+
+// This runs in virtual time, so it does not depend on the speed of the machine.
+func TestDefaultBackoffSpendsFewWrites(t *testing.T) {
+	for _, quota := range []int{0, 50} {
+		synctest.Test(t, func(t *testing.T) {
+			faults, start := testutil.EveryFault(1), time.Now()
+			faults.InMemory, faults.Latency, faults.WritesPerMinute = true, 300*time.Millisecond, quota
+			// More attempts than the default, so that no run of bad luck fails the test.
+			ratio := race(t, faults, gcpcanon.Backoff{MaxAttempts: 100})
+			if t.Logf("quota %d: %.2f writes for each success, all done in %v", quota, ratio, time.Since(start).Round(time.Second)); ratio >= 4 {
+				t.Errorf("want under 4")
+			}
+		})
+	}
+}
+
+func TestUpdate(t *testing.T) {
+	fake, client := setUp(t, testutil.Faults{Shuffle: true, DropEmpty: true}, quick)
+	fake.Put(name, `{"title":"p","status":{"ingressPolicies":[`+ruleOf(1).String()+`,`+ruleOf(1).String()+`]}}`)
+	type P = perimeter.Perimeter
+	for _, c := range []struct {
+		mask string
+		edit func(P) P
+	}{
+		{"", func(p P) P { return must(ensure(1)(p)) }},
+		{"status.restrictedServices,etag", func(p P) P { return p.AddRestrictedServices(perimeter.Enforced, "s") }},
+		{"status.ingressPolicies,etag", func(p P) P { return p.RemoveDuplicateRules(perimeter.Enforced) }},
+		{"spec.ingressPolicies,useExplicitDryRunSpec,etag", func(p P) P { return p.RemoveRestrictedServices(perimeter.DryRun, "s") }},
+		{"spec,status.restrictedServices,useExplicitDryRunSpec,etag", P.EnforceDryRun},
+	} {
+		before, want := len(fake.Writes()), c.edit(stored(fake, name))
+		result, mask := must(client.Update(t.Context(), name, func(p P) (P, error) { return c.edit(p), nil })), ""
+		for _, write := range fake.Writes()[before:] {
+			mask += write.Mask
+		}
+		testutil.Is(t, []any{mask, result.Written, want.Drift(result.Stored)}, []any{c.mask, c.mask != "", ""})
+	}
+}
+
+func TestUpdateFails(t *testing.T) {
+	fake, client := setUp(t, testutil.Faults{FailOperation: 1}, gcpcanon.Backoff{Initial: time.Millisecond, MaxAttempts: 2})
+	_, err := client.Update(t.Context(), name, ensure(1))
+	_, gaveUp := errors.AsType[*gcpcanon.RetryError](err)
+	testutil.Is(t, []any{gaveUp, strings.Contains(err.Error(), "operation was aborted"), len(fake.Writes())}, "[true true 2]")
+	testutil.Fails(t, testutil.ErrorOf(client.Update(t.Context(), name+"/../x", ensure(1))), gcpcanon.ErrInvalid)
+	testutil.Fails(t, testutil.ErrorOf(new(perimeterapi.Client).Get(t.Context(), name)), gcpcanon.ErrInvalid)
+
+	fake, client = setUp(t, testutil.Faults{}, quick)
+	fake.Put(name, `{"title":"p","status":{"egressPolicies":[{"egressFrom":{"identities":["deleted:user:a@x.com?uid=1"]}}]}}`)
+	_, err = client.Update(t.Context(), name, ensure(1))
+	testutil.Is(t, []any{strings.Contains(err.Error(), "non-existent"), len(fake.Writes())}, "[true 1]")
+	client.DeletedPrincipalSyntax = true
+	testutil.Is(t, must(client.Update(t.Context(), name, ensure(1))).Written, true)
+}
+
+func TestConversions(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		drawn := equivtest.Perimeters().Draw(t, "perimeter")
+		known := must(perimeter.Parse(drawn.Canonical(gcpcanon.IgnoreUnknownFields())))
+		testutil.Is(t, must(perimeterapi.FromAPI(must(perimeterapi.ToAPI(known)))), known)
+		for _, rule := range known.Config(perimeter.Enforced).IngressRules().Slice() {
+			testutil.Is(t, must(perimeterapi.IngressFromAPI(must(perimeterapi.IngressToAPI(rule)))), rule)
+		}
+		for _, rule := range known.Config(perimeter.Enforced).EgressRules().Slice() {
+			testutil.Is(t, must(perimeterapi.EgressFromAPI(must(perimeterapi.EgressToAPI(rule)))), rule)
+		}
+	})
+	testutil.Fails(t, testutil.ErrorOf(perimeterapi.ToAPI(must(perimeter.Parse([]byte(seeded))))), gcpcanon.ErrLossy)
+}
+
+func TestGooglesClientSendsWhatAPatchClears(t *testing.T) {
+	live := must(perimeter.Parse([]byte(`{"useExplicitDryRunSpec":true,"status":{"resources":["projects/1"]}}`)))
+	body := must(perimeterapi.PatchToAPI(must(perimeter.PlanUpdate(live, live.EnforceDryRun()))))
+	testutil.Is(t, string(must(json.Marshal(body))), `{"status":{"resources":[]},"useExplicitDryRunSpec":false}`)
+}
+
+func TestAlignOnStructs(t *testing.T) {
+	rules := func(resources ...string) []*acm.EgressPolicy {
+		return []*acm.EgressPolicy{{EgressTo: &acm.EgressTo{Resources: resources}}}
+	}
+	testutil.Is(t, must(perimeterapi.AlignEgress(rules("z", "a"), rules("a", "m", "z")))[0].EgressTo.Resources, "[z a m]")
+	testutil.Is(t, must(perimeterapi.AlignIngress([]*acm.IngressPolicy{{Title: "gone"}}, nil)), "[]")
+	aligned := must(perimeterapi.Align(
+		&acm.ServicePerimeter{Etag: "old", Status: &acm.ServicePerimeterConfig{EgressPolicies: rules("z", "a")}},
+		&acm.ServicePerimeter{Etag: "new", Status: &acm.ServicePerimeterConfig{EgressPolicies: rules("a", "z")}}))
+	testutil.Is(t, []any{aligned.Etag, aligned.Status.EgressPolicies[0].EgressTo.Resources}, "[new [z a]]")
+}
