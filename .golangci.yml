@@ -13,6 +13,8 @@ linters:
     - unparam
     - usetesting
   settings:
+    misspell:
+      ignore-rules: [conditon] # the typo that this library exists to catch
     revive:
       rules:
         - name: exported

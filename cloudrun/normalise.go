@@ -24,9 +24,9 @@ const (
 func (w Workload) normalised(s *option.Settings, how naming) *doc.Node {
 	l := w.layout()
 	root := l.model.Edit(l.model.Canonical(&w.root, s), func(root *doc.Node) {
+		mentioned := l.mentions(root) // first, while every field is still bound
 		l.mark(root)
 		l.dropImpliedScaling(root)
-		mentioned := l.mentions(root)
 		if l.api == V1 {
 			l.renameAliases(root, mentioned, s, how)
 		} else {

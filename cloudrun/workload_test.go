@@ -54,6 +54,7 @@ func TestEquality(t *testing.T) {
 		equal bool
 	}{
 		{v1("a:"+vaultDB+",unused:projects/3/secrets/x", envFrom("a")), v1("b:"+vaultDB, envFrom("b")), true},
+		{v1("Service:"+vaultDB, envFrom("Service")), v1("b:"+vaultDB, envFrom("b")), true},
 		{v1("a:projects/111/secrets/db", envFrom("a")), v1("", envFrom("db")), true},
 		{v1("db:"+vaultDB, envFrom("db")), v1("", envFrom("db")), false},
 		{v1("db:"+vaultDB, envFrom("db")), v1("", envFrom(vaultDB)), false},

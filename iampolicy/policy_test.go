@@ -117,7 +117,7 @@ func TestWireFormLosesNothing(t *testing.T) {
 func TestHiddenConditionsCompareButNeverWrite(t *testing.T) {
 	for _, role := range []iampolicy.Role{"roles/a_withcond_0a1b", "roles/a_with_conditionalbinding_0a1b"} {
 		p := iampolicy.New(iampolicy.NewBinding(role, always, ana)).Grant("roles/b", always, ben)
-		testutil.Is(t, []bool{p.HasHiddenConditions(), p.Equal(p), p.Equal(iampolicy.Policy{}.Grant("roles/a", always, ana))}, "[true true false]")
+		testutil.Is(t, []bool{p.HasHiddenConditions(), p.Equal(parse(p.String())), p.Equal(iampolicy.Policy{}.Grant("roles/a", always, ana))}, "[true true false]")
 		for _, err := range []error{
 			testutil.ErrorOf(json.Marshal(p)), testutil.ErrorOf(p.Format()), testutil.ErrorOf(p.Bindings()[0].MarshalJSON()),
 			testutil.ErrorOf(iampolicy.Merge(iampolicy.Policy{}, iampolicy.Policy{}, p)),

@@ -140,7 +140,7 @@ func (d drawer) to(direction string) object {
 	switch {
 	case d.oneIn(5):
 		to["roles"] = d.picks(1, 2, "roles/storage.objectViewer", "roles/bigquery.dataViewer")
-	case d.oneIn(5):
+	case d.oneIn(4):
 		to["operations"] = []any{object{"serviceName": "*"}}
 	default:
 		to["operations"] = d.some(1, 3, func() any {

@@ -39,7 +39,7 @@ func newClients(ctx context.Context, opts ...option.ClientOption) (clients, erro
 	return c, errors.Join(errs[:]...)
 }
 
-type exampleProvider struct{ clients }
+type exampleProvider struct{ google clients }
 
 func (exampleProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName = "gcpcanon"
@@ -54,10 +54,10 @@ func (exampleProvider) DataSources(context.Context) []func() datasource.DataSour
 
 func (p exampleProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
-		func() resource.Resource { return adapter[policyModel]{policyResource{p.clients}} },
-		func() resource.Resource { return importableRule{adapter[ruleModel]{ruleResource{p.clients}}} },
-		func() resource.Resource { return adapter[serviceModel]{serviceResource{p.clients}} },
-		func() resource.Resource { return adapter[servicePolicyModel]{servicePolicyResource{p.clients}} },
+		func() resource.Resource { return adapter[policyModel]{policyResource{p.google}} },
+		func() resource.Resource { return importableRule{adapter[ruleModel]{ruleResource{p.google}}} },
+		func() resource.Resource { return adapter[serviceModel]{serviceResource{p.google}} },
+		func() resource.Resource { return adapter[servicePolicyModel]{servicePolicyResource{p.google}} },
 	}
 }
 

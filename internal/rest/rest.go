@@ -46,7 +46,7 @@ func Dial(ctx context.Context, service string, opts []option.ClientOption) (*Cli
 
 // Call sends a request and returns the body of the answer. Every name in path
 // must have passed a Pattern. A refusal is a *googleapi.Error.
-func (c *Client) Call(ctx context.Context, method, path string, query url.Values, body []byte) (answer []byte, err error) {
+func (c *Client) Call(ctx context.Context, method, path string, query url.Values, body []byte) ([]byte, error) {
 	if c == nil {
 		return nil, fmt.Errorf("%w: the client was not made by NewClient", gcpcanon.ErrInvalid)
 	}
@@ -60,7 +60,7 @@ func (c *Client) Call(ctx context.Context, method, path string, query url.Values
 	if err != nil {
 		return nil, err
 	}
-	defer googleapi.CloseBody(response)
+	defer func() { _ = response.Body.Close() }() // all that matters has been read
 	if err := googleapi.CheckResponse(response); err != nil {
 		return nil, err
 	}

@@ -112,8 +112,10 @@ func TestScenarioParallelRules(t *testing.T) {
 	})
 	t.Run("control: a blind retry adds a copy", func(t *testing.T) {
 		fake, _ := setUp(t, testutil.Faults{DropReply: 1}, quick)
-		if naive(t, fake, 1, func() {}) == nil || naive(t, fake, 1, func() {}) == nil {
-			t.Fatal("no reply was dropped")
+		for range 2 {
+			if naive(t, fake, 1, func() {}) == nil {
+				t.Fatal("no reply was dropped")
+			}
 		}
 		testutil.Is(t, stored(fake, name).Config(perimeter.Enforced).IngressRules().Len(), 3)
 	})
