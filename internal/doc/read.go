@@ -95,6 +95,8 @@ func (s Source) syntaxError(line int, complaint string) error {
 		complaint += "; the file is not UTF-8 text, so save it as UTF-8"
 	case !s.IsYAML && (strings.Contains(complaint, "'/'") || strings.Contains(complaint, "'#'")):
 		complaint += "; JSON has no comments"
+	case !s.IsYAML && strings.Contains(complaint, "','"):
+		complaint += "; JSON allows no comma after the last entry"
 	}
 	return &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Line: line, Detail: complaint}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -198,14 +199,28 @@ func (r *yamlReader) loadError(err error) error {
 		return r.src.errTooDeep(&Node{Pos: int32(loadErr.Mark.Line)})
 	}
 	complaint := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
-	if lines := strings.SplitN(r.src.text, "\n", loadErr.Mark.Line+1); loadErr.Mark.Line > 0 && loadErr.Mark.Line <= len(lines) &&
-		needsQuotes.MatchString(lines[loadErr.Mark.Line-1]) {
-		complaint += "; put a value that starts with * or ! in quotes"
+	// The parser often notices a fault one line late.
+	lines := strings.SplitN(r.src.text, "\n", loadErr.Mark.Line+1)
+	last := min(loadErr.Mark.Line, len(lines))
+	around := strings.Join(lines[max(last-2, 0):last], "\n")
+	if i := slices.IndexFunc(yamlMends, func(m yamlMend) bool { return m.sign.MatchString(around) }); i >= 0 {
+		complaint += "; " + yamlMends[i].advice
 	}
 	return r.src.syntaxError(loadErr.Mark.Line, complaint)
 }
 
-var needsQuotes = regexp.MustCompile(`([:,-] +|\[)[*!]`)
+// A yamlMend names a common slip that the parser's own words do not.
+type yamlMend struct {
+	sign   *regexp.Regexp
+	advice string
+}
+
+var yamlMends = []yamlMend{
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`\x{a0}`), "replace each no-break space with a plain one"},
+	{regexp.MustCompile(`([:,-] +|\[)[*!]`), "put a value that starts with * or ! in quotes"},
+}
 
 // depthLimit stops the YAML scanner at our depth limit.
 type depthLimit struct{}
