@@ -134,7 +134,7 @@ func TestRefusalsNameCausePathAndLine(t *testing.T) {
 		{"{\"auditConfigs\": [],\n\"audit_configs\": null}", gcpcanon.ErrDuplicateKey, "audit_configs", 2, "two spellings"},
 		{`{"etag":"a","future":{"x":1,"x":2}}`, gcpcanon.ErrDuplicateKey, "future.x", 1, ""},
 		{`{"iamPolicy":{},"iam_policy":{"bindings":[]}}`, gcpcanon.ErrDuplicateKey, "iamPolicy", 1, "twice"},
-		{`{"policy":{},"iamPolicy":{"bindings":[]}}`, gcpcanon.ErrDuplicateKey, "iamPolicy", 1, "twice"},
+		{`{"policy":{},"iamPolicy":{"bindings":[]}}`, gcpcanon.ErrTrailingData, "iamPolicy", 1, "outside policy"},
 		{"bindings:\n- members:\n  - a\n  -\n", gcpcanon.ErrNullEntry, "bindings[0].members[1]", 4, ""},
 		{`{"bindings":[{"members":"allUsers"}]}`, gcpcanon.ErrWrongType, "bindings[0].members", 1, "want a list"},
 		{`{"bindings":[{"role":3}]}`, gcpcanon.ErrWrongType, "bindings[0].role", 1, "in quotes"},

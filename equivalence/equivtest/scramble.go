@@ -99,6 +99,11 @@ func (d drawer) shuffle(kind equivalence.Kind, root any) {
 }
 
 func (d drawer) scrambleAccess(kind equivalence.Kind, root any) {
+	if top, isObject := root.(object); isObject && (kind == equivalence.IAMPolicy || kind == equivalence.Perimeter) {
+		if top["etag"] = d.pick("BwYAAAAAAAI=", "BwYAAAAAAAM="); kind == equivalence.IAMPolicy {
+			d.rebind(top)
+		}
+	}
 	walk(kind, "", root, func(field string, o object) {
 		for _, key := range []string{"members", "exemptedMembers", "identities"} {
 			members, _ := o[key].([]any)
@@ -123,23 +128,21 @@ func (d drawer) scrambleAccess(kind equivalence.Kind, root any) {
 			o["expression"] = d.respellExpression(expression)
 		}
 	})
-	top, isObject := root.(object)
-	if !isObject || kind != equivalence.IAMPolicy && kind != equivalence.Perimeter {
-		return
-	}
-	top["etag"] = d.pick("BwYAAAAAAAI=", "BwYAAAAAAAM=")
-	bindings, _ := top["bindings"].([]any)
+}
+
+// rebind splits some bindings in two, repeats some, and adds an empty one.
+func (d drawer) rebind(policy object) {
+	bindings, _ := policy["bindings"].([]any)
 	for _, entry := range bindings {
 		binding, _ := entry.(object)
-		if members, _ := binding["members"].([]any); len(members) > 1 && d.oneIn(3) {
-			half := maps.Clone(binding)
-			binding["members"], half["members"] = members[:1:1], members[1:]
-			bindings = append(bindings, half)
+		if members, _ := binding["members"].([]any); len(members) > 0 && d.oneIn(3) {
+			copied, _ := decode(encode(binding)).(object)
+			if bindings = append(bindings, copied); len(members) > 1 && d.oneIn(2) {
+				binding["members"], copied["members"] = members[:1:1], members[1:]
+			}
 		}
 	}
-	if kind == equivalence.IAMPolicy {
-		top["bindings"] = append(bindings, d.some(0, 1, func() any { return object{"role": "roles/browser", "members": []any{}} })...)
-	}
+	policy["bindings"] = append(bindings, d.some(0, 1, func() any { return object{"role": "roles/browser", "members": []any{}} })...)
 }
 
 func (d drawer) respellMember(member string) string {
