@@ -2,6 +2,7 @@ package iampolicy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -131,10 +132,12 @@ func membersIn(list []doc.Node) []Member {
 	return members
 }
 
+// memberNodes sorts, since texts are cheaper to move than nodes.
 func memberNodes(members []Member) []doc.Node {
-	nodes := make([]doc.Node, len(members))
-	for i, member := range members {
-		nodes[i] = doc.Text(member.text)
+	texts := make([]string, 0, 32)
+	for _, member := range members {
+		texts = append(texts, member.text)
 	}
-	return nodes
+	slices.Sort(texts)
+	return doc.TextList(texts).Kids
 }

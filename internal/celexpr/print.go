@@ -99,15 +99,22 @@ func appendExpr(out []byte, e ast.Expr, needed precedence) []byte {
 // when an operand is an error.
 func appendSorted(out []byte, chain ast.Expr, operator string) []byte {
 	symbol, _ := syntaxOf(operator)
-	var printed [][]byte
-	start := len(out)
-	for _, operand := range Operands(chain, operator) {
+	// Print the operands at the end of out, sort them, and copy them back.
+	printed, start := make([][]byte, 0, 8), len(out)
+	for _, operand := range appendOperands(make([]ast.Expr, 0, 8), chain, operator) {
 		from := len(out)
 		out = appendExpr(out, operand, relation)
 		printed = append(printed, out[from:])
 	}
 	slices.SortFunc(printed, bytes.Compare)
-	return append(out[:start], bytes.Join(printed, []byte(" "+symbol+" "))...)
+	sorted := len(out)
+	for i, operand := range printed {
+		if i > 0 {
+			out = append(append(append(out, ' '), symbol...), ' ')
+		}
+		out = append(out, operand...)
+	}
+	return append(out[:start], out[sorted:]...)
 }
 
 // Operands returns the operands of a chain of one operator, however grouped.
