@@ -1,6 +1,8 @@
 package function
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/cloudrun"
@@ -136,12 +138,25 @@ var rules = []schema.Rule{
 	{In: "serviceConfig.environmentVariables", Fields: "LOG_EXECUTION_ID", Is: schema.Chosen, Why: "The server adds it."},
 }
 
-// unsigned drops the query of a URL if it holds a signature.
+// The query parameters of a signed URL: the signature, and what goes with it.
+var (
+	signature = regexp.MustCompile(`(?i)^(sig|signature|x-goog-signature)=`)
+	signing   = regexp.MustCompile(`(?i)^(googleaccessid|expires|x-goog-(algorithm|credential|date|expires|signedheaders))=`)
+)
+
+// unsigned drops the signature of a URL. Any other parameter stays, since it
+// may pick another object.
 func unsigned(url string, _ *option.Settings) string {
-	if bare, query, _ := strings.Cut(url, "?"); bare != "" && strings.Contains(strings.ToLower(query), "sig") {
+	bare, query, _ := strings.Cut(url, "?")
+	parameters := strings.Split(query, "&")
+	if bare == "" || !slices.ContainsFunc(parameters, signature.MatchString) {
+		return url
+	}
+	rest := slices.DeleteFunc(parameters, func(p string) bool { return signature.MatchString(p) || signing.MatchString(p) })
+	if len(rest) == 0 {
 		return bare
 	}
-	return url
+	return bare + "?" + strings.Join(rest, "&")
 }
 
 // A layout is where one API version keeps things.
