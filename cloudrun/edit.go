@@ -200,12 +200,12 @@ func (e *editor) nameFor(secret SecretRef) (string, error) {
 	if secret.project == "" {
 		return "", fmt.Errorf("%w: an alias hides the local secret %s; give its full path", gcpcanon.ErrConflict, secret)
 	}
-	maps.Copy(taken, e.usedNames())
 	for alias, target := range e.defined.All() {
 		if e.full(target) == secret {
 			return alias, nil
 		}
 	}
+	maps.Copy(taken, e.usedNames())
 	alias := newNamer(taken).alias(secret)
 	e.defined.secrets[alias] = secret
 	return alias, nil

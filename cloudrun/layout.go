@@ -76,7 +76,7 @@ func layoutOf(d detect.Document) (*layout, error) {
 	has := func(paths ...string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return detect.Find(d.Root, path) != nil })
 	}
-	v2Kind, typed := strings.CutPrefix(detect.Find(d.Root, "@type").Str(), v2TypePrefix)
+	v2Kind, typed := strings.CutPrefix(detect.Find(d.Root, "@type").Str(), detect.RunV2TypePrefix)
 	api, kind := V2, Kind("")
 	switch {
 	case typed:
@@ -106,12 +106,10 @@ func layoutOf(d detect.Document) (*layout, error) {
 	return nil, d.Source.Errorf(d.Root, gcpcanon.ErrWrongKind, "want a Service, Job or WorkerPool, got %s", doc.Quote(string(kind)))
 }
 
-const v2TypePrefix = "type.googleapis.com/google.cloud.run.v2."
-
 // mark writes down the version and kind, where a document leaves them implied.
 func (l *layout) mark(root *doc.Node) {
 	if l.api == V2 {
-		root.Set("@type", doc.Text(v2TypePrefix+string(l.kind)))
+		root.Set("@type", doc.Text(detect.RunV2TypePrefix+string(l.kind)))
 		return
 	}
 	root.Set("kind", doc.Text(string(l.kind)))

@@ -62,12 +62,17 @@ func missingFrom(holders []*doc.Node, key string, members []Member) []Member {
 func (p Policy) Revoke(role Role, condition Condition, members ...Member) Policy {
 	revoked := memberKeys(members)
 	return p.edit(func(root *doc.Node) {
-		revoke(root, func(binding *doc.Node) func(string) bool {
-			if !addresses(binding, role, condition) {
-				return nil
-			}
-			return func(member string) bool { return revoked[memberKey(member)] }
-		})
+		revokeFrom(root, role, condition, func(member string) bool { return revoked[memberKey(member)] })
+	})
+}
+
+// revokeFrom is revoke for the bindings of one role and condition.
+func revokeFrom(root *doc.Node, role Role, condition Condition, drop func(member string) bool) {
+	revoke(root, func(binding *doc.Node) func(string) bool {
+		if !addresses(binding, role, condition) {
+			return nil
+		}
+		return drop
 	})
 }
 
@@ -90,12 +95,7 @@ func (p Policy) SetMembers(role Role, condition Condition, members ...Member) Po
 	kept := memberKeys(members)
 	return p.edit(func(root *doc.Node) {
 		grant(root, role, condition, members)
-		revoke(root, func(binding *doc.Node) func(string) bool {
-			if !addresses(binding, role, condition) {
-				return nil
-			}
-			return func(member string) bool { return !kept[memberKey(member)] }
-		})
+		revokeFrom(root, role, condition, func(member string) bool { return !kept[memberKey(member)] })
 	})
 }
 

@@ -149,10 +149,7 @@ func (p Perimeter) add(mode Mode, field string, names []string) Perimeter {
 
 func (p Perimeter) remove(mode Mode, field string, names []string) Perimeter {
 	sorted := slices.Sorted(slices.Values(names))
-	return p.withFewer(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool {
-		_, found := slices.BinarySearch(sorted, entry.Text)
-		return found
-	}))
+	return p.withFewer(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool { return has(sorted, entry.Text) }))
 }
 
 // AddResources returns the perimeter with these resources inside it.

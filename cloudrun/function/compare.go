@@ -76,15 +76,14 @@ var derived = []struct{ block, fields, from []string }{
 	{[]string{"eventTrigger"}, []string{"service", "triggerRegion", "pubsubTopic"}, []string{"eventType", "eventFilters", "resource"}},
 }
 
-// withoutDerived returns the live function f less the values that desired makes
-// stale: the generation of another object is none of the new one's.
-func (f Function) withoutDerived(desired Function) Function {
-	model, s := f.layout().model, new(option.Settings)
-	was, is := model.Canonical(&f.root, s), model.Canonical(&desired.root, s)
+// withoutDerived returns the live function f less the values that the canonical
+// desired one makes stale: the generation of another object is none of the new one's.
+func (f Function) withoutDerived(desired *doc.Node) Function {
+	was := f.layout().model.Canonical(&f.root, &option.Settings{})
 	return f.edit(func(root *doc.Node) {
 		for _, d := range derived {
 			changes := func(field string) bool {
-				return !doc.Same(was.Get(d.block...).Get(field), is.Get(d.block...).Get(field))
+				return !doc.Same(was.Get(d.block...).Get(field), desired.Get(d.block...).Get(field))
 			}
 			if slices.ContainsFunc(d.from, changes) {
 				root.Get(d.block...).DeleteFunc(func(field *doc.Node) bool { return slices.Contains(d.fields, field.Key) })
@@ -105,10 +104,10 @@ func (f Function) filledFrom(live Function) Function {
 	if f.layout() != l {
 		return f
 	}
-	desired := l.model.Canonical(&f.root, &option.Settings{}).Get(l.build...)
+	desired := l.model.Canonical(&f.root, &option.Settings{})
 	keepUnless := func(root *doc.Node, kept []string, rivals ...string) {
 		for _, field := range append(rivals, kept...) {
-			if desired.Get(field) != nil {
+			if desired.Get(l.build...).Get(field) != nil {
 				return
 			}
 		}
@@ -118,7 +117,7 @@ func (f Function) filledFrom(live Function) Function {
 			}
 		}
 	}
-	applicable := live.withoutDerived(f)
+	applicable := live.withoutDerived(desired)
 	filled := Function{l.model.Fill(&f.root, &applicable.root), l}
 	return filled.edit(func(root *doc.Node) {
 		keepUnless(root, sourceFields)

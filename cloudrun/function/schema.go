@@ -169,9 +169,9 @@ type layout struct {
 }
 
 var (
-	v1 = &layout{api: cloudrun.V1, typeURL: "type.googleapis.com/google.cloud.functions.v1.CloudFunction",
+	v1 = &layout{api: cloudrun.V1, typeURL: detect.FunctionV1Type,
 		buildAccount: "buildServiceAccount", model: newModel(v1Shape)}
-	v2 = &layout{api: cloudrun.V2, typeURL: "type.googleapis.com/google.cloud.functions.v2.Function",
+	v2 = &layout{api: cloudrun.V2, typeURL: detect.FunctionV2Type,
 		service: []string{"serviceConfig"}, build: []string{"buildConfig"}, buildAccount: "serviceAccount", model: newModel(v2Shape)}
 )
 

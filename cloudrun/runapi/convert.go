@@ -22,6 +22,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/internal/apiconv"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
@@ -55,9 +56,9 @@ func workloadOf[T WorkloadType]() (cloudrun.API, cloudrun.Kind) {
 
 func functionOf[T FunctionType]() (api cloudrun.API, typeURL string) {
 	if _, isV1 := any((*T)(nil)).(*functionsv1.CloudFunction); isV1 {
-		return cloudrun.V1, "type.googleapis.com/google.cloud.functions.v1.CloudFunction"
+		return cloudrun.V1, detect.FunctionV1Type
 	}
-	return cloudrun.V2, "type.googleapis.com/google.cloud.functions.v2.Function"
+	return cloudrun.V2, detect.FunctionV2Type
 }
 
 // FromAPI converts a workload from Google's type. The struct cannot tell a zero
@@ -67,7 +68,7 @@ func FromAPI[T WorkloadType](workload *T) (cloudrun.Workload, error) {
 	api, kind := workloadOf[T]()
 	mark := doc.Text(string(kind)).As("kind")
 	if api == cloudrun.V2 {
-		mark = doc.Text("type.googleapis.com/google.cloud.run.v2." + string(kind)).As("@type")
+		mark = doc.Text(detect.RunV2TypePrefix + string(kind)).As("@type")
 	}
 	return fromMarked(workload, mark, cloudrun.Parse, func(w cloudrun.Workload) bool { return w.API() == api && w.Kind() == kind })
 }

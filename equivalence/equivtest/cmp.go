@@ -12,6 +12,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/internal/apiconv"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
 )
 
 // Equate returns a go-cmp option that compares by meaning, wherever they stand
@@ -51,11 +52,11 @@ func encodeStruct(value any) ([]byte, error) {
 	root, _ := decode(data).(object)
 	switch name, isRunV2 := strings.CutPrefix(t.Name(), "GoogleCloudRunV2"); {
 	case isRunV2:
-		root["@type"] = "type.googleapis.com/google.cloud.run.v2." + name
+		root["@type"] = detect.RunV2TypePrefix + name
 	case kindOf(t) == equivalence.CloudRun:
 		root["kind"] = name
 	case kindOf(t) == equivalence.Function && name == "Function":
-		root["@type"] = "type.googleapis.com/google.cloud.functions.v2.Function"
+		root["@type"] = detect.FunctionV2Type
 	case name == "ServicePerimeterConfig":
 		root = object{"title": name, "status": root}
 	default:

@@ -14,6 +14,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/apiconv"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Store reads and writes the policy of one resource. Implement it for any
@@ -86,7 +87,7 @@ func plan(live, edited iampolicy.Policy) (desired iampolicy.Policy, mask string,
 			continue
 		}
 		if !doc.IsName(field.Key) {
-			return desired, "", fmt.Errorf("%w: the field %s cannot be named in an update mask", gcpcanon.ErrInvalid, doc.Quote(field.Key))
+			return desired, "", schema.Unmaskable(field.Key)
 		}
 		fields = append(fields, field.Key)
 	}

@@ -23,6 +23,13 @@ type Kind struct {
 
 const assetData = "resource.data"
 
+// The values of "@type" that name an API version where the fields do not.
+const (
+	RunV2TypePrefix = "type.googleapis.com/google.cloud.run.v2." // then the kind of workload
+	FunctionV1Type  = "type.googleapis.com/google.cloud.functions.v1.CloudFunction"
+	FunctionV2Type  = "type.googleapis.com/google.cloud.functions.v2.Function"
+)
+
 // The kinds of document.
 var (
 	IAM = &Kind{Name: "iam", Noun: "an IAM policy",

@@ -75,7 +75,7 @@ func (d *differ) list(t *Type, path string, old, new *doc.Node) {
 	}
 	for _, m := range t.matches(old, new) {
 		at := doc.Entry(path, m.Label)
-		switch entry := either(m.Old, m.New); {
+		switch entry := m.Entry(); {
 		case m.Old != nil && m.New != nil && m.Old.Kind == doc.Object:
 			d.value(t.elem, at, m.Old, m.New)
 		case t.join != "" && !t.elem.HasUnknown(entry):

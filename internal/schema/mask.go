@@ -23,8 +23,7 @@ func (t *Type) Mask(old, new *doc.Node, whole ...string) ([]string, error) {
 			switch {
 			case doc.Same(oldKid, newKid) || kidType == nil && newKid == nil:
 			case !doc.IsName(kid.Key):
-				// A comma or dot in it would make the mask name other fields.
-				err = fmt.Errorf("%w: the field %s cannot be named in an update mask", gcpcanon.ErrInvalid, doc.Quote(kid.Key))
+				err = Unmaskable(kid.Key)
 			case kidType == nil || kidType.kind != objectKind || slices.Contains(whole, path),
 				kidType.present && (oldKid == nil || newKid == nil):
 				mask = append(mask, path)
@@ -35,6 +34,12 @@ func (t *Type) Mask(old, new *doc.Node, whole ...string) ([]string, error) {
 	}
 	walk(t, "", old, new)
 	return mask, err
+}
+
+// Unmaskable is the error for a key that is no plain name: a comma or dot in it
+// would make a mask name other fields.
+func Unmaskable(key string) error {
+	return fmt.Errorf("%w: the field %s cannot be named in an update mask", gcpcanon.ErrInvalid, doc.Quote(key))
 }
 
 // Sparse returns only the masked fields of a bound object. A masked list or

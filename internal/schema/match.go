@@ -51,7 +51,7 @@ func (t *Type) matches(old, new *doc.Node) []Match {
 	if len(t.sortBy) > 0 {
 		p.By(t.label)
 	}
-	return p.Matches(func(m Match) string { return t.label(either(m.Old, m.New)) })
+	return p.Matches(func(m Match) string { return t.label(m.Entry()) })
 }
 
 // label addresses a list entry by the first field that it is sorted by.
