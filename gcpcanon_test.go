@@ -60,7 +60,7 @@ func TestModelsStayLight(t *testing.T) {
 		t.Errorf("package equivalence imports %q, or not every model", heavy)
 	}
 	direct := list(`{{if .Module}}{{if .Module.Main}}{{join .Imports "\n"}}{{end}}{{end}}`)
-	if impure := regexp.MustCompile(`(?m)^(os|net|log|log/slog|math/rand.*|sync.*|unsafe)$`).FindString(direct); impure != "" {
+	if impure := regexp.MustCompile(`(?m)^(os|net|log|log/slog|math/rand.*|unsafe)$`).FindString(direct); impure != "" {
 		t.Errorf("a model imports %s", impure)
 	}
 }

@@ -2,6 +2,7 @@ package equivalence_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,23 @@ import (
 type sample struct {
 	Kind, Why, Want string
 	A, B            document
+	Shows, Hides    []string
+}
+
+// checkReport fails the test unless the printed report holds each text of Shows
+// and none of Hides.
+func (s sample) checkReport(t *testing.T, report string) {
+	t.Helper()
+	for _, text := range s.Shows {
+		if !strings.Contains(report, text) {
+			t.Errorf("the report lacks %q:\n%s", text, report)
+		}
+	}
+	for _, text := range s.Hides {
+		if strings.Contains(report, text) {
+			t.Errorf("the report holds %q:\n%s", text, report)
+		}
+	}
 }
 
 // A document is JSON, or a JSON string that stands for raw text.
@@ -73,23 +91,44 @@ func TestCompareCases(t *testing.T) {
 
 func TestCheckCases(t *testing.T) {
 	eachSample(t, "check", func(t *testing.T, kind equivalence.Kind, s sample) {
-		codes := testutil.Codes(must(kind.Check(s.A)))
-		if s.Want == "" && strings.Contains(codes, "error") || !strings.Contains(codes, s.Want) {
-			t.Errorf("got %s, want %q", codes, s.Want)
+		findings := must(kind.Check(s.A))
+		isError := func(f gcpcanon.Finding) bool { return f.Severity == gcpcanon.SeverityError }
+		var holds bool
+		switch s.Want {
+		case "":
+			holds = !slices.ContainsFunc(findings, isError)
+		case "error":
+			holds = slices.ContainsFunc(findings, isError)
+		case "any":
+			holds = len(findings) > 0
+		default:
+			holds = slices.ContainsFunc(findings, func(f gcpcanon.Finding) bool { return string(f.Code) == s.Want })
 		}
+		if !holds {
+			t.Errorf("got %v, want %q", findings, s.Want)
+		}
+		s.checkReport(t, fmt.Sprint(findings))
 	})
 }
 
 func TestAccessCasesBothWaysRound(t *testing.T) {
 	mirror := strings.NewReplacer("wider", "narrower", "narrower", "wider")
 	eachSample(t, "access", func(t *testing.T, kind equivalence.Kind, s sample) {
+		forward, backward := must(kind.CompareAccess(s.A, s.B)), must(kind.CompareAccess(s.B, s.A))
+		s.checkReport(t, forward.String())
+		if s.Want == "safe" || s.Want == "unsafe" {
+			if forward.IsSafe() != (s.Want == "safe") {
+				t.Errorf("want %s, got %s", s.Want, forward)
+			}
+			return
+		}
 		check := func(access gcpcanon.Access, want string) {
 			if !slices.Contains(strings.Split(want, "|"), access.Relation().String()) {
 				t.Errorf("want %s, got %s", want, access)
 			}
 		}
-		check(must(kind.CompareAccess(s.A, s.B)), s.Want)
-		check(must(kind.CompareAccess(s.B, s.A)), mirror.Replace(s.Want))
+		check(forward, s.Want)
+		check(backward, mirror.Replace(s.Want))
 	})
 }
 

@@ -12,6 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/gcpcanon/gcpcanon"
 )
 
@@ -63,6 +66,22 @@ func Codes(findings []gcpcanon.Finding) string {
 	}
 	slices.Sort(codes)
 	return strings.Join(slices.Compact(codes), ", ")
+}
+
+// T is the part of testing.TB that [Equal] needs. *rapid.T has it too.
+type T interface {
+	Helper()
+	Errorf(format string, args ...any)
+}
+
+// Equal fails the test, with a diff, unless got and want are equal to go-cmp. A
+// nil slice or map equals an empty one, and a model is compared by its Equal
+// method.
+func Equal[V any](t T, got, want V) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
 }
 
 // Is fails the test unless got prints as want does.
