@@ -1,7 +1,6 @@
 package gcpcanon
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -20,7 +19,8 @@ const (
 	Wider Relation = "wider"
 	// Mixed means that access is both gained and lost.
 	Mixed Relation = "mixed"
-	// Unknown means that something could not be decided. Treat it as Wider.
+	// Unknown means that something could not be decided. Treat it as Wider,
+	// unless Access.IsSafe says that only a loss is in doubt.
 	Unknown Relation = "unknown"
 )
 
@@ -31,19 +31,49 @@ func (r Relation) String() string { return string(r) }
 type Witness struct {
 	// Summary says in a sentence who gains or loses what, and when.
 	Summary string `json:"summary"`
-	// Request holds the attributes that matter; docs/access.md lists them.
+	// Request holds the attributes that matter. docs/access.md lists them for
+	// policies, and docs/perimeter-access.md for perimeters.
 	Request map[string]string `json:"request"`
+	// Extent is set when the request stands for a group of requests. Its keys are
+	// those of Request, and it lists every value that each can take. Any
+	// combination of them, with the rest of Request, is a witness too.
+	Extent map[string][]string `json:"extent,omitempty"`
+	// Who is the subject of Summary, if it has the form "WHO gains …" or "WHO
+	// loses …". Access.String prints the witnesses that differ only in their
+	// subject on one line.
+	Who string `json:"who,omitempty"`
 }
+
+// An Effect says which way a doubt could turn out. Any value but MayGain and
+// MayLose means that it could turn out either way.
+type Effect string
+
+const (
+	// MayGainOrLose is the zero Effect: the doubt could hide a gain, a loss or both.
+	MayGainOrLose Effect = ""
+	// MayGain marks a doubt that could hide a gain, and no loss.
+	MayGain Effect = "gain"
+	// MayLose marks a doubt that could hide a loss, and no gain.
+	MayLose Effect = "loss"
+)
 
 // A Doubt is a difference whose effect on access could not be decided.
 type Doubt struct {
 	// Path addresses the difference as a Change does.
-	Path  string `json:"path"`
+	Path string `json:"path"`
+	// Cause names the one thing that stands in the way of an answer.
 	Cause string `json:"cause"`
+	// Effect says what the doubt could hide. Unless it is MayLose, the doubt
+	// counts as a possible gain.
+	Effect Effect `json:"effect,omitempty"`
 }
 
+// String returns the path and the cause in braces. Programs log doubts with %v,
+// so the text does not change when Doubt gains a field.
+func (d Doubt) String() string { return "{" + d.Path + " " + d.Cause + "}" }
+
 // Access is the answer to "does anyone gain access?". It is immutable. The zero
-// Access, which comes with every error, is Unknown.
+// Access, which comes with every error, is Unknown and not safe.
 type Access struct {
 	gained, lost []Witness
 	undecided    []Doubt
@@ -59,7 +89,12 @@ func NewAccess(gained, lost []Witness, undecided []Doubt) Access {
 func cloneWitnesses(witnesses []Witness) []Witness {
 	witnesses = slices.Clone(witnesses)
 	for i := range witnesses {
-		witnesses[i].Request = maps.Clone(witnesses[i].Request)
+		w := &witnesses[i]
+		w.Request = maps.Clone(w.Request)
+		w.Extent = maps.Clone(w.Extent)
+		for attribute, values := range w.Extent {
+			w.Extent[attribute] = slices.Clone(values)
+		}
 	}
 	return witnesses
 }
@@ -73,14 +108,16 @@ func (a Access) Lost() []Witness { return cloneWitnesses(a.lost) }
 // Undecided returns what could not be decided.
 func (a Access) Undecided() []Doubt { return slices.Clone(a.undecided) }
 
-// Relation sums up the answer. Any doubt makes it Unknown, unless there are
-// witnesses both ways.
+// Relation sums up the answer. It is Unknown when a doubt could change it: when
+// a gain is possible and has no witness, or a loss is possible and has none.
 func (a Access) Relation() Relation {
-	switch gains, loses := len(a.gained) > 0, len(a.lost) > 0; {
+	gains := len(a.gained) > 0
+	loses := len(a.lost) > 0
+	switch {
+	case !gains && a.couldHide(MayGain), !loses && a.couldHide(MayLose):
+		return Unknown
 	case gains && loses:
 		return Mixed
-	case !a.compared || len(a.undecided) > 0:
-		return Unknown
 	case gains:
 		return Wider
 	case loses:
@@ -90,19 +127,30 @@ func (a Access) Relation() Relation {
 	}
 }
 
-// IsSafe reports whether it is proved that no access is gained: the relation is
-// Same or Narrower.
-func (a Access) IsSafe() bool { return a.Relation() == Same || a.Relation() == Narrower }
+// couldHide reports whether something undecided could have the effect, which is
+// MayGain or MayLose.
+func (a Access) couldHide(effect Effect) bool {
+	return !a.compared || slices.ContainsFunc(a.undecided, func(d Doubt) bool {
+		isOneWay := d.Effect == MayGain || d.Effect == MayLose
+		return d.Effect == effect || !isOneWay
+	})
+}
 
-// String returns the relation, then one line for each gain, loss and doubt,
-// with control characters escaped.
+// IsSafe reports whether it is proved that nobody gains access. That is so when
+// the relation is Same or Narrower, and when it is Unknown only because a loss
+// is in doubt.
+func (a Access) IsSafe() bool { return len(a.gained) == 0 && !a.couldHide(MayGain) }
+
+// String returns the relation, then the gains, losses and doubts on a line
+// each, with control characters escaped. Those who gain or lose the same thing
+// share a line.
 func (a Access) String() string {
 	lines := []string{a.Relation().String()}
-	for _, gain := range a.gained {
-		lines = append(lines, printable("+ "+gain.Summary))
+	for _, gain := range groupedSummaries(a.gained, "gain") {
+		lines = append(lines, printable("+ "+gain))
 	}
-	for _, loss := range a.lost {
-		lines = append(lines, printable("- "+loss.Summary))
+	for _, loss := range groupedSummaries(a.lost, "lose") {
+		lines = append(lines, printable("- "+loss))
 	}
 	for _, doubt := range a.undecided {
 		lines = append(lines, printable("? "+strings.TrimPrefix(doubt.Path+": ", ": ")+doubt.Cause))
@@ -110,12 +158,33 @@ func (a Access) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// MarshalJSON returns an object with relation, gained, lost and undecided.
-func (a Access) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Relation  Relation  `json:"relation"`
-		Gained    []Witness `json:"gained"`
-		Lost      []Witness `json:"lost"`
-		Undecided []Doubt   `json:"undecided"`
-	}{a.Relation(), append([]Witness{}, a.gained...), append([]Witness{}, a.lost...), append([]Doubt{}, a.undecided...)})
+// groupedSummaries turns "a gains x" and "b gains x" into "a and b gain x". The
+// verb is given in the plural.
+func groupedSummaries(witnesses []Witness, verb string) []string {
+	type group struct {
+		first, what string
+		who         []string
+	}
+	var groups []*group
+	byWhat := map[string]*group{}
+	for _, w := range witnesses {
+		what, hasSubject := strings.CutPrefix(w.Summary, w.Who+" "+verb+"s ")
+		if w.Who == "" || !hasSubject {
+			groups = append(groups, &group{first: w.Summary})
+			continue
+		}
+		if byWhat[what] == nil {
+			byWhat[what] = &group{first: w.Summary, what: what}
+			groups = append(groups, byWhat[what])
+		}
+		byWhat[what].who = append(byWhat[what].who, w.Who)
+	}
+	summaries := make([]string, len(groups))
+	for i, g := range groups {
+		summaries[i] = g.first
+		if last := len(g.who) - 1; last > 0 {
+			summaries[i] = strings.Join(g.who[:last], ", ") + " and " + g.who[last] + " " + verb + " " + g.what
+		}
+	}
+	return summaries
 }

@@ -56,10 +56,20 @@ func BothWays[T any](r *Record, old, new T, findGains func(old, new T)) {
 
 // Witness records that who gains, or loses, what.
 func (r *Record) Witness(who, what string, request map[string]string) {
+	verb := " gains "
 	if r.Losing {
-		r.lost = append(r.lost, gcpcanon.Witness{Summary: who + " loses " + what, Request: request})
+		verb = " loses "
+	}
+	r.Add(gcpcanon.Witness{Summary: who + verb + what, Request: request, Who: who})
+}
+
+// Add records a witness whose summary the caller has worded, as a gain or, while
+// the sides are swapped, as a loss.
+func (r *Record) Add(witness gcpcanon.Witness) {
+	if r.Losing {
+		r.lost = append(r.lost, witness)
 	} else {
-		r.gained = append(r.gained, gcpcanon.Witness{Summary: who + " gains " + what, Request: request})
+		r.gained = append(r.gained, witness)
 	}
 }
 
@@ -69,13 +79,26 @@ func (r *Record) Possible(path, who, what, cause string) {
 	if r.Losing {
 		verb = " may lose "
 	}
-	r.Doubt(path, who+verb+what+": "+cause)
+	r.OneWayDoubt(path, who+verb+what+": "+cause)
 }
 
-// Doubt records a difference that cannot be judged.
-func (r *Record) Doubt(path, cause string) {
-	r.undecided = append(r.undecided, gcpcanon.Doubt{Path: path, Cause: cause})
+// OneWayDoubt records a doubt about the direction that is being searched, and
+// only that. While the sides are swapped it is a possible loss, which is safe.
+func (r *Record) OneWayDoubt(path, cause string) {
+	effect := gcpcanon.MayGain
+	if r.Losing {
+		effect = gcpcanon.MayLose
+	}
+	r.AddDoubt(gcpcanon.Doubt{Path: path, Cause: cause, Effect: effect})
 }
+
+// Doubt records a difference that could be a gain or a loss.
+func (r *Record) Doubt(path, cause string) {
+	r.AddDoubt(gcpcanon.Doubt{Path: path, Cause: cause})
+}
+
+// AddDoubt records a doubt as it is.
+func (r *Record) AddDoubt(doubt gcpcanon.Doubt) { r.undecided = append(r.undecided, doubt) }
 
 // UnknownField is the cause of a doubt about what the library does not know.
 const UnknownField = "a field or value that this library does not know is involved in the change"
