@@ -21,7 +21,7 @@ type invocation struct {
 	options   []gcpcanon.Option
 }
 
-var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "check": 1, "fmt": 1}
+var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1}
 
 // flags returns the flags, and a function that collects the options they set.
 func (inv *invocation) flags() (*flag.FlagSet, func()) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
 type opener func(name string) (io.ReadCloser, error)
@@ -95,6 +96,9 @@ func (inv *invocation) apply(kind equivalence.Kind, docs [][]byte) (passed bool,
 	case "access":
 		access, err := kind.CompareAccess(docs[0], docs[1], inv.options...)
 		return access.IsSafe(), render(inv, access, access.String()), err
+	case "dry-run":
+		access, err := compareDryRun(kind, docs[0], inv.options)
+		return access.IsSafe(), render(inv, access, access.String()), err
 	case "check":
 		findings, err := kind.Check(docs[0])
 		lines := make([]string, len(findings))
@@ -110,6 +114,17 @@ func (inv *invocation) apply(kind equivalence.Kind, docs [][]byte) (passed bool,
 	}
 	formatted, err := kind.Format(docs[0])
 	return true, string(formatted), err
+}
+
+func compareDryRun(kind equivalence.Kind, doc []byte, options []gcpcanon.Option) (gcpcanon.Access, error) {
+	if kind != equivalence.Perimeter {
+		return gcpcanon.Access{}, fmt.Errorf("only a perimeter has a dry run, and the kind of this document is %s", kind)
+	}
+	perimeters, err := perimeter.ParseList(doc)
+	if err != nil {
+		return gcpcanon.Access{}, err
+	}
+	return perimeters.CompareDryRun(options...), nil
 }
 
 // render returns the result as JSON or as lines of text.

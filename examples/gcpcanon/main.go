@@ -16,6 +16,7 @@ const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
   diff A B            what differs in meaning
   drift DESIRED LIVE  the same, less what the server chooses
   access OLD NEW      who gains or loses access
+  dry-run FILE        the same, if a perimeter's dry run were enforced
   check FILE          mistakes, and how to mend them
   fmt FILE            the document as deterministic JSON
 
