@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -179,6 +180,13 @@ func TestConversions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		drawn := equivtest.Perimeters().Draw(t, "perimeter")
 		known := must(perimeter.Parse(drawn.Canonical(gcpcanon.IgnoreUnknownFields())))
+		// The oldest client that we support predates this field.
+		_, clientHasPSC := reflect.TypeFor[acm.IngressSource]().FieldByName("PscEndpoint")
+		if !clientHasPSC && strings.Contains(string(known.Canonical()), `"pscEndpoint"`) {
+			_, err := perimeterapi.ToAPI(known)
+			testutil.Equal(t, errors.Is(err, gcpcanon.ErrLossy), true)
+			return
+		}
 		testutil.Is(t, must(perimeterapi.FromAPI(must(perimeterapi.ToAPI(known)))), known)
 		for _, rule := range known.Config(perimeter.Enforced).IngressRules().Slice() {
 			testutil.Is(t, must(perimeterapi.IngressFromAPI(must(perimeterapi.IngressToAPI(rule)))), rule)
