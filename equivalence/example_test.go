@@ -89,7 +89,7 @@ func ExampleKind_CompareAccess() {
 	fmt.Println(equivalence.IAMPolicy.CompareAccess(fmt.Appendf(nil, policy, "2031"), fmt.Appendf(nil, policy, "2032")))
 	// Output:
 	// wider
-	// + user:ana@example.com gains roles/browser when request.time is 2031-01-01T00:00:00Z <nil>
+	// + user:ana@example.com gains roles/browser when request.time is 2031-01-01T00:00:00Z (or any time from then and before 2032-01-01T00:00:00Z) <nil>
 }
 
 func ExampleDiffSuppressFunc() {

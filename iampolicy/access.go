@@ -1,15 +1,10 @@
 package iampolicy
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
-	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -27,7 +22,7 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 
 	changed := map[Role]bool{}
 	for _, binding := range bindingsType.Unshared(a.Get("bindings"), b.Get("bindings")) {
-		changed[roleOf(binding)] = true
+		changed[roleOf(binding).base()] = true
 		if bindingType.HasUnknown(binding) {
 			record.Doubt(bindingPath(binding), proof.UnknownField)
 		}
@@ -35,13 +30,14 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	if len(changed) == 0 {
 		return record.Access()
 	}
-	s.KeepExpressions = true
-	c := accessComparer{&record, condition.NewProver(&record.Budget)}
-	proof.BothWays(&record, c.holders(p, changed, s), c.holders(new, changed, s), func(old, new map[Role]holders) {
-		for _, role := range slices.Sorted(maps.Keys(new)) {
-			c.findGains(role, old[role], new[role])
+	// A policy with hidden conditions cannot be written as it stands, so it does not
+	// say what will be granted.
+	for _, binding := range doc.Pointers(new.root.Items("bindings")) {
+		if roleOf(binding).hidesCondition() {
+			record.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
 		}
-	})
+	}
+	grants.Compare(&record, p.grantsOf(changed, s, rolePath), new.grantsOf(changed, s, rolePath))
 	return record.Access()
 }
 
@@ -49,82 +45,64 @@ func bindingPath(binding *doc.Node) string {
 	return doc.Entry("bindings", bindingLabel(schema.Match{Old: binding}))
 }
 
-type accessComparer struct {
-	*proof.Record
-	prover *condition.Prover
+// rolePath addresses all the bindings of a role, which are judged together.
+func rolePath(binding *doc.Node) string {
+	return doc.Entry("bindings", doc.Quote(string(roleOf(binding).base())))
 }
 
-// holders lists, for each member, the terms on which they hold one role.
-type holders map[string][]*condition.Term
-
-// holders returns who holds the changed roles. A hidden condition is a doubt,
-// and guards a grant of the role that it was put on.
-func (c accessComparer) holders(p Policy, changed map[Role]bool, s *option.Settings) map[Role]holders {
-	byRole := map[Role]holders{}
-	for _, binding := range doc.Pointers(model.Canonical(&p.root, s).Items("bindings")) {
-		role, expression := roleOf(binding), binding.Str("condition", "expression")
-		term := c.prover.Term(expression)
-		if isUncertain(binding) || binding.Get("condition") != nil && expression == "" {
-			identity := binding.Without("members")
-			term = c.prover.Guarded(term, "the binding "+string(identity.JSON()))
+// grantsOf returns the grants of some roles. A binding with a hidden condition
+// grants the role that the condition was put on.
+func (p Policy) grantsOf(roles map[Role]bool, settings *option.Settings, pathOf func(*doc.Node) string) []grants.Grant {
+	var bindings []doc.Node
+	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+		if roles[roleOf(binding).base()] {
+			bindings = append(bindings, *binding)
 		}
-		if role.hidesCondition() {
-			c.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
-			term = c.prover.Guarded(term, "the hidden condition of "+string(role))
-		}
-		if !changed[role] && !changed[role.base()] {
-			continue
-		}
-		held := byRole[role.base()]
-		if held == nil {
-			held = holders{}
-			byRole[role.base()] = held
+	}
+	root := model.With(&p.root, "bindings", doc.ListOf(bindings...))
+	asText := *settings
+	asText.KeepExpressions = true
+	var list []grants.Grant
+	for _, binding := range doc.Pointers(model.Canonical(&root, &asText).Items("bindings")) {
+		grant := grants.Grant{
+			Role:      string(roleOf(binding).base()),
+			Condition: binding.Str("condition", "expression"),
+			Unknown:   unknownIn(binding),
+			Path:      pathOf(binding),
 		}
 		for _, member := range binding.Items("members") {
-			held[member.Text] = append(held[member.Text], term)
+			grant.Member = member.Text
+			list = append(list, grant)
 		}
 	}
-	return byRole
+	return list
 }
 
-func (c accessComparer) findGains(role Role, old, new holders) {
-	path, what := doc.Entry("bindings", doc.Quote(string(role))), proof.Plain(string(role))
-	everyone, signedIn := old[string(TypeAllUsers)], old[string(TypeAllAuthenticatedUsers)]
-	for _, member := range slices.Sorted(maps.Keys(new)) {
-		if slices.Equal(old[member], new[member]) {
-			continue
-		}
-		c.Begin()
-		answer := condition.Answer{Doubt: proof.OverBudget}
-		if c.Spend(termCost * (len(new[member]) + len(old[member]) + len(everyone) + len(signedIn))) {
-			answer = c.prover.Gain(slices.Concat(old[member], everyone, c.throughSignIn(member, signedIn)), new[member])
-		}
-		if answer.Doubt != "" {
-			c.Possible(path, proof.Plain(member), what, answer.Doubt)
-		} else if answer.Found {
-			request := map[string]string{"member": member, "role": string(role)}
-			maps.Copy(request, answer.Request)
-			c.Witness(proof.Plain(member), what+answer.When, request)
-		}
+// unknownIn returns what a binding may need beyond its expression.
+func unknownIn(binding *doc.Node) grants.Unknown {
+	var phrase string
+	switch {
+	case roleOf(binding).hidesCondition():
+		phrase = "a hidden condition; read the policy again with requestedPolicyVersion 3"
+	case bindingType.HasUnknown(binding):
+		phrase = "a field of the binding that this library does not know"
+	case binding.Get("condition") != nil && binding.Str("condition", "expression") == "":
+		phrase = "a condition that has no expression"
+	default:
+		return grants.Unknown{}
 	}
+	identity := binding.Without("members")
+	return grants.Unknown{Phrase: phrase, Identity: string(identity.JSON())}
 }
 
-// termCost is the price of putting one term to the prover, in steps of the budget.
-const termCost = 10
-
-// throughSignIn returns the terms of allAuthenticatedUsers as they apply to
-// member. That covers Google accounts, and no federated identity.
-func (c accessComparer) throughSignIn(member string, terms []*condition.Term) []*condition.Term {
-	parts := principal.Split(member)
-	switch typ := MemberType(parts.Type); {
-	case typ == TypeAllUsers || typ == TypeAllAuthenticatedUsers || strings.HasPrefix(parts.ID, "//iam.googleapis.com/"):
-		return nil
-	case parts.IsEmail() && typ != TypeGroup:
-		return terms
+// unknownFields returns a phrase for each field outside the bindings that this
+// library does not know.
+func (p Policy) unknownFields() []string {
+	var phrases []string
+	rest := p.root.Without("bindings")
+	rest = rest.Without("auditConfigs")
+	for _, unknown := range model.Unknowns("", &rest) {
+		phrases = append(phrases, "the field "+unknown.Path+", which this library does not know")
 	}
-	guarded := make([]*condition.Term, len(terms))
-	for i, term := range terms {
-		guarded[i] = c.prover.Guarded(term, "whether allAuthenticatedUsers covers the member")
-	}
-	return guarded
+	return phrases
 }

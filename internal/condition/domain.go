@@ -3,83 +3,119 @@ package condition
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// domainOf returns values that stand for all that a variable can be: whatever
-// a real value answers to these tests, one of them answers the same. The most
-// readable come first. It returns nil if that is past the budget.
-func domainOf(v variable, tests []*test, budget *proof.Budget) []value {
-	var constants, domain []value
+// domainOf returns values that stand for all that a variable can be: whatever a
+// real value answers to these tests, one of them answers the same. The values
+// that make the best examples come first. Past the budget it returns nil.
+func domainOf(v variable, tests []*test, budget *proof.Budget) []scalar {
+	var constants []scalar
 	for _, t := range tests {
-		if t.affix == "" {
+		if t.relation != startsWith && t.relation != endsWith {
 			constants = append(constants, t.constants...)
 		}
 	}
-	domain = slices.Clone(constants)
-	switch v.sort {
+	var domain []scalar
+	switch v.valueSort() {
 	case textSort:
-		domain = append(domain, affixed(tests, budget)...)
+		domain = slices.Concat(constants, otherTexts(v, tests, budget))
 	case intSort:
-		for _, c := range constants {
-			domain = append(domain, value{number: min(c.number, math.MaxInt64-1) + 1}, value{number: max(c.number, math.MinInt64+1) - 1})
-		}
-		if v.attribute == "destination.port" {
-			domain = slices.DeleteFunc(append(domain, value{number: 1}), func(x value) bool { return x.number < 0 || x.number > math.MaxUint16 })
-		}
+		domain = integers(v, constants)
 	case timeSort:
-		for _, step := range []time.Duration{time.Second, -time.Second, time.Nanosecond, -time.Nanosecond} {
-			for _, c := range constants {
-				if near := time.Unix(c.number, int64(c.nanos)).Add(step); isInRange(near) {
-					domain = append(domain, instantValue(near))
-				}
-			}
-		}
-	case tagSort:
-		domain = append([]value{{}, {number: 1, text: freshText(tests)}}, domain...)
-	case levelSort, truthSort:
-		domain = []value{{}, {number: 1}}
+		domain = instants(constants)
+	case listSort, mapSort:
+		domain = []scalar{{}}
+	default:
+		domain = []scalar{{}, yes}
 	}
-	// Entries are never missing on their own; their whole attribute is.
-	if v.sort != levelSort && v.sort != tagSort {
-		domain = append(domain, value{missing: true})
+	// What is computed from an attribute is asked about only if that is present.
+	if v.part != extractedPart && v.part != clockPart {
+		domain = append(domain, missing)
 	}
-	seen := map[value]bool{}
-	domain = slices.DeleteFunc(domain, func(x value) bool {
-		repeated := seen[x]
-		seen[x] = true
-		return repeated
-	})
+	domain = withoutRepeats(domain)
 	if !budget.Spend(len(domain) * len(tests)) {
 		return nil
 	}
 	return domain
 }
 
-// affixed returns a text for each pair of a prefix and a suffix. Any text that
-// is no constant answers as the one made of its longest prefix and suffix does.
-func affixed(tests []*test, budget *proof.Budget) []value {
-	affixes, longest := map[string][]string{"startsWith": {""}, "endsWith": {""}}, 0
-	for _, t := range tests {
-		if t.affix != "" {
-			affixes[t.affix], longest = append(affixes[t.affix], t.constants[0].text), max(longest, len(t.constants[0].text))
+func withoutRepeats[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(x T) bool {
+		repeated := seen[x]
+		seen[x] = true
+		return repeated
+	})
+}
+
+// integers returns each constant and its neighbours, within the variable's range.
+func integers(v variable, constants []scalar) []scalar {
+	var least, most, usual int64 = math.MinInt64, math.MaxInt64, 1
+	if v.part == clockPart {
+		least, most = getters[v.clock.getter].least, getters[v.clock.getter].most
+	} else if v.attribute == DestinationPort {
+		least, most, usual = 0, math.MaxUint16, 443
+	}
+	domain := slices.Clone(constants)
+	for _, c := range constants {
+		// A sum that overflows is still some integer, which does no harm.
+		domain = append(domain, scalar{number: c.number + 1}, scalar{number: c.number - 1})
+	}
+	domain = append(domain, scalar{number: usual})
+	return slices.DeleteFunc(domain, func(x scalar) bool { return x.number < least || x.number > most })
+}
+
+// instants returns each constant and its neighbours.
+func instants(constants []scalar) []scalar {
+	domain := []scalar{timeScalar(usualTime)}
+	for _, c := range constants {
+		for _, step := range []time.Duration{0, time.Nanosecond, -time.Nanosecond} {
+			if near := c.time().Add(step); allTime.holds(near) {
+				domain = append(domain, timeScalar(near))
+			}
 		}
 	}
-	prefixes := slices.Compact(slices.Sorted(slices.Values(affixes["startsWith"])))
-	suffixes := slices.Compact(slices.Sorted(slices.Values(affixes["endsWith"])))
-	if !budget.Spend(len(prefixes) * len(suffixes) * (1 + longest/8)) {
+	return domain
+}
+
+// otherTexts returns texts for each pair of a prefix and a suffix. A text that is
+// no constant answers as its longest prefix and its longest suffix do, with a
+// character between them that no constant holds. Texts that read better come
+// before those.
+func otherTexts(v variable, tests []*test, budget *proof.Budget) []scalar {
+	if v.sort == listSort {
+		return []scalar{{}} // An item of a list is only there or not.
+	}
+	prefixes, suffixes := []string{""}, []string{""}
+	longest := 0
+	for _, t := range tests {
+		switch t.relation {
+		case startsWith:
+			prefixes = append(prefixes, t.constants[0].text)
+		case endsWith:
+			suffixes = append(suffixes, t.constants[0].text)
+		default:
+			continue
+		}
+		longest = max(longest, len(t.constants[0].text))
+	}
+	prefixes, suffixes = withoutRepeats(prefixes), withoutRepeats(suffixes)
+	if !budget.Spend(len(prefixes) * len(suffixes) * (nodeCost + longest/4)) {
 		return nil
 	}
-	var texts []value
-	middle := freshText(tests)
+	var readable, certain []string
+	fresh := freshText(tests)
 	for _, prefix := range prefixes {
 		for _, suffix := range suffixes {
-			texts = append(texts, value{text: prefix + middle + suffix})
+			readable = append(readable, readableTexts(v, prefix, suffix)...)
+			certain = append(certain, prefix+fresh+suffix)
 		}
 	}
-	return texts
+	return textScalars(append(readable, certain...))
 }
 
 // freshText returns a character that no constant holds.
@@ -103,4 +139,63 @@ func freshText(tests []*test) string {
 		r++
 	}
 	return string(r)
+}
+
+// usualTexts holds, for each attribute, values that a real request could have.
+// They serve as examples when any value but the named ones will do.
+var usualTexts = map[string][]string{
+	ResourceName:        {"projects/example-project", "projects/_/buckets/example-bucket", "folders/123456789012"},
+	ResourceType:        {"storage.googleapis.com/Bucket", "compute.googleapis.com/Instance", "cloudresourcemanager.googleapis.com/Project", "bigquery.googleapis.com/Dataset"},
+	ResourceService:     {"storage.googleapis.com", "compute.googleapis.com", "cloudresourcemanager.googleapis.com", "bigquery.googleapis.com"},
+	Host:                {"app.example.com", "app.example.org"},
+	Path:                {"/index.html", "/"},
+	DestinationIP:       {"10.0.0.1", "192.168.0.1"},
+	PrincipalType:       {"iam.googleapis.com/WorkspaceIdentity", "iam.googleapis.com/ServiceAccount", "iam.googleapis.com/WorkforcePoolIdentity", "iam.googleapis.com/WorkloadPoolIdentity"},
+	PrincipalSubject:    {"someone@example.com", "someone@example.org"},
+	LoadBalancingScheme: {"EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"},
+}
+
+// readableTexts returns believable values with the prefix and the suffix.
+func readableTexts(v variable, prefix, suffix string) []string {
+	var texts []string
+	if v.part == wholePart {
+		for _, usual := range usualTexts[v.attribute] {
+			if strings.HasPrefix(usual, prefix) && strings.HasSuffix(usual, suffix) {
+				texts = append(texts, usual)
+			}
+		}
+		prefix = usualBeginning(v.attribute, prefix, suffix)
+	}
+	middle := "example"
+	if v.attribute == DestinationIP {
+		middle = strings.Repeat("1.", max(0, 3-strings.Count(prefix+suffix, "."))) + "1"
+	}
+	// An affix such as "projects/p/secrets/db" is a believable value as it stands.
+	if whole := prefix + suffix; (prefix == "" || suffix == "") && isWholeName(whole) {
+		texts = append(texts, whole)
+	}
+	return append(texts, prefix+middle+suffix, prefix+"other"+suffix)
+}
+
+// usualBeginning returns the prefix, or one that suits the attribute if there is
+// none.
+func usualBeginning(attribute, prefix, suffix string) string {
+	switch {
+	case prefix != "":
+		return prefix
+	case attribute == Path:
+		return "/"
+	case attribute == ResourceName && strings.HasPrefix(suffix, "/"):
+		return "projects/"
+	case attribute == ResourceName && !strings.HasPrefix(suffix, "projects/"):
+		return "projects/_/buckets/example-bucket/objects/"
+	}
+	return ""
+}
+
+// isWholeName reports whether the text has a separator, but none at its end, and
+// none but a slash at its beginning.
+func isWholeName(text string) bool {
+	const separators = "/.-_@:="
+	return strings.ContainsAny(text, "/.") && strings.TrimRight(text, separators) == text && strings.TrimLeft(text, separators[1:]) == text
 }

@@ -1,129 +1,133 @@
 package condition
 
 import (
-	"cel.dev/cel-go/common/operators"
+	"slices"
 
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// A goal is a two-valued formula without negation: all or any of its parts, or
-// the claim that one variable has one of some values.
-type goal struct {
-	all      bool
-	parts    []*goal
-	variable int
-	values   proof.Set // nil unless this is a claim
-}
-
-// A search looks for a request that meets a goal.
+// A search looks for values of the variables of one question that meet a goal.
 type search struct {
-	budget    *proof.Budget
+	budget *proof.Budget
+	// known holds the attributes that are given, and so are no variables.
+	known     Request
 	index     map[variable]int
 	variables []variable
-	domains   [][]value
-	possible  []proof.Set // the values that each variable can still have
-	// forWitness makes every claim about an opaque variable false, so that what
+	tests     [][]*test
+	domains   [][]scalar
+	// entries lists, for a list or map, the variables of its entries.
+	entries map[variable][]variable
+	// axioms says how the variables of every real request are related.
+	axioms    *goal
+	unchanged map[*Formula]bool
+
+	// possible holds the values that each variable can still have.
+	possible []proof.Set
+	// forExample makes every claim about an opaque variable false, so that what
 	// is found holds whatever that variable is.
-	forWitness bool
+	forExample bool
 }
 
-// newSearch returns nil if the domains are past the budget.
-func newSearch(budget *proof.Budget, conditions ...*logic) *search {
-	s := &search{budget: budget, index: map[variable]int{}}
-	var tests [][]*test
-	add := func(v variable) int {
-		if _, known := s.index[v]; !known {
-			s.index[v], s.variables, tests = len(s.variables), append(s.variables, v), append(tests, nil)
-		}
-		return s.index[v]
-	}
-	var collect func(*logic)
-	collect = func(l *logic) {
-		if !budget.Spend(10) {
-			return
-		}
-		if l.test != nil {
-			budget.Spend(l.test.size())
-			if whole, isEntry := l.test.variable.whole(); isEntry {
-				add(whole)
-			}
-			i := add(l.test.variable)
-			tests[i] = append(tests[i], l.test)
-		}
-		for _, operand := range l.operands {
-			collect(operand)
-		}
-	}
-	for _, condition := range conditions {
-		collect(condition)
-	}
+// newSearch returns nil if setting out the question is past the budget.
+func newSearch(budget *proof.Budget, known Request, f *Formula) *search {
+	s := &search{budget: budget, known: known, index: map[variable]int{}, entries: map[variable][]variable{}}
+	f.eachLeaf(budget, func(leaf *Formula) { s.collect(leaf.logic()) })
+	axioms := s.relations()
+	s.collect(axioms)
 	for i, v := range s.variables {
-		s.domains = append(s.domains, domainOf(v, tests[i], budget))
+		if budget.Exhausted() {
+			return nil
+		}
+		s.domains = append(s.domains, domainOf(v, s.tests[i], budget))
 	}
 	if budget.Exhausted() {
 		return nil
 	}
+	s.axioms = s.hasOutcome(axioms, mayBeTrue, false)
 	return s
 }
 
-// whole returns, for an entry, the variable that is true if the request has the
-// attribute that holds it.
-func (v variable) whole() (variable, bool) {
-	return variable{sort: truthSort, attribute: v.attribute}, v.sort == levelSort || v.sort == tagSort
+// collect notes the variables of a condition, and the tests on each.
+func (s *search) collect(l *logic) {
+	if !s.budget.Spend(nodeCost) {
+		return
+	}
+	for _, operand := range l.operands {
+		s.collect(operand)
+	}
+	if l.test == nil {
+		return
+	}
+	s.budget.Spend(l.test.cost())
+	v := l.test.variable
+	if l.operator == isTest {
+		i := s.add(v)
+		s.tests[i] = append(s.tests[i], l.test)
+		return
+	}
+	for _, key := range l.test.constants {
+		s.add(v.withEntry(key.text))
+	}
+	v.part = otherEntries
+	s.add(v)
 }
 
-// evaluates returns the goal "l evaluates to truth", or its negation. An error
-// is neither truth, which is all that three values need.
-func (s *search) evaluates(l *logic, truth, negated bool) *goal {
-	switch l.operator {
-	case operators.LogicalNot:
-		return s.evaluates(l.operands[0], !truth, negated)
-	case operators.LogicalAnd, operators.LogicalOr:
-		g := &goal{all: (l.operator == operators.LogicalAnd) == truth != negated}
-		for _, operand := range l.operands {
-			g.parts = append(g.parts, s.evaluates(operand, truth, negated))
-		}
-		return g
+func (s *search) add(v variable) int {
+	if i, ok := s.index[v]; ok {
+		return i
 	}
-	claim := s.claim(l.test.variable, negated, func(x value) bool { return !x.missing && l.test.holds(x) == truth })
-	if whole, isEntry := l.test.variable.whole(); isEntry {
-		return &goal{all: !negated, parts: []*goal{claim, s.claim(whole, negated, isTrue)}}
+	s.index[v] = len(s.variables)
+	s.variables = append(s.variables, v)
+	s.tests = append(s.tests, nil)
+	if v.part == entryPart || v.part == otherEntries {
+		s.entries[v.whole()] = append(s.entries[v.whole()], v)
 	}
-	return claim
+	return s.index[v]
 }
 
-func (s *search) claim(v variable, negated bool, holds func(value) bool) *goal {
-	if v.opaque && s.forWitness {
-		return &goal{}
-	}
-	i := s.index[v]
-	g := &goal{variable: i, values: proof.NewSet(len(s.domains[i]))}
-	for j, x := range s.domains[i] {
-		if holds(x) != negated {
-			g.values.Add(j)
-		}
-	}
-	return g
+// provesImpossible reports whether it is proved that no request meets g.
+func (s *search) provesImpossible(g *goal) bool {
+	_, possible := s.mayBeMet(g)
+	return !possible && !s.budget.Exhausted()
 }
 
-// find reports whether some request makes wanted true and unwanted anything
-// else. It leaves that request in possible.
-func (s *search) find(wanted, unwanted *logic) bool {
-	s.possible = nil
+// mayBeMet returns claims that meet g and that are not known to contradict each
+// other. Finding none is a proof, unless the budget has run out.
+func (s *search) mayBeMet(g *goal) (claims []*claim, possible bool) {
+	s.reset(false)
+	possible = s.solve(joinGoals(true, g, s.axioms), func() bool {
+		claims = s.reasons(g, nil)
+		aboutTime := slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.test.variable.whole() != timeVariable })
+		return !s.isNoTime(aboutTime)
+	})
+	return claims, possible
+}
+
+var timeVariable = variable{attribute: Time, sort: timeSort}
+
+func (s *search) reset(forExample bool) {
+	s.budget.Spend(len(s.domains))
+	s.forExample = forExample
+	s.possible = s.possible[:0]
 	for _, domain := range s.domains {
 		s.possible = append(s.possible, proof.FullSet(len(domain)))
 	}
-	return s.solve(&goal{all: true, parts: []*goal{s.evaluates(wanted, true, false), s.evaluates(unwanted, true, true)}})
 }
 
-func (s *search) solve(g *goal) bool {
+// solve narrows the variables until g is met and accept agrees. It tries each
+// open claim as true and then as false.
+func (s *search) solve(g *goal, accept func() bool) bool {
 	met, next, _ := s.assess(g)
-	if next == nil || s.budget.Exhausted() {
-		return met && !s.budget.Exhausted()
+	if s.budget.Exhausted() {
+		return false
+	}
+	if next == nil {
+		return met && accept()
 	}
 	before := s.possible[next.variable]
 	for _, narrowed := range []proof.Set{before.And(next.values), before.AndNot(next.values)} {
-		if s.possible[next.variable] = narrowed; s.solve(g) {
+		s.possible[next.variable] = narrowed
+		if s.solve(g, accept) {
 			return true
 		}
 	}
@@ -133,12 +137,16 @@ func (s *search) solve(g *goal) bool {
 
 // assess says whether g is met. If that is still open, it returns the claim to
 // decide next: one from the part with the fewest ways left to be met.
-func (s *search) assess(g *goal) (met bool, next *goal, ways int) {
-	s.budget.Spend(1 + len(g.values))
-	if g.values != nil {
-		inside, outside := s.possible[g.variable].Overlap(g.values)
+func (s *search) assess(g *goal) (met bool, next *claim, ways int) {
+	s.budget.Spend(1)
+	if c := g.claim; c != nil {
+		s.budget.Spend(len(c.values))
+		if s.forExample && c.test.variable.isOpaque() {
+			return false, nil, 0
+		}
+		inside, outside := s.possible[c.variable].Overlap(c.values)
 		if inside && outside {
-			return false, g, 1
+			return false, c, 1
 		}
 		return inside, nil, 0
 	}
@@ -155,4 +163,20 @@ func (s *search) assess(g *goal) (met bool, next *goal, ways int) {
 		}
 	}
 	return g.all && next == nil, next, ways
+}
+
+// reasons appends the claims by which g, which is met, is met. Any request for
+// which they hold meets it too.
+func (s *search) reasons(g *goal, claims []*claim) []*claim {
+	if g.claim != nil {
+		return append(claims, g.claim)
+	}
+	for _, part := range g.parts {
+		if g.all {
+			claims = s.reasons(part, claims)
+		} else if met, _, _ := s.assess(part); met {
+			return s.reasons(part, claims)
+		}
+	}
+	return claims
 }

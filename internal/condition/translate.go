@@ -1,17 +1,8 @@
-// Package condition decides whether some request satisfies one set of IAM
-// conditions and not another.
-//
-// A condition is true, false or an error, and an attribute can be missing.
-// Each attribute gets a few values that stand for all of them, which makes the
-// question a finite search.
 package condition
 
 import (
-	"cmp"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
@@ -20,263 +11,254 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 )
 
-// A logic is a condition as && , || and ! over tests. An empty && is true.
-type logic struct {
-	operator string // "" for a test
-	operands []*logic
-	test     *test
-}
-
-// A test is a question about one variable. It is an error if that is missing.
-type test struct {
-	variable  variable
-	holds     func(value) bool
-	constants []value // where the answer can change
-	affix     string  // "startsWith" or "endsWith" if the constant is one
-}
-
-// size is the price of handling the test's text once, in steps of the budget.
-func (t *test) size() int {
-	const bytesPerStep = 16
-	size := len(t.variable.attribute) + len(t.variable.entry)
-	for _, c := range t.constants {
-		size += bytesPerStep + len(c.text)
-	}
-	return size / bytesPerStep
-}
-
-type sort uint8
-
-const (
-	textSort sort = iota
-	intSort
-	timeSort
-	levelSort // whether the request has one access level
-	tagSort   // the value of one tag
-	truthSort // the result of an expression that is not understood
-)
-
-// A variable is an attribute of the request, or one entry of it.
-type variable struct {
-	sort      sort
-	attribute string
-	entry     string
-	// opaque marks one that is computed from the request. It may take any value
-	// in a proof, but no witness may depend on it.
-	opaque bool
-}
-
-type value struct {
-	missing bool
-	text    string
-	number  int64 // also seconds of an instant, and 1 for true
-	nanos   int
-}
-
-func (v value) compare(other value) int {
-	return cmp.Or(strings.Compare(v.text, other.text), cmp.Compare(v.number, other.number), cmp.Compare(v.nanos, other.nanos))
-}
-
-func instantValue(t time.Time) value { return value{number: t.Unix(), nanos: t.Nanosecond()} }
-
-var attributes = map[string]sort{
-	"resource.name": textSort, "resource.type": textSort, "resource.service": textSort,
-	"request.host": textSort, "request.path": textSort, "destination.ip": textSort,
-	"destination.port": intSort, "request.time": timeSort,
-}
-
-const (
-	accessLevels = "request.auth.access_levels"
-	tags         = "resource.tags"
-	tagIDs       = "resource.tagIds"
-)
-
-var timeGetters = []string{"getFullYear", "getMonth", "getDate", "getDayOfMonth", "getDayOfYear", "getDayOfWeek",
-	"getHours", "getMinutes", "getSeconds", "getMilliseconds"}
-
-func opaque(name string) *logic {
-	return &logic{test: &test{variable: variable{sort: truthSort, attribute: name, opaque: true}, holds: isTrue}}
-}
-
-func isTrue(v value) bool { return v.number == 1 }
-
+// translate returns the logic of a condition. A part that is not understood
+// becomes an opaque test, named by its canonical spelling.
 func translate(e ast.Expr) *logic {
-	switch operator := celexpr.Operator(e); operator {
-	case operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot:
-		node := &logic{operator: operator}
-		for _, operand := range e.AsCall().Args() {
-			node.operands = append(node.operands, translate(operand))
-		}
-		return node
-	}
-	if truth, isBool := literal[types.Bool](e); isBool && bool(truth) {
-		return &logic{operator: operators.LogicalAnd}
-	} else if isBool {
-		return &logic{operator: operators.LogicalOr}
-	}
-	if e.Kind() == ast.CallKind {
-		if t := testOf(e.AsCall()); t != nil {
-			return &logic{test: t}
-		}
+	if l := understand(e); l != nil {
+		return l
 	}
 	return opaque(celexpr.Print(e))
 }
 
-func literal[T types.Bool | types.String | types.Int](e ast.Expr) (value T, ok bool) {
-	if e.Kind() == ast.LiteralKind {
-		value, ok = any(e.AsLiteral()).(T)
-	}
-	return value, ok
-}
+var connectives = map[string]operator{operators.LogicalAnd: and, operators.LogicalOr: or, operators.LogicalNot: not}
 
-// testOf returns nil for a call that is not understood.
-func testOf(call ast.CallExpr) *test {
+// understand returns nil unless e is known to be a truth value or an error. So do
+// the other functions of this file.
+func understand(e ast.Expr) *logic {
+	if truth, ok := literal[types.Bool](e); ok {
+		return constantLogic(outcomeOf(bool(truth)))
+	}
+	if e.Kind() != ast.CallKind {
+		return nil
+	}
+	call := e.AsCall()
 	args := call.Args()
 	if call.IsMemberFunction() {
-		return methodTest(celexpr.Print(call.Target()), call.FunctionName(), args)
+		return method(e)
 	}
-	if call.FunctionName() == operators.In {
+	if operator, ok := connectives[call.FunctionName()]; ok {
+		node := combine(operator)
+		for _, operand := range args {
+			node.operands = append(node.operands, translate(operand))
+		}
+		return node
+	}
+	switch call.FunctionName() {
+	case operators.In:
 		return membership(args[0], args[1])
-	}
-	accepts, isComparison := map[string][]int{
-		operators.Equals: {0}, operators.NotEquals: {-1, 1},
-		operators.Less: {-1}, operators.LessEquals: {-1, 0},
-		operators.Greater: {1}, operators.GreaterEquals: {0, 1},
-	}[call.FunctionName()]
-	if !isComparison {
-		return nil
-	}
-	isOrdering := call.FunctionName() != operators.Equals && call.FunctionName() != operators.NotEquals
-	for side, sign := range []int{1, -1} {
-		v, isVariable := variableOf(args[side])
-		if !isVariable || isOrdering && v.sort == textSort {
-			continue
-		}
-		if constant, ok := constantOf(v.sort, args[1-side]); ok {
-			return &test{variable: v, constants: []value{constant},
-				holds: func(x value) bool { return slices.Contains(accepts, sign*x.compare(constant)) }}
-		}
+	case operators.Equals:
+		return equality(args[0], args[1])
+	case operators.NotEquals:
+		return negate(equality(args[0], args[1]))
+	case operators.Less:
+		return less(args[0], args[1])
+	case operators.Greater:
+		return less(args[1], args[0])
+	case operators.LessEquals:
+		return negate(less(args[1], args[0]))
+	case operators.GreaterEquals:
+		return negate(less(args[0], args[1]))
+	case operators.Has:
+		return hasField(args)
 	}
 	return nil
 }
 
-func variableOf(e ast.Expr) (variable, bool) {
-	name := celexpr.Print(e)
-	if s, known := attributes[name]; known {
-		return variable{sort: s, attribute: name}, true
+func negate(l *logic) *logic {
+	if l == nil {
+		return nil
 	}
-	isGetter := e.Kind() == ast.CallKind && e.AsCall().IsMemberFunction() && slices.Contains(timeGetters, e.AsCall().FunctionName())
-	return variable{sort: intSort, attribute: name, opaque: true}, isGetter
+	return combine(not, l)
 }
 
-func constantOf(s sort, e ast.Expr) (value, bool) {
-	switch s {
-	case textSort:
-		text, ok := literal[types.String](e)
-		return value{text: string(text)}, ok
-	case intSort:
-		number, ok := literal[types.Int](e)
-		return value{number: int64(number)}, ok
-	default:
-		instant, ok := instantOf(e)
-		return instantValue(instant), ok && isInRange(instant)
+// less translates a < b.
+func less(a, b ast.Expr) *logic {
+	if l := ordered(a, below, b); l != nil {
+		return l
 	}
+	return negate(ordered(b, atMost, a))
 }
 
-func membership(item, list ast.Expr) *test {
-	if level, ok := literal[types.String](item); ok && celexpr.Print(list) == accessLevels {
-		return &test{variable: variable{sort: levelSort, attribute: accessLevels, entry: string(level)}, holds: isTrue}
+func ordered(left ast.Expr, relation relation, right ast.Expr) *logic {
+	s, ok := subjectOf(left)
+	if !ok || s.valueSort() != intSort && s.valueSort() != timeSort {
+		return nil
 	}
-	v, isVariable := variableOf(item)
+	constant, ok := s.constant(right)
+	if !ok {
+		return nil
+	}
+	return s.ask(newTest(s.variable, relation, constant))
+}
+
+func equality(a, b ast.Expr) *logic {
+	if l := equalsConstant(a, b); l != nil {
+		return l
+	}
+	return equalsConstant(b, a)
+}
+
+func equalsConstant(left, right ast.Expr) *logic {
+	if truth, ok := literal[types.Bool](right); ok {
+		if truth {
+			return understand(left)
+		}
+		return negate(understand(left))
+	}
+	s, ok := subjectOf(left)
+	if !ok {
+		return nil
+	}
+	if s.valueSort() == mapSort {
+		return equalsMap(s, right)
+	}
+	constant, ok := s.constant(right)
+	if !ok {
+		return nil
+	}
+	return s.ask(newTest(s.variable, oneOf, constant))
+}
+
+func equalsMap(s subject, e ast.Expr) *logic {
+	entries, ok := stringMap(e)
+	if !ok {
+		return nil
+	}
+	keys := slices.Sorted(maps.Keys(entries))
+	same := combine(and)
+	for _, key := range keys {
+		same.operands = append(same.operands, hasEntry(s.variable, key, entries[key]))
+	}
+	same.operands = append(same.operands, onlyEntries(s.variable, keys))
+	return s.ask(same)
+}
+
+// hasEntry is false, and not an error, if the map lacks the key.
+func hasEntry(v variable, key, value string) *logic {
+	entry := v.withEntry(key)
+	return combine(and, newTest(entry, present), newTest(entry, oneOf, scalar{text: value}))
+}
+
+func onlyEntries(v variable, keys []string) *logic {
+	l := newTest(v, oneOf, textScalars(keys)...)
+	l.operator = hasOnly
+	return l
+}
+
+func textScalars(texts []string) []scalar {
+	scalars := make([]scalar, len(texts))
+	for i, text := range texts {
+		scalars[i].text = text
+	}
+	return scalars
+}
+
+// membership translates item in collection.
+func membership(item, collection ast.Expr) *logic {
+	if key, ok := stringLiteral(item); ok {
+		s, ok := subjectOf(collection)
+		if !ok || s.valueSort() != listSort && s.valueSort() != mapSort {
+			return nil
+		}
+		return s.ask(newTest(s.withEntry(key), present))
+	}
+	s, ok := subjectOf(item)
 	// Against an empty list, evaluators differ on whether an error spreads.
-	if !isVariable || list.Kind() != ast.ListKind || list.AsList().Size() == 0 {
+	if !ok || collection.Kind() != ast.ListKind || collection.AsList().Size() == 0 {
 		return nil
 	}
-	t, listed := &test{variable: v}, map[value]bool{}
-	for _, element := range list.AsList().Elements() {
-		constant, ok := constantOf(v.sort, element)
+	var constants []scalar
+	for _, element := range collection.AsList().Elements() {
+		constant, ok := s.constant(element)
 		if !ok {
 			return nil
 		}
-		t.constants, listed[constant] = append(t.constants, constant), true
+		constants = append(constants, constant)
 	}
-	t.holds = func(x value) bool { return listed[x] }
-	return t
+	return s.ask(newTest(s.variable, oneOf, constants...))
 }
 
-func methodTest(receiver, method string, args []ast.Expr) *test {
-	var texts []string
-	for _, arg := range args {
-		text, ok := literal[types.String](arg)
-		if !ok {
-			return nil
-		}
-		texts = append(texts, string(text))
-	}
-	if s, known := attributes[receiver]; known && s == textSort && len(texts) == 1 {
-		has, ok := map[string]func(s, affix string) bool{"startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix}[method]
-		if !ok {
-			return nil
-		}
-		return &test{variable: variable{attribute: receiver}, affix: method, constants: []value{{text: texts[0]}},
-			holds: func(x value) bool { return has(x.text, texts[0]) }}
-	}
-	attribute := tags
-	if name, byID := strings.CutSuffix(method, "Id"); byID {
-		attribute, method = tagIDs, name
-	}
-	switch {
-	case receiver != "resource":
+// hasField translates has(m.key). Tools mark a binding with has({}.marker), which
+// is always false.
+func hasField(args []ast.Expr) *logic {
+	if len(args) != 1 || args[0].Kind() != ast.SelectKind {
 		return nil
-	case method == "hasTagKey" && len(texts) == 1:
-		return &test{variable: variable{sort: tagSort, attribute: attribute, entry: texts[0]}, holds: isTrue}
-	case method == "matchTag" && len(texts) == 2:
-		tagged := value{text: texts[1], number: 1}
-		return &test{variable: variable{sort: tagSort, attribute: attribute, entry: texts[0]}, constants: []value{tagged},
-			holds: func(x value) bool { return x == tagged }}
+	}
+	owner, key := args[0].AsSelect().Operand(), args[0].AsSelect().FieldName()
+	if entries, ok := stringMap(owner); ok {
+		_, found := entries[key]
+		return constantLogic(outcomeOf(found))
+	}
+	s, ok := subjectOf(owner)
+	if !ok || s.valueSort() != mapSort {
+		return nil
+	}
+	return s.ask(newTest(s.withEntry(key), present))
+}
+
+var affixRelations = map[string]relation{"startsWith": startsWith, "endsWith": endsWith}
+
+func method(e ast.Expr) *logic {
+	call := e.AsCall()
+	name, args := call.FunctionName(), call.Args()
+	switch dottedName(call.Target()) {
+	case "resource":
+		return tagFunction(name, args)
+	case "compute":
+		return computeFunction(name, args)
+	case "api":
+		s, ok := subjectOf(e)
+		if !ok || s.sort != boolSort {
+			return nil
+		}
+		return s.ask(isSet(s.variable))
+	}
+	s, ok := subjectOf(call.Target())
+	if !ok || len(args) != 1 {
+		return nil
+	}
+	if relation, ok := affixRelations[name]; ok && s.valueSort() == textSort {
+		if affix, ok := stringLiteral(args[0]); ok {
+			return s.ask(newTest(s.variable, relation, scalar{text: affix}))
+		}
+	}
+	if items, ok := stringList(args[0]); ok && name == "hasOnly" && s.valueSort() == listSort {
+		return s.ask(onlyEntries(s.variable, items))
 	}
 	return nil
 }
 
-// rfc3339 is stricter than time.Parse, which takes spellings that CEL does not.
-var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
-
-func isInRange(t time.Time) bool { return t.UTC().Year() >= 1 && t.UTC().Year() <= 9999 }
-
-// instantOf evaluates timestamp, date, and either plus or minus durations.
-func instantOf(e ast.Expr) (time.Time, bool) {
-	if text, ok := stringArgument(e, "timestamp"); ok {
-		instant, err := time.Parse(time.RFC3339Nano, text)
-		return instant, err == nil && rfc3339.MatchString(text)
-	}
-	if text, ok := stringArgument(e, "date"); ok {
-		instant, err := time.Parse(time.DateOnly, text)
-		return instant, err == nil
-	}
-	operator := celexpr.Operator(e)
-	if operator != operators.Add && operator != operators.Subtract {
-		return time.Time{}, false
-	}
-	base, offset := e.AsCall().Args()[0], e.AsCall().Args()[1]
-	if operator == operators.Add && celexpr.Operator(base) == "duration" {
-		base, offset = offset, base
-	}
-	text, _ := stringArgument(offset, "duration")
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration == -duration && duration != 0 {
-		return time.Time{}, false
-	}
-	if operator == operators.Subtract {
-		duration = -duration
-	}
-	instant, ok := instantOf(base)
-	return instant.Add(duration), ok && isInRange(instant)
+var tagFunctions = map[string]struct {
+	attribute string
+	arguments int
+}{
+	"hasTagKey": {Tags, 1}, "hasTagKeyId": {TagIDs, 1},
+	"matchTag": {Tags, 2}, "matchTagId": {TagIDs, 2},
 }
 
-func stringArgument(e ast.Expr, function string) (string, bool) {
-	if celexpr.Operator(e) != function || len(e.AsCall().Args()) != 1 {
-		return "", false
+func tagFunction(name string, args []ast.Expr) *logic {
+	function, known := tagFunctions[name]
+	texts, ok := stringLiterals(args)
+	if !known || !ok || len(texts) != function.arguments {
+		return nil
 	}
-	text, ok := literal[types.String](e.AsCall().Args()[0])
-	return string(text), ok
+	tags := subject{variable: variable{attribute: function.attribute, sort: mapSort}}
+	if len(texts) == 1 {
+		return tags.ask(newTest(tags.withEntry(texts[0]), present))
+	}
+	return tags.ask(hasEntry(tags.variable, texts[0], texts[1]))
+}
+
+func computeFunction(name string, args []ast.Expr) *logic {
+	if name == "isForwardingRuleCreationOperation" && len(args) == 0 {
+		return isSet(variable{attribute: ForwardingRule, sort: boolSort})
+	}
+	if name != "matchLoadBalancingSchemes" || len(args) != 1 {
+		return nil
+	}
+	schemes, ok := stringList(args[0])
+	if !ok || len(schemes) == 0 {
+		return nil
+	}
+	return newTest(variable{attribute: LoadBalancingScheme, sort: textSort}, oneOf, textScalars(schemes)...)
 }

@@ -1,0 +1,166 @@
+package iampolicy
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+)
+
+// A Request asks whether one member holds one role. Only Member and Role are
+// needed. A field that is left at its zero value is unknown, unless Complete is
+// set. A slice or map that is empty but not nil is known to be empty.
+type Request struct {
+	Member Member
+	Role   Role
+	// Groups lists the groups that hold the member, directly or through other
+	// groups. Unless it is nil, the member is in no other group. It may also list
+	// other sets that hold the member, such as a domain or a principalSet.
+	Groups []Member
+
+	// Time is request.time.
+	Time time.Time
+	// Host and Path are request.host and request.path.
+	Host, Path string
+	// AccessLevels is request.auth.access_levels.
+	AccessLevels []string
+
+	// ResourceName, ResourceType and ResourceService are resource.name,
+	// resource.type and resource.service. The type implies the service.
+	ResourceName, ResourceType, ResourceService string
+	// Tags holds the resource's tags by name, as in "123456789012/env": "prod".
+	Tags map[string]string
+	// TagIDs holds them by ID, as in "tagKeys/123": "tagValues/456".
+	TagIDs map[string]string
+
+	// DestinationIP is destination.ip.
+	DestinationIP string
+	// DestinationPort is destination.port.
+	DestinationPort int
+
+	// PrincipalType and PrincipalSubject are principal.type and principal.subject.
+	PrincipalType, PrincipalSubject string
+
+	// CreatesForwardingRule answers compute.isForwardingRuleCreationOperation.
+	CreatesForwardingRule *bool
+	// LoadBalancingScheme is what compute.matchLoadBalancingSchemes looks for.
+	LoadBalancingScheme string
+
+	// API holds what api.getAttribute returns, by name. A value is a string, a bool,
+	// an integer, or a slice or map of strings. A nil value says that the request
+	// lacks the attribute, so that the default applies.
+	API map[string]any
+
+	// Complete says that the request has nothing but what is given here. Any other
+	// attribute is missing, and the member is in no group, domain or other set but
+	// those in Groups and those that its name shows, such as allUsers or its pool.
+	Complete bool
+
+	// exact holds what a witness gives and no field can, such as an empty name.
+	exact map[string]string
+}
+
+// RequestFor returns the request of a witness from [Policy.CompareAccess]. One of
+// the two policies evaluates it to Yes, and the other to No.
+func RequestFor(witness gcpcanon.Witness) Request {
+	r := Request{Member: Member{witness.Request["member"]}, Role: Role(witness.Request["role"]), Complete: true}
+	for attribute, text := range witness.Request {
+		if attribute == "member" || attribute == "role" || r.set(attribute, text) {
+			continue
+		}
+		if r.exact == nil {
+			r.exact = map[string]string{}
+		}
+		r.exact[attribute] = text
+	}
+	return r
+}
+
+// set reports whether a field now holds the attribute.
+func (r *Request) set(attribute, text string) bool {
+	if field, ok := r.textFields()[attribute]; ok {
+		*field = text
+		return text != ""
+	}
+	if name, ok := strings.CutPrefix(attribute, condition.APIPrefix); ok {
+		var value any
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if decoder.Decode(&value) != nil {
+			return false
+		}
+		if r.API == nil {
+			r.API = map[string]any{}
+		}
+		r.API[name] = value
+		return true
+	}
+	switch attribute {
+	case condition.Time:
+		return r.Time.UnmarshalText([]byte(text)) == nil && !r.Time.IsZero()
+	case condition.DestinationPort:
+		r.DestinationPort, _ = strconv.Atoi(text) // What is no number leaves it zero.
+		return r.DestinationPort != 0
+	case condition.AccessLevels:
+		return json.Unmarshal([]byte(text), &r.AccessLevels) == nil
+	case condition.Tags:
+		return json.Unmarshal([]byte(text), &r.Tags) == nil
+	case condition.TagIDs:
+		return json.Unmarshal([]byte(text), &r.TagIDs) == nil
+	case condition.ForwardingRule:
+		return json.Unmarshal([]byte(text), &r.CreatesForwardingRule) == nil
+	}
+	return false
+}
+
+func (r *Request) textFields() map[string]*string {
+	return map[string]*string{
+		condition.Host: &r.Host, condition.Path: &r.Path, condition.DestinationIP: &r.DestinationIP,
+		condition.ResourceName: &r.ResourceName, condition.ResourceType: &r.ResourceType, condition.ResourceService: &r.ResourceService,
+		condition.PrincipalType: &r.PrincipalType, condition.PrincipalSubject: &r.PrincipalSubject,
+		condition.LoadBalancingScheme: &r.LoadBalancingScheme,
+	}
+}
+
+// attributes returns the request as conditions see it.
+func (r *Request) attributes() condition.Request {
+	values := map[string]condition.Value{}
+	for attribute, text := range r.exact {
+		values[attribute] = condition.Parse(attribute, text)
+	}
+	for attribute, field := range r.textFields() {
+		if *field != "" {
+			values[attribute] = condition.Text(*field)
+		}
+	}
+	if !r.Time.IsZero() {
+		values[condition.Time] = condition.Instant(r.Time)
+	}
+	if r.DestinationPort != 0 {
+		values[condition.DestinationPort] = condition.Int(int64(r.DestinationPort))
+	}
+	if r.AccessLevels != nil {
+		values[condition.AccessLevels] = condition.List(r.AccessLevels...)
+	}
+	if r.Tags != nil {
+		values[condition.Tags] = condition.Map(r.Tags)
+	}
+	if r.TagIDs != nil {
+		values[condition.TagIDs] = condition.Map(r.TagIDs)
+	}
+	if r.CreatesForwardingRule != nil {
+		values[condition.ForwardingRule] = condition.Bool(*r.CreatesForwardingRule)
+	}
+	for name, value := range r.API {
+		attribute := condition.APIPrefix + name
+		values[attribute] = condition.Value{}
+		if value != nil {
+			encoded, _ := json.Marshal(value) // What does not encode is parsed as unknown.
+			values[attribute] = condition.Parse(attribute, string(encoded))
+		}
+	}
+	return condition.Request{Values: values, Complete: r.Complete}
+}

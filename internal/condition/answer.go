@@ -1,0 +1,131 @@
+package condition
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// An Answer says which requests meet a formula. With neither an example nor a
+// doubt, it is a proof that none does. Answers are shared: do not change one.
+type Answer struct {
+	// Examples has a request for each way of meeting the formula, grouped.
+	Examples []Example
+	// Doubt names the one thing that stands in the way of a proof or, if there are
+	// examples, of showing the rest.
+	Doubt string
+}
+
+// Never reports whether it is proved that no request meets the formula.
+func (a Answer) Never() bool { return len(a.Examples) == 0 && a.Doubt == "" }
+
+// Find returns the requests that meet f.
+func (p *Prover) Find(f *Formula) Answer { return p.Gain(p.Any(), f) }
+
+// Gain returns the requests that meet new and do not meet old.
+func (p *Prover) Gain(old, new *Formula) Answer {
+	// The members of one binding all ask the same question.
+	question := [2]*Formula{old, new}
+	answer, asked := p.answers[question]
+	if !asked {
+		p.budget.Begin()
+		answer = p.gain(old, new)
+		p.answers[question] = answer
+	}
+	return answer
+}
+
+func (p *Prover) gain(old, new *Formula) Answer {
+	if old.isEmpty(allOf) {
+		return Answer{}
+	}
+	// What the old side allows in the same words needs no parsing, and no budget:
+	// a removal is proved safe however hard its conditions are.
+	isOld := map[*Formula]bool{}
+	for _, way := range old.alternatives(nil) {
+		isOld[way] = true
+	}
+	added := slices.DeleteFunc(new.alternatives(nil), func(way *Formula) bool { return isOld[way] })
+	p.budget.Spend(len(isOld) + len(added))
+	if len(added) == 0 {
+		return Answer{}
+	}
+	f := p.All(p.Any(added...), p.Not(old))
+	s := newSearch(p.budget, Request{}, f)
+	if s == nil {
+		return Answer{Doubt: proof.OverBudget}
+	}
+	s.unchanged = sharedLeaves(p.budget, old, new)
+	return s.answer(f)
+}
+
+// alternatives appends formulas of which f says that any is met.
+func (f *Formula) alternatives(list []*Formula) []*Formula {
+	if f.kind != anyOf {
+		return append(list, f)
+	}
+	for _, part := range f.parts {
+		list = part.alternatives(list)
+	}
+	return list
+}
+
+func sharedLeaves(budget *proof.Budget, old, new *Formula) map[*Formula]bool {
+	isOld, shared := map[*Formula]bool{}, map[*Formula]bool{}
+	old.eachLeaf(budget, func(leaf *Formula) { isOld[leaf] = true })
+	new.eachLeaf(budget, func(leaf *Formula) { shared[leaf] = isOld[leaf] })
+	return shared
+}
+
+func (s *search) answer(f *Formula) Answer {
+	g := s.goalOf(f, false)
+	claims, possible := s.mayBeMet(g)
+	if s.budget.Exhausted() {
+		return Answer{Doubt: proof.OverBudget}
+	}
+	if !possible {
+		return Answer{}
+	}
+	// A request that lacks an attribute is shown only if nothing else will do.
+	for _, allPresent := range []bool{true, false} {
+		if first, ok := s.findInstance(g, f, allPresent); ok {
+			all := survey{search: s, formula: f, allPresent: allPresent, found: []instance{first}}
+			all.explore(g, nil)
+			return Answer{Examples: describe(all.found), Doubt: all.doubt(g)}
+		}
+	}
+	if cause := opaqueCause(claims); cause != "" {
+		return Answer{Doubt: cause}
+	}
+	if s.budget.Exhausted() {
+		return Answer{Doubt: proof.OverBudget}
+	}
+	return Answer{Doubt: s.unbuiltCause(claims)}
+}
+
+func opaqueCause(claims []*claim) string {
+	for _, c := range claims {
+		if c.test.variable.isOpaque() {
+			return "it depends on " + c.test.variable.name()
+		}
+	}
+	return ""
+}
+
+// unbuiltCause names the attribute for which no value was found, although none
+// was ruled out.
+func (s *search) unbuiltCause(claims []*claim) string {
+	attribute := "the request"
+	for _, c := range claims {
+		v := c.test.variable
+		about := slices.DeleteFunc(slices.Clone(claims), func(other *claim) bool { return other.test.variable.attribute != v.attribute })
+		if _, ok := s.valueFor(about); ok {
+			continue
+		}
+		attribute = v.attribute
+		if name := v.clock.zone.name; name != "" {
+			return "it depends on the rules of the time zone " + name + ", which can change"
+		}
+	}
+	return "it depends on whether " + attribute + " can meet all its tests at once"
+}

@@ -1,0 +1,142 @@
+package condition
+
+import "github.com/gcpcanon/gcpcanon/internal/proof"
+
+// A goal is a formula in the shape that the search needs. It has two values and
+// no negation: it is all of its parts, any of them, or one claim.
+type goal struct {
+	all   bool
+	parts []*goal
+	claim *claim
+	// unchanged marks a condition that both sides of a comparison have.
+	unchanged bool
+}
+
+// A claim says that a test has an outcome or, if negated, that it has another.
+type claim struct {
+	test     *test
+	outcome  outcomes
+	negated  bool
+	variable int       // The variable's place in the search.
+	values   proof.Set // The values of its domain for which the claim holds.
+	// presentValues is values without the missing one.
+	presentValues proof.Set
+}
+
+func (c *claim) holds(x scalar) bool { return (c.test.on(x) == c.outcome) != c.negated }
+
+// fits reports whether claims about one attribute all hold for a value of it.
+func fits(claims []*claim, attribute Value) bool {
+	for _, c := range claims {
+		if !c.holds(c.test.variable.of(attribute)) {
+			return false
+		}
+	}
+	return true
+}
+
+func constantGoal(met bool) *goal { return &goal{all: met} }
+
+// joinGoals returns all or any of the parts, without those that are constant.
+func joinGoals(all bool, parts ...*goal) *goal {
+	joined := &goal{all: all}
+	for _, part := range parts {
+		isConstant := part.claim == nil && len(part.parts) == 0
+		if !isConstant {
+			joined.parts = append(joined.parts, part)
+		} else if part.all != all {
+			return part
+		}
+	}
+	if len(joined.parts) == 1 {
+		return joined.parts[0]
+	}
+	return joined
+}
+
+func (g *goal) eachClaim(visit func(*claim)) {
+	if g.claim != nil {
+		visit(g.claim)
+	}
+	for _, part := range g.parts {
+		part.eachClaim(visit)
+	}
+}
+
+// goalOf returns the goal that f is met or, if negated, that it is not.
+func (s *search) goalOf(f *Formula, negated bool) *goal {
+	if f.kind == negation {
+		return s.goalOf(f.parts[0], !negated)
+	}
+	if f.isLeaf() {
+		g := s.hasOutcome(f.logic(), outcomeOf(f.kind != isFalse), negated)
+		g.unchanged = s.unchanged[f]
+		return g
+	}
+	parts := make([]*goal, len(f.parts))
+	for i, part := range f.parts {
+		parts[i] = s.goalOf(part, negated)
+	}
+	return joinGoals((f.kind == allOf) != negated, parts...)
+}
+
+// hasOutcome returns the goal that l is true, or that it is false, or the negation
+// of either. An error is neither, which is all that three values need.
+func (s *search) hasOutcome(l *logic, outcome outcomes, negated bool) *goal {
+	switch l.operator {
+	case failure:
+		return constantGoal(negated)
+	case not:
+		return s.hasOutcome(l.operands[0], outcome.not(), negated)
+	case and, or:
+		parts := make([]*goal, len(l.operands))
+		for i, operand := range l.operands {
+			parts[i] = s.hasOutcome(operand, outcome, negated)
+		}
+		needsAll := (l.operator == and) == (outcome == mayBeTrue)
+		return joinGoals(needsAll != negated, parts...)
+	case ifElse:
+		return joinGoals(false,
+			joinGoals(true, s.hasOutcome(l.operands[0], mayBeTrue, false), s.hasOutcome(l.operands[1], outcome, negated)),
+			joinGoals(true, s.hasOutcome(l.operands[0], mayBeFalse, false), s.hasOutcome(l.operands[2], outcome, negated)))
+	}
+	if _, known := s.known.lookUp(l.test.variable); known {
+		return constantGoal((l.on(s.known) == outcome) != negated)
+	}
+	if l.operator == hasOnly {
+		return s.hasOutcome(s.noOtherEntry(l.test), outcome, negated)
+	}
+	return s.claimGoal(l.test, outcome, negated)
+}
+
+// noOtherEntry spells out hasOnly: every entry that the test does not list is
+// absent, be it one that the question names elsewhere or any other.
+func (s *search) noOtherEntry(only *test) *logic {
+	some := combine(or)
+	entries := s.entries[only.variable]
+	if !s.budget.Spend(nodeCost * len(entries)) {
+		return some
+	}
+	for _, entry := range entries {
+		if entry.part == otherEntries || !only.listed[scalar{text: entry.entry}] {
+			some.operands = append(some.operands, newTest(entry, present))
+		}
+	}
+	return combine(not, some)
+}
+
+func (s *search) claimGoal(t *test, outcome outcomes, negated bool) *goal {
+	c := &claim{test: t, outcome: outcome, negated: negated, variable: s.index[t.variable]}
+	domain := s.domains[c.variable]
+	c.values, c.presentValues = proof.NewSet(len(domain)), proof.NewSet(len(domain))
+	for i, x := range domain {
+		if !c.holds(x) {
+			continue
+		}
+		c.values.Add(i)
+		if !x.missing {
+			c.presentValues.Add(i)
+		}
+	}
+	return &goal{claim: c}
+}

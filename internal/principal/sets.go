@@ -1,0 +1,62 @@
+package principal
+
+import (
+	"regexp"
+	"strings"
+)
+
+// poolSyntax matches a member of an identity pool. It captures the pool, which is
+// a workforce pool, a workload pool or the trust domain of agents, and the rest.
+var poolSyntax = regexp.MustCompile(`(?s)^principal(?:Set)?://(` +
+	`iam\.googleapis\.com/locations/[^/]+/workforcePools/[^/]+|` +
+	`iam\.googleapis\.com/projects/[^/]+/locations/[^/]+/workloadIdentityPools/[^/]+|` +
+	`[^/]+\.system\.id\.goog)/(.+)$`)
+
+// Pool returns the identity pool of a principal or principalSet, such as
+// "iam.googleapis.com/locations/global/workforcePools/staff", and what follows it.
+// Both are empty for any other member.
+func Pool(member string) (pool, rest string) {
+	parts := poolSyntax.FindStringSubmatch(member)
+	if parts == nil {
+		return "", ""
+	}
+	return parts[1], parts[2]
+}
+
+// EnclosingSets returns the other principalSets that hold all of a member, as its
+// name alone shows: its whole pool and, for a GKE workload, its namespace.
+func EnclosingSets(member string) []string {
+	pool, rest := Pool(member)
+	if pool == "" || rest == "*" && strings.HasPrefix(member, "principalSet:") {
+		return nil
+	}
+	sets := []string{"principalSet://" + pool + "/*"}
+	parts := strings.Split(rest, "/")
+	isWorkload := len(parts) == 5 && parts[0] == "subject" && parts[1] == "ns" && parts[3] == "sa"
+	if isWorkload && strings.HasSuffix(pool, gkePoolSuffix) {
+		sets = append(sets, "principalSet://"+pool+"/namespace/"+parts[2])
+	}
+	return sets
+}
+
+const gkePoolSuffix = ".svc.id.goog"
+
+var legacyGKESyntax = regexp.MustCompile(`^serviceAccount:([^\[/]+\.svc\.id\.goog)\[([^/]+)/([^/]+)\]$`)
+
+// GKEAlias returns one spelling for the two ways to name a member of a GKE pool,
+// or "" for any other member. The legacy way lacks the project's number, so the
+// alias has a dash in its place.
+func GKEAlias(member string) string {
+	if !strings.Contains(member, gkePoolSuffix) {
+		return ""
+	}
+	const pools = "://iam.googleapis.com/projects/-/locations/global/workloadIdentityPools/"
+	if parts := legacyGKESyntax.FindStringSubmatch(member); parts != nil {
+		return "principal" + pools + parts[1] + "/subject/ns/" + parts[2] + "/sa/" + parts[3]
+	}
+	pool, rest := Pool(member)
+	if !strings.HasSuffix(pool, gkePoolSuffix) {
+		return ""
+	}
+	return Split(member).Type + pools + pool[strings.LastIndexByte(pool, '/')+1:] + "/" + rest
+}
