@@ -31,17 +31,20 @@ var (
 var (
 	// ErrInvalid means that an argument or a value cannot be used as it is.
 	ErrInvalid = errors.New("invalid value")
-	// ErrNotFound means that the entry to be edited is not there.
+	// ErrNotFound means that the entry to be edited is not there, or that the
+	// server does not have the resource.
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that the edit would overwrite or remove something that
-	// it did not address.
+	// it did not address, or that the server refused a write because someone
+	// else wrote first.
 	ErrConflict = errors.New("conflict")
 	// ErrHiddenCondition means that a policy was read without asking for
 	// version 3. Writing it back would destroy its conditions.
 	ErrHiddenCondition = errors.New("policy has hidden conditions")
 	// ErrLossy means that the type converted to has no place for some field.
 	ErrLossy = errors.New("conversion would lose a field")
-	// ErrUnconfirmed means that a write could not be seen to hold.
+	// ErrUnconfirmed means that a write was sent and could not be seen to hold.
+	// It may still have taken effect.
 	ErrUnconfirmed = errors.New("write not confirmed")
 )
 
@@ -60,6 +63,9 @@ type ParseError struct {
 
 // Error returns the line, path, cause and detail on one line.
 func (e *ParseError) Error() string {
+	if e == nil {
+		return "<nil>"
+	}
 	message := ""
 	if e.Line > 0 {
 		message += "line " + strconv.Itoa(e.Line) + ": "
@@ -74,4 +80,9 @@ func (e *ParseError) Error() string {
 }
 
 // Unwrap returns the cause.
-func (e *ParseError) Unwrap() error { return e.Cause }
+func (e *ParseError) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.Cause
+}

@@ -2,6 +2,7 @@ package gcpcanon
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -20,3 +21,12 @@ func (p Patch) IsEmpty() bool { return len(p.Mask) == 0 }
 
 // UpdateMask returns Mask as the updateMask parameter takes it.
 func (p Patch) UpdateMask() string { return strings.Join(p.Mask, ",") }
+
+// HasEtag reports whether the patch carries an etag, so that the server refuses
+// it if someone else has written since the read. A patch without one overwrites
+// whatever others did to the fields in its mask.
+//
+// A patch has no etag if the live resource had none. Functions never have one,
+// and neither does a perimeter that was read through accesscontextmanagerpb,
+// whose messages lack the field.
+func (p Patch) HasEtag() bool { return slices.Contains(p.Mask, "etag") }

@@ -2,30 +2,41 @@ package gcpcanon
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
-// Backoff says how a safe write waits between attempts. Each pause is random,
-// up to a ceiling that starts at Initial and grows by Multiplier until Max. A
-// Retry-After from the server is added to it. A field left zero takes the
-// default of the API; docs/writes.md lists those.
+// Backoff says how a safe write waits between attempts, and when it gives up. A
+// field left zero takes the default of the API; docs/writes.md lists those.
+//
+// After losing to another writer, a call pauses for a random time up to a
+// ceiling that starts at Initial and grows by Multiplier until Max. A failure
+// that no other writer caused, such as a broken connection, takes a shorter
+// pause. Any delay that the server asks for is added.
 type Backoff struct {
-	Initial     time.Duration
-	Max         time.Duration
-	Multiplier  float64
+	Initial    time.Duration
+	Max        time.Duration
+	Multiplier float64
+	// MaxAttempts, if it is set, limits all attempts, whatever made them fail.
+	// By default an attempt that lost to another writer is not counted, and a
+	// call gives up after 12 other failures in a row.
 	MaxAttempts int
+	// Timeout limits the whole call, including the time that it waits its turn.
+	Timeout time.Duration
 }
 
 // A WriteResult is the outcome of a safe write. With an error it is zero.
 type WriteResult[T any] struct {
-	// Stored is what the server holds now.
+	// Stored is what the server holds now. It includes the edits of any callers
+	// who shared the write.
 	Stored T
-	// Diff is what this write changed, without what others changed meanwhile.
-	// It is empty if only twin rules were removed.
+	// Diff is what this caller's edit changed, without what others changed. It
+	// is empty if the edit only removed copies of a rule.
 	Diff Diff
-	// Written is false if there was nothing to write.
+	// Written is false if the edit left nothing to write.
 	Written bool
-	// Writes counts the write requests that were sent, refused ones included.
+	// Writes counts the write requests that were sent for this call, refused
+	// ones included. A request that callers shared counts for each of them.
 	Writes int
 }
 
@@ -34,15 +45,19 @@ type WriteResult[T any] struct {
 type RetryError struct {
 	Attempts int
 	// Last is why the last attempt failed. For an answer from Google it wraps a
-	// *googleapi.Error.
+	// *googleapi.Error, or the error of your own store.
 	Last error
-	// Context is the context's error, if that ended the retries.
+	// Context is the context's error, if that ended the retries. It is nil if
+	// the Timeout or the attempts of the [Backoff] ran out.
 	Context error
 }
 
 // Error says how many attempts were made, and why the last one failed.
 func (e *RetryError) Error() string {
-	if e.Context != nil {
+	switch {
+	case e == nil:
+		return "<nil>"
+	case e.Context != nil:
 		return fmt.Sprintf("%v after %d attempts: %v", e.Context, e.Attempts, e.Last)
 	}
 	return fmt.Sprintf("gave up after %d attempts: %v", e.Attempts, e.Last)
@@ -50,8 +65,8 @@ func (e *RetryError) Error() string {
 
 // Unwrap returns Last, and Context if it is set.
 func (e *RetryError) Unwrap() []error {
-	if e.Context != nil {
-		return []error{e.Last, e.Context}
+	if e == nil {
+		return nil
 	}
-	return []error{e.Last}
+	return slices.DeleteFunc([]error{e.Last, e.Context}, func(err error) bool { return err == nil })
 }

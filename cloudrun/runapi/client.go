@@ -2,16 +2,16 @@ package runapi
 
 import (
 	"context"
-	"fmt"
+	"log/slog"
 	"net/http"
-	"net/url"
 	"time"
 
+	functionsv2 "google.golang.org/api/cloudfunctions/v2"
 	"google.golang.org/api/option"
+	runv2 "google.golang.org/api/run/v2"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
-	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
 	"github.com/gcpcanon/gcpcanon/internal/rest"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
@@ -26,25 +26,29 @@ var (
 // that no Go type knows survive. It is safe for concurrent use; set its fields
 // before the first call. A malformed name gives [gcpcanon.ErrInvalid].
 type Client struct {
-	// Backoff paces retries.
+	// Backoff paces retries, and limits how long a call may take.
 	Backoff gcpcanon.Backoff
 	// Settle is how long [Client.HoldPolicy] watches a policy before it trusts
 	// it. Zero means 15 seconds.
 	Settle time.Duration
+	// Logger gets a record of each attempt and pause, with no member or token in
+	// it. Pauses of five seconds or more have the level Info, and the others
+	// Debug. Nil means slog's default logger.
+	Logger *slog.Logger
 
 	run, functions *rest.Client
-	iam            iamapi.Client
+	iam            *iamapi.Client
 }
 
 // NewClient returns a client. The options are those of Google's own clients:
 // option.WithHTTPClient brings your own, and option.WithEndpoint applies to
 // both APIs.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	run, err := rest.Dial(ctx, "run", opts)
+	run, err := rest.Dial(ctx, opts, runv2.NewService, func(s *runv2.Service) string { return s.BasePath })
 	if err != nil {
 		return nil, err
 	}
-	functions, err := rest.Dial(ctx, "cloudfunctions", opts)
+	functions, err := rest.Dial(ctx, opts, functionsv2.NewService, func(s *functionsv2.Service) string { return s.BasePath })
 	if err != nil {
 		return nil, err
 	}
@@ -52,59 +56,28 @@ func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error
 	if err != nil {
 		return nil, err
 	}
-	return &Client{run: run, functions: functions, iam: *iam}, nil
+	return &Client{run: run, functions: functions, iam: iam}, nil
+}
+
+// settings checks the client and a name, and returns how to retry calls about it.
+func (c *Client) settings(names rest.Pattern, name string) (retry.Settings, error) {
+	if c == nil || c.run == nil {
+		return retry.Settings{}, rest.ErrNoClient
+	}
+	if err := names.Check(name); err != nil {
+		return retry.Settings{}, err
+	}
+	return retry.NewSettings(c.Backoff, retry.Default, c.Logger, name), nil
 }
 
 // GetService returns the service projects/P/locations/L/services/S, in v2. It
-// retries transient failures.
+// retries failures that may pass.
 func (c *Client) GetService(ctx context.Context, name string) (cloudrun.Workload, error) {
-	if err := serviceNames.Check(name); err != nil {
+	settings, err := c.settings(serviceNames, name)
+	if err != nil {
 		return cloudrun.Workload{}, err
 	}
-	return retry.Read(ctx, c.Backoff, func(ctx context.Context) (cloudrun.Workload, error) {
-		return rest.Get(ctx, c.run, "v2/"+name, nil, cloudrun.Parse)
+	return retry.Read(ctx, settings, func(ctx context.Context) (cloudrun.Workload, error) {
+		return rest.Read(ctx, c.run, rest.Request{Method: http.MethodGet, Path: "v2/" + name}, cloudrun.Parse)
 	})
-}
-
-// GetFunction returns the function projects/P/locations/L/functions/F. It
-// retries transient failures.
-func (c *Client) GetFunction(ctx context.Context, api cloudrun.API, name string) (function.Function, error) {
-	if err := checkFunction(api, name); err != nil {
-		return function.Function{}, err
-	}
-	return retry.Read(ctx, c.Backoff, func(ctx context.Context) (function.Function, error) {
-		return rest.Get(ctx, c.functions, string(api)+"/"+name, nil, function.Parse)
-	})
-}
-
-// UpdateFunction sends a plan, waits for the deployment, and returns the
-// function as it is stored then. For an empty plan it only reads.
-//
-// Functions have no etag, so a change that someone else made to a masked field
-// since the plan is overwritten. After a conflict or a lost reply the same
-// request is sent again; a deployment that fails is not.
-func (c *Client) UpdateFunction(ctx context.Context, plan function.Plan) (function.Function, error) {
-	if err := checkFunction(plan.API, plan.Name); err != nil {
-		return function.Function{}, err
-	}
-	backoff := retry.WithDefaults(c.Backoff, retry.Default)
-	err := retry.Do(ctx, backoff, func() (again bool, err error) {
-		if plan.IsEmpty() {
-			return false, nil
-		}
-		err = c.functions.Patch(ctx, string(plan.API), plan.Name, url.Values{}, plan.Patch, backoff)
-		// A build that breaks can end its operation with a 500, and would again.
-		return retry.IsConflict(err) || retry.IsTransient(err) && retry.Code(err) != http.StatusInternalServerError, err
-	})
-	if err != nil {
-		return function.Function{}, err
-	}
-	return c.GetFunction(ctx, plan.API, plan.Name)
-}
-
-func checkFunction(api cloudrun.API, name string) error {
-	if api != cloudrun.V1 && api != cloudrun.V2 {
-		return fmt.Errorf("%w: there is no API %q", gcpcanon.ErrInvalid, api)
-	}
-	return functionNames.Check(name)
 }

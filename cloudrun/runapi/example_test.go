@@ -9,14 +9,16 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/cloudrun/runapi"
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 func ExampleClient_HoldPolicy() {
 	const name = "projects/example-app/locations/europe-west1/services/api"
-	fake := testutil.NewFake(nil, testutil.Faults{InMemory: true}) // stands in for Google
-	fake.Put(name, `{"uid": "5f0c"}`)
+	fake := gcptest.New(gcptest.Faults{}) // stands in for Google
+	if err := fake.Put(name, `{"uid": "5f0c"}`); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := context.Background()
 	client, err := runapi.NewClient(ctx, fake.Options()...) // no options for Google itself
@@ -36,8 +38,10 @@ func ExampleClient_HoldPolicy() {
 
 func ExampleClient_UpdateFunction() {
 	const name = "projects/example-app/locations/europe-west1/functions/hello"
-	fake := testutil.NewFake(nil, testutil.Faults{InMemory: true}) // stands in for Google
-	fake.Put(name, `{"name": "`+name+`", "serviceConfig": {"serviceAccountEmail": "runner@example.com"}}`)
+	fake := gcptest.New(gcptest.Faults{}) // stands in for Google
+	if err := fake.Put(name, `{"name": "`+name+`", "serviceConfig": {"serviceAccountEmail": "runner@example.com"}}`); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := context.Background()
 	client, err := runapi.NewClient(ctx, fake.Options()...) // no options for Google itself

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/googleapis/gax-go/v2"
@@ -12,6 +14,8 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
+	"github.com/gcpcanon/gcpcanon/internal/combine"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
@@ -34,61 +38,109 @@ type HeldPolicy struct {
 // projects/P/locations/L/services/S hold. A policy goes with its service, so
 // one written around a replacement can vanish although the write succeeded.
 //
-// It applies edit as iamapi.Update does, reads the policy back three times over
-// [Client.Settle], and confirms that edit finds nothing more to do and that the
-// uid has not changed. If either fails it starts again, on the service that
-// exists then. If it cannot confirm the policy, the error is
+// It applies edit as iamapi.Client.Update does, reads the policy back three
+// times over [Client.Settle], and confirms that edit finds nothing more to do
+// and that the uid has not changed. If either fails it starts again, on the
+// service that exists then. If it cannot confirm the policy, the error is
 // [gcpcanon.ErrUnconfirmed]. A loss after Settle is out of its sight.
+//
+// A service that is missing may be between its deletion and its replacement, so
+// HoldPolicy waits for it. If none appears before the attempts run out, which by
+// default takes about four minutes, the error is [gcpcanon.ErrNotFound].
 func (c *Client) HoldPolicy(ctx context.Context, service string, edit func(iampolicy.Policy) (iampolicy.Policy, error)) (HeldPolicy, error) {
-	var held HeldPolicy
-	err := retry.Do(ctx, c.Backoff, func() (again bool, err error) {
-		err = c.hold(ctx, service, edit, &held)
-		return errors.Is(err, errSlipped), err
+	settings, err := c.settings(serviceNames, service)
+	if err != nil {
+		return HeldPolicy{}, err
+	}
+	if edit == nil {
+		return HeldPolicy{}, combine.ErrNilEdit
+	}
+	h := holder{client: c, iam: *c.iam, settings: settings, service: service, callersEdit: edit}
+	h.iam.Backoff, h.iam.Logger = c.Backoff, c.Logger
+	err = retry.Do(ctx, settings, func(ctx context.Context) (retry.Cause, error) {
+		err := h.attempt(ctx)
+		// An edit may fail with a 404 of its own, which says nothing of the service.
+		isMissing := retry.Status(err) == http.StatusNotFound && !errors.Is(err, h.editErr)
+		if isMissing || errors.Is(err, errSlipped) {
+			return retry.Unsettled, err
+		}
+		return retry.Final, err
 	})
 	if err != nil {
 		return HeldPolicy{}, err
 	}
-	return held, nil
+	return h.held, nil
 }
 
-func (c *Client) hold(ctx context.Context, service string, edit func(iampolicy.Policy) (iampolicy.Policy, error), held *HeldPolicy) error {
-	iam := c.iam
-	iam.Backoff = c.Backoff
-	before, err := c.GetService(ctx, service)
+// A holder is one call of HoldPolicy.
+type holder struct {
+	client      *Client
+	iam         iamapi.Client
+	settings    retry.Settings
+	service     string
+	callersEdit func(iampolicy.Policy) (iampolicy.Policy, error)
+
+	editErr error // from the last run of the edit that failed
+	held    HeldPolicy
+}
+
+func (h *holder) edit(policy iampolicy.Policy) (iampolicy.Policy, error) {
+	edited, err := combine.Apply(h.callersEdit, policy)
+	if err != nil {
+		h.editErr = err
+	}
+	return edited, err
+}
+
+func (h *holder) attempt(ctx context.Context) error {
+	before, err := h.client.GetService(ctx, h.service)
 	if err != nil {
 		return err
 	}
-	result, err := iam.Update(ctx, service, edit)
+	result, err := h.iam.Update(ctx, h.service, h.edit)
 	if err != nil {
 		return err
 	}
-	if held.Writes += result.Writes; result.Written {
-		held.Diff, held.Written = result.Diff, true
+	h.held.Writes += result.Writes
+	if result.Written {
+		h.held.Diff, h.held.Written = result.Diff, true
 	}
-	unconfirmed := func(err error) error { return fmt.Errorf("%w: %w", gcpcanon.ErrUnconfirmed, err) }
+	err = h.watch(ctx, before)
+	if err != nil && !errors.Is(err, gcpcanon.ErrUnconfirmed) {
+		return fmt.Errorf("%w: %w", gcpcanon.ErrUnconfirmed, err)
+	}
+	return err
+}
+
+// watch confirms that the policy stays, on the service that was there before.
+func (h *holder) watch(ctx context.Context, before cloudrun.Workload) error {
+	settle := cmp.Or(h.client.Settle, defaultSettle)
+	h.settings.Log(ctx, slog.LevelDebug, "watching the policy", slog.Duration("pause", settle))
 	for range confirmingReads {
-		if err := gax.Sleep(ctx, cmp.Or(c.Settle, defaultSettle)/confirmingReads); err != nil {
-			return unconfirmed(err)
+		if err := gax.Sleep(ctx, settle/confirmingReads); err != nil {
+			return err
 		}
-		if held.Stored, err = iam.Get(ctx, service); err != nil {
-			return unconfirmed(err)
-		}
-		wanted, err := edit(held.Stored)
+		stored, err := h.iam.Get(ctx, h.service)
 		if err != nil {
-			return unconfirmed(err)
+			return err
 		}
-		if missing := held.Stored.Diff(wanted); len(missing) > 0 {
+		wanted, err := h.edit(stored)
+		if err != nil {
+			return err
+		}
+		if missing := stored.Diff(wanted); len(missing) > 0 {
 			return fmt.Errorf("%w: the policy read back needs %s", errSlipped, missing[0])
 		}
+		h.held.Stored = stored
 	}
-	// The uid is read last: a replacement at any earlier point shows in it.
-	after, err := c.GetService(ctx, service)
+	// The uid is read last, because a replacement at any earlier point shows in it.
+	after, err := h.client.GetService(ctx, h.service)
 	if err != nil {
-		return unconfirmed(err)
+		return err
 	}
 	if identity := before.CompareIdentity(after); identity != cloudrun.IdentitySame {
 		return fmt.Errorf("%w: the service's identity is %s", errSlipped, identity)
 	}
-	held.UID = after.UID()
+	h.held.UID = after.UID()
 	return nil
 }

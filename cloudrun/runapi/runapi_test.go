@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
+	"testing/synctest"
 
 	functionsv1 "google.golang.org/api/cloudfunctions/v1"
 	functionsv2 "google.golang.org/api/cloudfunctions/v2"
@@ -20,6 +21,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/cloudrun/runapi"
 	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
@@ -35,33 +37,40 @@ const (
 	public       = `{"bindings":[{"role":"roles/run.invoker","members":["allUsers"]}]}`
 )
 
-func setUp(t *testing.T, faults testutil.Faults) (*testutil.Fake, *runapi.Client) {
+// inVirtualTime runs a subtest whose pauses take no real time.
+func inVirtualTime(t *testing.T, name string, test func(*testing.T)) {
 	t.Helper()
-	fake := testutil.NewFake(t, faults)
-	fake.Put(service, `{"name":"`+service+`"}`)
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
+}
+
+func setUp(t *testing.T, faults gcptest.Faults) (*gcptest.Fake, *runapi.Client) {
+	t.Helper()
+	fake := gcptest.New(faults)
+	must(0, fake.Put(service, `{"name":"`+service+`"}`))
 	client := must(runapi.NewClient(t.Context(), fake.Options()...))
-	client.Backoff, client.Settle = gcpcanon.Backoff{Initial: time.Microsecond, Max: time.Millisecond}, time.Microsecond
+	client.Logger = slog.New(slog.DiscardHandler)
 	return fake, client
 }
 
 func makePublic(iampolicy.Policy) (iampolicy.Policy, error) { return iampolicy.Parse([]byte(public)) }
 
-func isPublic(fake *testutil.Fake) bool {
+func isPublic(fake *gcptest.Fake) bool {
 	return strings.Contains(string(fake.Policy(service)), "allUsers")
 }
 
-func recreate(fake *testutil.Fake) {
-	fake.DeleteService(service)
-	fake.Put(service, `{"name":"`+service+`"}`)
+func recreate(fake *gcptest.Fake) {
+	fake.Delete(service)
+	must(0, fake.Put(service, `{"name":"`+service+`"}`))
 }
 
 // beforeRequest runs an action just before the request with this index.
-func beforeRequest(fake *testutil.Fake, index int, action func()) {
+func beforeRequest(fake *gcptest.Fake, index int, action func()) {
 	var seen atomic.Int64
-	fake.Before(func(testutil.Request) {
+	fake.Intercept(func(gcptest.Request) error {
 		if seen.Add(1) == int64(index+1) {
 			action()
 		}
+		return nil
 	})
 }
 
@@ -73,57 +82,61 @@ func TestScenarioServiceReplaced(t *testing.T) {
 	for point := range requests {
 		for late := range watched + 1 {
 			for _, variant := range []string{"new", "already public", "every fault", "deleted for good"} {
-				t.Run(fmt.Sprint(variant, "/", point, "/", late), func(t *testing.T) {
-					faults := testutil.Faults{}
+				inVirtualTime(t, fmt.Sprint(variant, "/", point, "/", late), func(t *testing.T) {
+					faults := gcptest.Faults{}
 					if variant == "every fault" {
-						faults = testutil.EveryFault(uint64(point*10 + late))
+						faults = gcptest.BadDay(uint64(point*10 + late))
 					}
 					// With nothing to write, the call is one request shorter.
-					if faults.LateClear = late; variant == "already public" {
+					faults.LateClear = late
+					if variant == "already public" {
 						faults.LateClear = min(late, watched-1)
 					}
 					fake, client := setUp(t, faults)
 					if variant == "already public" {
-						fake.PutPolicy(service, public)
+						must(0, fake.PutPolicy(service, public))
 					}
 					beforeRequest(fake, point, func() {
-						if recreate(fake); variant == "deleted for good" {
-							fake.DeleteService(service)
+						recreate(fake)
+						if variant == "deleted for good" {
+							fake.Delete(service)
 						}
 					})
 					held, err := client.HoldPolicy(t.Context(), service, makePublic)
-					if outcomes[err == nil]++; err != nil {
-						testutil.Is(t, variant, "deleted for good")
+					outcomes[err == nil]++
+					if err != nil {
+						testutil.Equal(t, variant, "deleted for good")
 						return
 					}
-					fake.Before(nil)
+					fake.Intercept(nil)
 					for range watched { // any clearing that is still to come
-						testutil.Is(t, must(client.GetService(t.Context(), service)).UID(), held.UID)
+						testutil.Equal(t, must(client.GetService(t.Context(), service)).UID(), held.UID)
 					}
-					testutil.Is(t, isPublic(fake), true)
+					testutil.Equal(t, isPublic(fake), true)
 				})
 			}
 		}
 	}
-	testutil.Is(t, outcomes[false], requests*(watched+1))
+	testutil.Equal(t, outcomes[false], requests*(watched+1))
 
-	t.Run("replaced again and again", func(t *testing.T) {
-		fake, client := setUp(t, testutil.Faults{})
-		fake.Before(func(r testutil.Request) {
+	inVirtualTime(t, "replaced again and again", func(t *testing.T) {
+		fake, client := setUp(t, gcptest.Faults{})
+		fake.Intercept(func(r gcptest.Request) error {
 			if !strings.HasSuffix(r.Path, "IamPolicy") {
 				recreate(fake)
 			}
+			return nil
 		})
 		testutil.Fails(t, testutil.ErrorOf(client.HoldPolicy(t.Context(), service, makePublic)), gcpcanon.ErrUnconfirmed)
 	})
-	t.Run("control: a plain write reports a false success", func(t *testing.T) {
-		fake, _ := setUp(t, testutil.Faults{LateClear: 2})
+	inVirtualTime(t, "control: a plain write reports a false success", func(t *testing.T) {
+		fake, _ := setUp(t, gcptest.Faults{LateClear: 2})
 		recreate(fake)
 		api := must(runv2.NewService(t.Context(), fake.Options()...)).Projects.Locations.Services
 		var policy runv2.GoogleIamV1Policy
 		must(0, json.Unmarshal([]byte(public), &policy))
 		written := must(api.SetIamPolicy(service, &runv2.GoogleIamV1SetIamPolicyRequest{Policy: &policy}).Do())
-		testutil.Is(t, []int{len(written.Bindings), len(must(api.GetIamPolicy(service).Do()).Bindings)}, "[1 0]")
+		testutil.Equal(t, []int{len(written.Bindings), len(must(api.GetIamPolicy(service).Do()).Bindings)}, []int{1, 0})
 	})
 }
 
@@ -134,25 +147,25 @@ func TestScenarioFunctionAccount(t *testing.T) {
 	}
 	env := map[string]string{"MODE": "live"}
 	for api, document := range documents {
-		t.Run(string(api), func(t *testing.T) {
+		inVirtualTime(t, string(api), func(t *testing.T) {
 			for seed := range uint64(20) {
-				faults := testutil.EveryFault(seed)
-				faults.ActAs = []string{runner}
+				faults := gcptest.BadDay(seed)
+				faults.ActAs, faults.FailOperation = []string{runner}, 0
 				fake, client := setUp(t, faults)
-				fake.Put(functionName, document)
+				must(0, fake.Put(functionName, document))
 				live := must(client.GetFunction(t.Context(), api, functionName))
 				desired := live.WithServiceAccount("").WithEnv(env)
 				stored := must(client.UpdateFunction(t.Context(), must(function.PlanUpdate(live, desired))))
-				testutil.Is(t, stored.Diff(live.WithEnv(env)), "")
+				testutil.Equal(t, stored.Diff(live.WithEnv(env)), nil)
 
 				writes := len(fake.Writes())
 				must(client.UpdateFunction(t.Context(), must(function.PlanUpdate(stored, desired))))
-				testutil.Is(t, len(fake.Writes()), writes)
+				testutil.Equal(t, len(fake.Writes()), writes)
 			}
 		})
-		t.Run("control: "+string(api)+" with a sparse body", func(t *testing.T) {
-			fake, client := setUp(t, testutil.Faults{ActAs: []string{runner}})
-			fake.Put(functionName, document)
+		inVirtualTime(t, "control: "+string(api)+" with a sparse body", func(t *testing.T) {
+			fake, client := setUp(t, gcptest.Faults{ActAs: []string{runner}})
+			must(0, fake.Put(functionName, document))
 			var err error
 			if api == cloudrun.V1 {
 				functions := must(functionsv1.NewService(t.Context(), fake.Options()...)).Projects.Locations.Functions
@@ -162,22 +175,23 @@ func TestScenarioFunctionAccount(t *testing.T) {
 				body := &functionsv2.Function{ServiceConfig: &functionsv2.ServiceConfig{EnvironmentVariables: env}}
 				_, err = functions.Patch(functionName, body).UpdateMask("service_config.environment_variables").Do()
 			}
-			testutil.Is(t, strings.Contains(fmt.Sprint(err), "actAs"), true)
+			testutil.Equal(t, strings.Contains(fmt.Sprint(err), "actAs"), true)
 
 			// A real lack of permission is not retried.
 			live := must(client.GetFunction(t.Context(), api, functionName))
 			_, err = client.UpdateFunction(t.Context(), must(function.PlanUpdate(live, live.WithServiceAccount("other@x.com"))))
-			testutil.Is(t, []any{strings.Contains(fmt.Sprint(err), "actAs"), len(fake.Writes())}, "[true 2]")
+			testutil.Equal(t, strings.Contains(fmt.Sprint(err), "actAs"), true)
+			testutil.Equal(t, len(fake.Writes()), 2)
 		})
 	}
 }
 
 func TestNamesAreValidatedBeforeAnyRequest(t *testing.T) {
-	fake, client := setUp(t, testutil.Faults{})
+	fake, client := setUp(t, gcptest.Faults{})
 	testutil.Fails(t, testutil.ErrorOf(client.HoldPolicy(t.Context(), "projects/example-app", makePublic)), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(client.GetFunction(t.Context(), "../v3", functionName)), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(client.UpdateFunction(t.Context(), function.Plan{API: cloudrun.V1, Name: functionName + ":call"})), gcpcanon.ErrInvalid)
-	testutil.Is(t, fake.Requests(), "[]")
+	testutil.Equal(t, fake.Requests(), nil)
 }
 
 func through[T runapi.WorkloadType](w cloudrun.Workload) (cloudrun.Workload, error) {
@@ -199,23 +213,24 @@ func TestWorkloadsConvertToTheirOwnTypeOnly(t *testing.T) {
 			if errors.Is(err, gcpcanon.ErrWrongKind) {
 				continue
 			}
-			if fits++; !errors.Is(err, gcpcanon.ErrLossy) || !strings.Contains(w.String(), "futureField") {
-				testutil.Is(t, w.Diff(must(back, err)), "")
+			fits++
+			if !errors.Is(err, gcpcanon.ErrLossy) || !strings.Contains(w.String(), "futureField") {
+				testutil.Equal(t, w.Diff(must(back, err)), nil)
 			}
 		}
-		testutil.Is(t, fits, 1)
+		testutil.Equal(t, fits, 1)
 	})
-	testutil.Is(t, must(runapi.FromAPI(&runv2.GoogleCloudRunV2WorkerPool{})).Kind(), cloudrun.WorkerPool)
-	testutil.Is(t, must(runapi.FromAPI(&runv1.Job{})).API(), cloudrun.V1)
+	testutil.Equal(t, must(runapi.FromAPI(&runv2.GoogleCloudRunV2WorkerPool{})).Kind(), cloudrun.WorkerPool)
+	testutil.Equal(t, must(runapi.FromAPI(&runv1.Job{})).API(), cloudrun.V1)
 }
 
 func TestFunctionsConvert(t *testing.T) {
 	f := must(runapi.FunctionFromAPI(&functionsv2.Function{Name: functionName})).WithServiceAccount(runner)
-	testutil.Is(t, must(runapi.FunctionToAPI[functionsv2.Function](f)).ServiceConfig.ServiceAccountEmail, runner)
+	testutil.Equal(t, must(runapi.FunctionToAPI[functionsv2.Function](f)).ServiceConfig.ServiceAccountEmail, runner)
 	testutil.Fails(t, testutil.ErrorOf(runapi.FunctionToAPI[functionsv1.CloudFunction](f)), gcpcanon.ErrWrongKind)
 
 	plan := must(function.PlanUpdate(f, f.WithEnv(map[string]string{"A": "1"})))
-	testutil.Is(t, must(runapi.PlanToAPI[functionsv2.Function](plan)).ServiceConfig.ServiceAccountEmail, runner)
+	testutil.Equal(t, must(runapi.PlanToAPI[functionsv2.Function](plan)).ServiceConfig.ServiceAccountEmail, runner)
 	testutil.Fails(t, testutil.ErrorOf(runapi.PlanToAPI[functionsv1.CloudFunction](plan)), gcpcanon.ErrWrongKind)
 
 	lossy := must(function.Parse([]byte(`{"runtime":"go","future":{}}`)))

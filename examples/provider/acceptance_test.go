@@ -20,21 +20,28 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
 const (
 	project       = "projects/example-app"
 	perimeterName = "accessPolicies/100/servicePerimeters/analytics"
-	serviceName   = project + "/locations/" + testutil.Region + "/services/api"
+	serviceName   = project + "/locations/us-central1/services/api"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 // A world is a fake that shuffles, and a provider that talks to it. After every
 // step, the harness itself fails the test unless the next plan is empty.
 type world struct {
-	*testutil.Fake
+	*gcptest.Fake
 	clients
 	t *testing.T
 }
@@ -43,10 +50,10 @@ func newWorld(t *testing.T) world {
 	if os.Getenv("TF_ACC") != "" && os.Getenv("TF_ACC_TERRAFORM_PATH") == "" {
 		t.Fatal("set TF_ACC_TERRAFORM_PATH to a tofu binary, or the harness would download Terraform")
 	}
-	fake := testutil.NewFake(t, testutil.Faults{Seed: 1, Shuffle: true, DropEmpty: true, LateClear: 5})
-	fake.PutPolicy(project, `{}`)
-	fake.Put(perimeterName, `{"title":"analytics","status":{"resources":["projects/111"],"restrictedServices":["storage.googleapis.com"]}}`)
-	c := testutil.Must(newClients(t.Context(), fake.Options()...))
+	fake := gcptest.Start(t, gcptest.Faults{Seed: 1, Shuffle: true, DropEmpty: true, LateClear: 5})
+	must(0, fake.PutPolicy(project, `{}`))
+	must(0, fake.Put(perimeterName, `{"title":"analytics","status":{"resources":["projects/111"],"restrictedServices":["storage.googleapis.com"]}}`))
+	c := must(newClients(t.Context(), fake.Options()...))
 	quick := gcpcanon.Backoff{Initial: time.Millisecond}
 	c.iam.Backoff, c.perimeters.Backoff, c.run.Backoff, c.run.Settle = quick, quick, quick, 3*time.Millisecond
 	return world{fake, c, t}
@@ -146,14 +153,14 @@ func TestAccOnlyTheRealChangeIsPlanned(t *testing.T) {
 		resource.TestStep{
 			PreConfig: func() {
 				shop := iampolicy.Condition{Title: "shop", Description: "Staff shop", Expression: "request.host == 'shop.example.com'"}
-				testutil.Must(w.iam.Update(t.Context(), project, func(p iampolicy.Policy) (iampolicy.Policy, error) {
+				must(w.iam.Update(t.Context(), project, func(p iampolicy.Policy) (iampolicy.Policy, error) {
 					return p.Grant("roles/iap.httpsResourceAccessor", shop, intruder), nil
 				}))
 			},
 			Config:           edited,
 			ConfigPlanChecks: planIs(onlyText{"policy_data", `,"user:eve@example.com"`, ""}),
 			Check: holds(func() {
-				if roles := testutil.Must(iampolicy.Parse(w.Policy(project))).Roles(intruder); len(roles) > 0 {
+				if roles := must(iampolicy.Parse(w.Policy(project))).Roles(intruder); len(roles) > 0 {
 					t.Errorf("the outside grant of %v is still there", roles)
 				}
 			}),
@@ -181,7 +188,7 @@ func TestAccRuleIsRecognisedImportedAndEdited(t *testing.T) {
 	w := newWorld(t)
 	oneRuleOf := func(identities int) resource.TestCheckFunc {
 		return holds(func() {
-			rules := testutil.Must(perimeter.Parse(w.Get(perimeterName))).Config(perimeter.Enforced).IngressRules().Slice()
+			rules := must(perimeter.Parse(w.Get(perimeterName))).Config(perimeter.Enforced).IngressRules().Slice()
 			if len(rules) != 1 || len(rules[0].Fields().From.Identities) != identities {
 				t.Errorf("want one rule of %d identities, got %v", identities, rules)
 			}
@@ -192,7 +199,7 @@ func TestAccRuleIsRecognisedImportedAndEdited(t *testing.T) {
 		resource.TestStep{Config: ruleConfig(20), Check: oneRuleOf(20)},
 		resource.TestStep{
 			PreConfig: func() {
-				testutil.Must(w.perimeters.Update(t.Context(), perimeterName, func(p perimeter.Perimeter) (perimeter.Perimeter, error) {
+				must(w.perimeters.Update(t.Context(), perimeterName, func(p perimeter.Perimeter) (perimeter.Perimeter, error) {
 					return p.AddRestrictedServices(perimeter.Enforced, "bigquery.googleapis.com"), nil
 				}))
 			},
@@ -242,7 +249,7 @@ func TestAccGeneratedAliasIsNoDrift(t *testing.T) {
 			if after == before {
 				t.Fatalf("nothing to edit in %s", before)
 			}
-			w.Put(serviceName, after)
+			must(0, w.Put(serviceName, after))
 		}
 	}
 	w.test(

@@ -2,103 +2,142 @@ package iamapi
 
 import (
 	"context"
-	"net/http"
-	"net/url"
+	"fmt"
+	"log/slog"
 	"strings"
 
+	crm "google.golang.org/api/cloudresourcemanager/v1"
 	"google.golang.org/api/option"
+	run "google.golang.org/api/run/v2"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/combine"
 	"github.com/gcpcanon/gcpcanon/internal/rest"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
 var resourceNames = rest.NewPattern("projects/PROJECT", "folders/ID", "organizations/ID", "projects/PROJECT/locations/REGION/services/ID")
 
-// A Client reads and updates the policies of projects, folders, organizations
-// and Cloud Run services. It works on raw JSON, so fields that no Go type knows
-// survive. It is safe for concurrent use.
+// A Client reads and updates IAM policies. It is safe for concurrent use, and
+// works best when a program has only one: it combines the edits that wait for
+// one policy into one write. Set its fields before the first call. A copy of a
+// Client may have other settings, and still shares writes with the original.
 type Client struct {
-	// Backoff paces retries. Set it before the first call.
+	// Backoff paces retries, and limits how long a call may take.
 	Backoff gcpcanon.Backoff
+	// Logger gets a record of each attempt and pause, with no member or token in
+	// it. Pauses of five seconds or more have the level Info, and the others
+	// Debug. Nil means slog's default logger.
+	Logger *slog.Logger
+	// ConfirmUnchanged makes [Client.Update] write the policy back under its etag
+	// even if the edit changed nothing. That proves that the read was not older
+	// than another client's write. It costs a write, so it needs the permission
+	// to set the policy, shows in the audit log and may make others retry.
+	ConfirmUnchanged bool
 
-	resourceManager, run *rest.Client
+	shared *shared
 }
 
-// NewClient returns a client. The options are those of Google's own clients:
-// option.WithHTTPClient brings your own, and option.WithEndpoint applies to
-// both Resource Manager and Cloud Run.
+// shared is what the copies of a Client have in common.
+type shared struct {
+	storeOf func(resource string) (Store, error)
+	queue   combine.Queue[iampolicy.Policy]
+}
+
+// NewClient returns a client for the policies of projects/P, folders/N,
+// organizations/N and projects/P/locations/L/services/S. It works on raw JSON,
+// so fields that no Go type knows survive.
+//
+// The options are those of Google's own clients: option.WithHTTPClient brings
+// your own, and option.WithEndpoint applies to both Resource Manager and Cloud
+// Run.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	resourceManager, err := rest.Dial(ctx, "cloudresourcemanager", opts)
+	resourceManager, err := rest.Dial(ctx, opts, crm.NewService, func(s *crm.Service) string { return s.BasePath })
 	if err != nil {
 		return nil, err
 	}
-	run, err := rest.Dial(ctx, "run", opts)
+	cloudRun, err := rest.Dial(ctx, opts, run.NewService, func(s *run.Service) string { return s.BasePath })
 	if err != nil {
 		return nil, err
 	}
-	return &Client{resourceManager: resourceManager, run: run}, nil
+	storeOf := func(resource string) (Store, error) {
+		if err := resourceNames.Check(resource); err != nil {
+			return nil, err
+		}
+		if strings.Contains(resource, "/services/") {
+			return restStore{client: cloudRun, path: "v2/" + resource, versionInQuery: true}, nil
+		}
+		return restStore{client: resourceManager, path: "v3/" + resource}, nil
+	}
+	return &Client{shared: &shared{storeOf: storeOf}}, nil
 }
 
-// Store returns the store of projects/P, folders/N, organizations/N or
-// projects/P/locations/L/services/S. Any other name gives [gcpcanon.ErrInvalid].
+// NewStoreClient returns a client for any other kind of resource. It asks
+// storeOf for the [Store] of each name that it is called with, and combines the
+// edits of one name as any Client does.
+func NewStoreClient(storeOf func(resource string) Store) *Client {
+	return &Client{shared: &shared{storeOf: func(resource string) (Store, error) {
+		if storeOf == nil {
+			return nil, errNilStore
+		}
+		store := storeOf(resource)
+		if store == nil {
+			return nil, fmt.Errorf("%w for %q", errNilStore, resource)
+		}
+		return store, nil
+	}}}
+}
+
+// Store returns the store of a resource. A name that the client does not cover
+// gives [gcpcanon.ErrInvalid]. Passing the store to [Update] is the same as
+// calling [Client.Update] with another backoff.
 func (c *Client) Store(resource string) (Store, error) {
-	if err := resourceNames.Check(resource); err != nil {
+	store, err := c.store(resource)
+	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(resource, "/services/") {
-		return restStore{client: c.run, path: "v2/" + resource, versionInQuery: true}, nil
-	}
-	return restStore{client: c.resourceManager, path: "v3/" + resource}, nil
+	return clientStore{store, c, resource}, nil
 }
 
-// Get returns the policy of a resource, with its conditions. It retries
-// transient failures.
+// A clientStore is a store that knows which client it came from.
+type clientStore struct {
+	Store
+	client   *Client
+	resource string
+}
+
+func (c *Client) store(resource string) (Store, error) {
+	if c == nil || c.shared == nil {
+		return nil, rest.ErrNoClient
+	}
+	return c.shared.storeOf(resource)
+}
+
+// Get returns the policy of a resource, with its conditions. It retries failures
+// that may pass. Google's reads can lag behind its writes, and Get does not hide
+// that.
 func (c *Client) Get(ctx context.Context, resource string) (iampolicy.Policy, error) {
-	store, err := c.Store(resource)
+	store, err := c.store(resource)
 	if err != nil {
 		return iampolicy.Policy{}, err
 	}
-	return retry.Read(ctx, c.Backoff, store.Get)
+	return retry.Read(ctx, retry.NewSettings(c.Backoff, retry.Default, c.Logger, resource), store.Get)
 }
 
-// Update is [Update] on the resource's store.
+// Update is [Update] on the resource's store, with two additions.
+//
+// Edits that wait for one resource are applied in the order of their calls, and
+// stored in one write. Each caller gets its own diff and its own error.
+//
+// The client remembers what it last wrote, so a read that is older than that is
+// never taken to mean that there is nothing to do. To check this it may also run
+// edit on the policy that it wrote.
 func (c *Client) Update(ctx context.Context, resource string, edit func(iampolicy.Policy) (iampolicy.Policy, error)) (gcpcanon.WriteResult[iampolicy.Policy], error) {
-	store, err := c.Store(resource)
+	store, err := c.store(resource)
 	if err != nil {
 		return gcpcanon.WriteResult[iampolicy.Policy]{}, err
 	}
-	return Update(ctx, store, c.Backoff, edit)
-}
-
-type restStore struct {
-	client         *rest.Client
-	path           string
-	versionInQuery bool
-}
-
-func (s restStore) Get(ctx context.Context) (iampolicy.Policy, error) {
-	if s.versionInQuery {
-		return rest.Get(ctx, s.client, s.path+":getIamPolicy", url.Values{"options.requestedPolicyVersion": {"3"}}, iampolicy.Parse)
-	}
-	return s.post(ctx, ":getIamPolicy", []byte(`{"options":{"requestedPolicyVersion":3}}`))
-}
-
-func (s restStore) Set(ctx context.Context, policy iampolicy.Policy, updateMask string) (iampolicy.Policy, error) {
-	root, err := treeOf(policy)
-	if err != nil {
-		return iampolicy.Policy{}, err
-	}
-	body := doc.ObjectOf(root.As("policy"), doc.Text(updateMask).As("updateMask"))
-	return s.post(ctx, ":setIamPolicy", body.JSON())
-}
-
-func (s restStore) post(ctx context.Context, verb string, body []byte) (iampolicy.Policy, error) {
-	answer, err := s.client.Call(ctx, http.MethodPost, s.path+verb, nil, body)
-	if err != nil {
-		return iampolicy.Policy{}, err
-	}
-	return iampolicy.Parse(answer)
+	options := combine.Options{Settings: retry.NewSettings(c.Backoff, retry.Default, c.Logger, resource), Confirm: c.ConfirmUnchanged}
+	return c.shared.queue.Update(ctx, resourceOf(resource, store), options, edit)
 }

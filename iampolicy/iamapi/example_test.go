@@ -7,14 +7,16 @@ import (
 
 	"google.golang.org/api/storage/v1"
 
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
-	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 func ExampleClient_Update() {
-	fake := testutil.NewFake(nil, testutil.Faults{InMemory: true}) // stands in for Google
-	fake.PutPolicy("projects/example-app", `{}`)
+	fake := gcptest.New(gcptest.Faults{}) // stands in for Google
+	if err := fake.PutPolicy("projects/example-app", `{}`); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := context.Background()
 	client, err := iamapi.NewClient(ctx, fake.Options()...) // no options for Google itself

@@ -1,82 +1,118 @@
 package rest
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
-	"time"
 
-	"github.com/go-json-experiment/json"
 	"google.golang.org/api/googleapi"
+	"google.golang.org/genproto/googleapis/rpc/code"
+	"google.golang.org/grpc/codes"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
-// operationName admits segments that cannot climb out of the path or end it.
-var operationName = regexp.MustCompile(`^[\w=-][\w.:=-]*(/[\w=-][\w.:=-]*)+$`)
+// operationName admits segments that cannot climb out of the path or end it. The
+// name of a deny policy's operation has escaped slashes inside one segment.
+var operationName = regexp.MustCompile(`^[\w=-][\w.:=-]*(/[\w=-][\w.:=-]*(%2F[\w=-][\w.:=-]*)*)+$`)
 
-// httpStatus maps the code of a failed operation to the status that the same
-// failure has over HTTP.
-var httpStatus = map[int]int{1: 499, 3: 400, 4: 504, 5: 404, 6: 409, 7: 403, 8: 429, 9: 400, 10: 409, 11: 400, 12: 501, 14: 503, 16: 401}
-
-// A deployment takes minutes; these allow it over half an hour.
+// An operation is lost after this many polls in a row have failed, or have been
+// answered 404. One 404 proves little: a server may not know a new operation yet.
 const (
-	maxPolls       = 1000
-	maxPollPause   = 5 * time.Second
-	pollsPerPause  = 20 // the first poll comes this much sooner than a first retry
-	pollMultiplier = 1.5
+	maxFailedPolls  = 20
+	maxMissingPolls = 3
 )
 
-var errRunning = errors.New("the operation is still running")
-
 type operation struct {
-	Name  string `json:"name"`
-	Done  bool   `json:"done"`
-	Error *struct {
-		Code    int    `json:"code"`
-		Message string `json:"message"`
-	} `json:"error"`
+	Name  string   `json:"name"`
+	Done  bool     `json:"done"`
+	Error *failure `json:"error"`
 }
 
-// Patch sends a patch, and polls its operation until that is done. A failed
-// operation is a *googleapi.Error. If it cannot be followed to its end, the
-// error is ErrUnconfirmed and wraps no answer, so that it is not retried.
-func (c *Client) Patch(ctx context.Context, version, name string, query url.Values, patch gcpcanon.Patch, b gcpcanon.Backoff) error {
-	query.Set("updateMask", patch.UpdateMask())
-	started, err := c.Call(ctx, http.MethodPatch, version+"/"+name, query, patch.Body)
-	if err != nil {
-		return err
-	}
+// A failure is a google.rpc.Status, or the error in an HTTP answer.
+type failure struct {
+	Code    int32             `json:"code"`
+	Message string            `json:"message"`
+	Status  string            `json:"status,omitempty"`
+	Details []json.RawMessage `json:"details,omitempty"`
+}
+
+// Await polls the operation in the answer to a write until it is done. version
+// is the first segment of the API's paths, such as "v1".
+//
+// A failed operation gives a *googleapi.Error that has its details and wraps a
+// retry.OperationFailure. If the end cannot be seen, the error is ErrUnconfirmed,
+// and also retry.ErrOperationLost if a read of the resource may settle it.
+func (c *Client) Await(ctx context.Context, s retry.Settings, version string, started []byte) error {
 	var op operation
 	if err := json.Unmarshal(started, &op); err != nil || !op.Done && !operationName.MatchString(op.Name) {
 		return fmt.Errorf("%w: the answer %s is no operation", gcpcanon.ErrUnconfirmed, doc.Quote(string(started)))
 	}
-	path := version + "/" + op.Name
-	polling := gcpcanon.Backoff{Initial: max(b.Initial/pollsPerPause, 1), Max: min(b.Max, maxPollPause), Multiplier: pollMultiplier, MaxAttempts: maxPolls}
-	err = retry.Do(ctx, polling, func() (again bool, err error) {
-		if op.Done {
-			return false, nil
-		}
-		answer, err := c.Call(ctx, http.MethodGet, path, nil, nil)
+	if !op.Done {
+		var err error
+		op, err = c.follow(ctx, s, version+"/"+op.Name)
 		if err != nil {
-			return retry.IsTransient(err), err
+			return err
 		}
-		if err := json.Unmarshal(answer, &op); err != nil || op.Done {
-			return false, err
-		}
-		return true, errRunning
-	})
-	switch {
-	case err != nil:
-		return errors.Join(fmt.Errorf("%w: waiting for %s: %s", gcpcanon.ErrUnconfirmed, path, err.Error()), ctx.Err())
-	case op.Error != nil:
-		return &googleapi.Error{Code: cmp.Or(httpStatus[op.Error.Code], http.StatusInternalServerError), Message: op.Error.Message}
+	}
+	if op.Error != nil {
+		return op.Error.asError()
 	}
 	return nil
+}
+
+func (c *Client) follow(ctx context.Context, s retry.Settings, path string) (operation, error) {
+	var op operation
+	failed, missing, lost := 0, 0, false
+	err := retry.Poll(ctx, s, func(ctx context.Context) (retry.Cause, error) {
+		answer, err := c.Call(ctx, Request{Method: http.MethodGet, Path: path})
+		if err == nil {
+			failed, missing = 0, 0
+			op = operation{}
+			if err := json.Unmarshal(answer, &op); err != nil || op.Done {
+				return retry.Final, err
+			}
+			return retry.Unsettled, retry.ErrRunning
+		}
+		cause := retry.OfRead(err)
+		failed++
+		if retry.Status(err) == http.StatusNotFound {
+			cause = retry.Unavailable
+			missing++
+		}
+		lost = failed >= maxFailedPolls || missing >= maxMissingPolls
+		if lost {
+			return retry.Final, err
+		}
+		return cause, err
+	})
+	if err == nil {
+		return op, nil
+	}
+	// The poll's error is quoted and not wrapped, so that nobody takes its status
+	// for the answer to the write.
+	unconfirmed := fmt.Errorf("%w: waiting for %s: %s", gcpcanon.ErrUnconfirmed, path, err.Error())
+	if lost {
+		unconfirmed = retry.AlsoMatching(unconfirmed, retry.ErrOperationLost)
+	}
+	return operation{}, errors.Join(unconfirmed, ctx.Err())
+}
+
+// asError returns the error that the same failure gives as an HTTP answer.
+func (f failure) asError() error {
+	rpcCode := codes.Code(f.Code)
+	status := retry.StatusOf(rpcCode)
+	f.Status = code.Code_name[f.Code]
+	f.Code = int32(status)
+	body, err := json.Marshal(map[string]failure{"error": f})
+	if err != nil {
+		return err
+	}
+	refusal := googleapi.CheckResponseWithBody(&http.Response{StatusCode: status}, body)
+	return retry.Explain(retry.AlsoMatching(refusal, retry.OperationFailure(rpcCode)))
 }

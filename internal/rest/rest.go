@@ -8,20 +8,24 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
-	"google.golang.org/api/option/internaloption"
 	transport "google.golang.org/api/transport/http"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
+
+const scope = "https://www.googleapis.com/auth/cloud-platform"
+
+// ErrNoClient is the error of a call on a nil or zero client.
+var ErrNoClient = fmt.Errorf("%w: the client was not made by NewClient", gcpcanon.ErrInvalid)
 
 // A Client calls one API.
 type Client struct {
@@ -29,78 +33,104 @@ type Client struct {
 	endpoint string
 }
 
-// Dial returns a client for a service such as "run", with the same defaults as
-// its generated client.
-func Dial(ctx context.Context, service string, opts []option.ClientOption) (*Client, error) {
-	client, endpoint, err := transport.NewClient(ctx, slices.Concat([]option.ClientOption{
-		internaloption.WithDefaultScopes("https://www.googleapis.com/auth/cloud-platform"),
-		internaloption.WithDefaultEndpointTemplate("https://" + service + ".UNIVERSE_DOMAIN/"),
-		internaloption.WithDefaultMTLSEndpoint("https://" + service + ".mtls.googleapis.com/"),
-		internaloption.EnableNewAuthLibrary(),
-	}, opts)...)
-	if err != nil {
-		return nil, fmt.Errorf("connecting to %s: %w", service, err)
+// Dial returns a client for the API whose generated client newService makes.
+// That client is asked only for its base path. No public option sets a default
+// endpoint, and so this is how to get the one that Google chooses for a universe
+// domain or for mutual TLS.
+func Dial[S any](ctx context.Context, opts []option.ClientOption,
+	newService func(context.Context, ...option.ClientOption) (*S, error), basePath func(*S) string,
+) (*Client, error) {
+	if ctx == nil {
+		return nil, retry.ErrNilContext
 	}
-	return &Client{client, strings.TrimSuffix(endpoint, "/") + "/"}, nil
+	if slices.Contains(opts, nil) {
+		return nil, fmt.Errorf("%w: a nil option", gcpcanon.ErrInvalid)
+	}
+	service, err := newService(ctx, slices.Clone(opts)...)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to Google Cloud: %w", err)
+	}
+	// The transport keeps this context to refresh tokens, long after this call.
+	ctx = context.WithoutCancel(ctx)
+	client, _, err := transport.NewClient(ctx, slices.Concat([]option.ClientOption{option.WithScopes(scope)}, opts)...)
+	if err != nil {
+		// The caller's options have passed above, so they exclude a scope, as an
+		// audience does.
+		client, _, err = transport.NewClient(ctx, opts...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connecting to Google Cloud: %w", err)
+	}
+	return &Client{client, strings.TrimSuffix(basePath(service), "/") + "/"}, nil
 }
 
-// Call sends a request and returns the body of the answer. Every name in path
-// must have passed a Pattern. A refusal is a *googleapi.Error.
-func (c *Client) Call(ctx context.Context, method, path string, query url.Values, body []byte) ([]byte, error) {
+// A Request is one call of an API.
+type Request struct {
+	Method string
+	// Path follows the endpoint. Every name in it must have passed a Pattern.
+	Path   string
+	Query  url.Values
+	Header http.Header
+	Body   []byte
+}
+
+// Call sends a request once, and returns the body of the answer. A refusal is a
+// *googleapi.Error, as retry.Explain leaves it.
+func (c *Client) Call(ctx context.Context, r Request) ([]byte, error) {
 	if c == nil {
-		return nil, fmt.Errorf("%w: the client was not made by NewClient", gcpcanon.ErrInvalid)
+		return nil, ErrNoClient
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.endpoint+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, r.Method, c.endpoint+r.Path, bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, err
 	}
-	request.URL.RawQuery = query.Encode()
+	request.URL.RawQuery = r.Query.Encode()
+	maps.Copy(request.Header, r.Header)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }() // all that matters has been read
+	defer func() { _ = response.Body.Close() }() // All that matters has been read.
 	if err := googleapi.CheckResponse(response); err != nil {
-		return nil, err
+		return nil, retry.Explain(err)
 	}
 	// One byte past the limit is enough for the reader to refuse it.
 	return io.ReadAll(io.LimitReader(response.Body, gcpcanon.MaxDocumentSize+1))
 }
 
-// Get fetches a resource and parses it.
-func Get[T any](ctx context.Context, c *Client, path string, query url.Values, parse func([]byte) (T, error)) (none T, _ error) {
-	answer, err := c.Call(ctx, http.MethodGet, path, query, nil)
+// Read sends a request that changes nothing, and parses the answer.
+func Read[T any](ctx context.Context, c *Client, r Request, parse func([]byte) (T, error)) (none T, _ error) {
+	answer, err := c.Call(ctx, r)
 	if err != nil {
 		return none, err
 	}
 	return parse(answer)
 }
 
-// A Pattern admits the resource names of one form, and nothing that could
-// change the meaning of a URL.
-type Pattern struct {
-	form   string
-	regexp *regexp.Regexp
-}
-
-// NewPattern takes forms such as "folders/ID", in which each part in capitals
-// stands for one segment. Only a PROJECT may hold a dot or a colon, as the ID
-// of a project in a domain does.
-func NewPattern(forms ...string) Pattern {
-	expression := regexp.MustCompile(`\b[A-Z]{2,}\b`).ReplaceAllStringFunc(strings.Join(forms, "|"), func(part string) string {
-		if part == "PROJECT" {
-			return `(?:[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)+:)?[\w-]+`
-		}
-		return `[\w-]+`
-	})
-	return Pattern{strings.Join(forms, " or "), regexp.MustCompile(`^(?:` + expression + `)$`)}
-}
-
-// Check refuses a name that does not have the form.
-func (p Pattern) Check(name string) error {
-	if !p.regexp.MatchString(name) {
-		return fmt.Errorf("%w: the name %s; want %s", gcpcanon.ErrInvalid, doc.Quote(name), p.form)
+// Write sends a request whose answer is the changed resource, and parses that.
+// An answer that cannot be parsed is ErrUnconfirmed, since the write was not
+// refused.
+func Write[T any](ctx context.Context, c *Client, r Request, parse func([]byte) (T, error)) (none T, _ error) {
+	answer, err := c.Call(ctx, r)
+	if err != nil {
+		return none, err
 	}
-	return nil
+	stored, err := parse(answer)
+	if err != nil {
+		return none, fmt.Errorf("%w: reading the answer: %w", gcpcanon.ErrUnconfirmed, err)
+	}
+	return stored, nil
+}
+
+// Patch sends a patch to version/name, and waits for its operation as
+// [Client.Await] does.
+func (c *Client) Patch(ctx context.Context, s retry.Settings, version, name string, query url.Values, patch gcpcanon.Patch) error {
+	masked := url.Values{"updateMask": {patch.UpdateMask()}}
+	maps.Copy(masked, query)
+	started, err := c.Call(ctx, Request{Method: http.MethodPatch, Path: version + "/" + name, Query: masked, Body: patch.Body})
+	if err != nil {
+		return err
+	}
+	return c.Await(ctx, s, version, started)
 }

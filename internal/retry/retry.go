@@ -1,110 +1,147 @@
-// Package retry is the one retry loop, and the read-edit-write cycle on it.
+// Package retry decides which failures are worth another attempt, how long to
+// pause before it, and when to give up. It understands the errors of Google's
+// REST and gRPC clients.
+//
+// [Do] is the loop for one caller. Package combine, whose callers share their
+// attempts, puts the same two parts together: one [Pacer] for the group, and a
+// [Budget] for each caller.
 package retry
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
-	"net"
-	"net/http"
-	"net/url"
-	"strconv"
+	"fmt"
+	"log/slog"
 	"time"
-
-	"github.com/googleapis/gax-go/v2"
-	"google.golang.org/api/googleapi"
 
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// Default is the backoff for IAM policies and functions.
-var Default = gcpcanon.Backoff{Initial: time.Second, Max: time.Minute, Multiplier: 4, MaxAttempts: 12}
+// maxSetbacks is how many failures in a row end a call that has no MaxAttempts.
+const maxSetbacks = 12
 
-// longestRetryAfter bounds how long a server can make the loop wait, unless the
+// longestAskedDelay bounds how long a server can make a call wait, unless the
 // caller's Max is longer.
-const longestRetryAfter = 10 * time.Minute
+const longestAskedDelay = 10 * time.Minute
 
-// WithDefaults fills the fields of b that are zero or make no sense.
-func WithDefaults(b, defaults gcpcanon.Backoff) gcpcanon.Backoff {
-	b.Max = cmp.Or(max(b.Max, 0), max(defaults.Max, b.Initial))
-	b.Initial = min(cmp.Or(max(b.Initial, 0), defaults.Initial), b.Max)
-	b.MaxAttempts = cmp.Or(max(b.MaxAttempts, 0), defaults.MaxAttempts)
-	if !(b.Multiplier >= 1) {
-		b.Multiplier = defaults.Multiplier
-	}
-	return b
+// A Budget counts the failed attempts of one call. The zero Budget is unspent.
+type Budget struct {
+	attempts int
+	setbacks int // failures in a row that no other writer caused
+	last     error
 }
 
-// Do calls attempt until it succeeds, reports an error as not worth another
-// try, or the backoff or the context runs out.
-func Do(ctx context.Context, b gcpcanon.Backoff, attempt func() (again bool, err error)) error {
-	b = WithDefaults(b, Default)
-	pauses := gax.Backoff{Initial: b.Initial, Max: b.Max, Multiplier: b.Multiplier}
-	var last error
-	for attempts := 1; ; attempts++ {
-		again, err := attempt()
+// Spend records a failed attempt, and returns a *gcpcanon.RetryError if it must
+// be the last. lostToOthers says that it failed because others got through.
+func (b *Budget) Spend(s Settings, err error, lostToOthers bool) error {
+	b.attempts++
+	b.setbacks++
+	b.last = err
+	if lostToOthers {
+		b.setbacks = 0
+	}
+	spent := b.setbacks >= maxSetbacks
+	if s.MaxAttempts > 0 {
+		spent = b.attempts >= s.MaxAttempts
+	}
+	if spent || askedDelay(err) > max(s.Max, longestAskedDelay) {
+		return &gcpcanon.RetryError{Attempts: b.attempts, Last: err}
+	}
+	return nil
+}
+
+// Ended returns the error of a call whose time is over. ctx is the caller's own
+// context: if that is still live, it was the Timeout that ran out. unconfirmed
+// is nil unless a write was under way, and then wraps ErrUnconfirmed.
+func (b *Budget) Ended(ctx context.Context, s Settings, unconfirmed error) error {
+	last, attempts := b.last, b.attempts
+	if unconfirmed != nil {
+		last = errors.Join(unconfirmed, last)
+		attempts++
+	}
+	switch {
+	case ctx.Err() != nil && b.last == nil && unconfirmed == nil:
+		return ctx.Err()
+	case ctx.Err() != nil && b.last == nil:
+		return AlsoMatching(unconfirmed, ctx.Err())
+	case last == nil:
+		last = fmt.Errorf("no answer within %v", s.Timeout)
+	}
+	return &gcpcanon.RetryError{Attempts: attempts, Last: last, Context: ctx.Err()}
+}
+
+// ErrNilContext is the error of a call that was given no context.
+var ErrNilContext = fmt.Errorf("%w: a nil context", gcpcanon.ErrInvalid)
+
+// Do calls attempt until it succeeds or fails for a Final cause, or until the
+// attempts, the Timeout or the context run out.
+func Do(ctx context.Context, s Settings, attempt func(context.Context) (Cause, error)) error {
+	if ctx == nil {
+		return ErrNilContext
+	}
+	limited, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	var budget Budget
+	var pacer Pacer
+	for {
+		cause, err := attempt(limited)
 		switch {
 		case err == nil:
 			return nil
-		case last != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()):
-			return &gcpcanon.RetryError{Attempts: attempts, Last: last, Context: ctx.Err()}
-		case !again:
+		case limited.Err() != nil && errors.Is(err, gcpcanon.ErrUnconfirmed):
+			return budget.Ended(ctx, s, err)
+		case limited.Err() != nil && errors.Is(err, limited.Err()):
+			return budget.Ended(ctx, s, nil)
+		case cause == Final:
 			return err
 		}
-		last = err
-		asked := retryAfter(err)
-		if attempts >= b.MaxAttempts || asked > max(b.Max, longestRetryAfter) {
-			return &gcpcanon.RetryError{Attempts: attempts, Last: err}
+		if gaveUp := budget.Spend(s, err, cause == Conflict); gaveUp != nil {
+			s.Log(ctx, slog.LevelDebug, "giving up", slog.Int("attempt", budget.attempts), slog.String("cause", string(cause)))
+			return gaveUp
 		}
-		if ended := gax.Sleep(ctx, asked+pauses.Pause()); ended != nil {
-			return &gcpcanon.RetryError{Attempts: attempts, Last: err, Context: ended}
+		if pacer.Wait(limited, s, cause, err) != nil {
+			return budget.Ended(ctx, s, nil)
 		}
 	}
 }
 
-func retryAfter(err error) time.Duration {
-	apiErr, ok := errors.AsType[*googleapi.Error](err)
-	if !ok {
-		return 0
+// Read calls read until it succeeds or fails for good.
+func Read[T any](ctx context.Context, s Settings, read func(context.Context) (T, error)) (T, error) {
+	var value, none T
+	err := Do(ctx, s, func(ctx context.Context) (Cause, error) {
+		var err error
+		value, err = read(ctx)
+		return OfRead(err), Explain(err)
+	})
+	if err != nil {
+		return none, err
 	}
-	header := apiErr.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return max(time.Until(when), 0)
-	}
-	return 0
+	return value, nil
 }
 
-// Code returns the HTTP status of an answer from Google, or 0.
-func Code(err error) int {
-	if apiErr, ok := errors.AsType[*googleapi.Error](err); ok {
-		return apiErr.Code
-	}
-	return 0
-}
+// These allow a deployment, which takes minutes, about 40 of them.
+const (
+	maxPolls       = 1000
+	firstPollPause = 2 * time.Second
+	maxPollPause   = 5 * time.Second
+	pollMultiplier = 1.5
+)
 
-// IsConflict reports whether the status says that someone else wrote first.
-func IsConflict(err error) bool {
-	return Code(err) == http.StatusConflict || Code(err) == http.StatusPreconditionFailed
-}
+// ErrRunning is what a poll returns while the work that it watches goes on.
+var ErrRunning = errors.New("it is still running")
 
-// IsTransient reports whether the same request may succeed later.
-func IsTransient(err error) bool { return Code(err) == http.StatusTooManyRequests || isUncertain(err) }
-
-// isUncertain reports whether a request that failed so may yet have been
-// carried out.
-func isUncertain(err error) bool {
-	switch Code(err) {
-	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	}
-	if _, broken := errors.AsType[*net.OpError](err); broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return true
-	}
-	// Other failures of the transport, such as bad credentials, do not pass.
-	urlErr, ok := errors.AsType[*url.Error](err)
-	return ok && urlErr.Timeout()
+// Poll calls poll, with short pauses, for as long as it returns [ErrRunning].
+// Polls change nothing, so they do not use up the caller's attempts.
+func Poll(ctx context.Context, s Settings, poll func(context.Context) (Cause, error)) error {
+	s.Initial = min(s.Initial, firstPollPause)
+	s.Max = min(s.Max, maxPollPause)
+	s.Multiplier = pollMultiplier
+	s.MaxAttempts = maxPolls
+	return Do(ctx, s, func(ctx context.Context) (Cause, error) {
+		cause, err := poll(ctx)
+		if errors.Is(err, ErrRunning) {
+			return Unsettled, err
+		}
+		return cause, err
+	})
 }

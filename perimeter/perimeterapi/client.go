@@ -2,15 +2,19 @@ package perimeterapi
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	acm "google.golang.org/api/accesscontextmanager/v1"
 	"google.golang.org/api/option"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/combine"
 	"github.com/gcpcanon/gcpcanon/internal/rest"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 	"github.com/gcpcanon/gcpcanon/perimeter"
@@ -18,93 +22,152 @@ import (
 
 var perimeterNames = rest.NewPattern("accessPolicies/NUMBER/servicePerimeters/ID")
 
-// defaultBackoff spreads writers out fast, because an organization gets only 50
-// writes a minute and a refused one counts. docs/writes.md has the measurement.
-var defaultBackoff = gcpcanon.Backoff{Initial: 30 * time.Second, Max: 6 * time.Minute, Multiplier: 10, MaxAttempts: 12}
+// defaultBackoff starts at the length of a few operations and grows slowly, so
+// that a few writers finish soon. Many writers use up the organization's 50
+// writes a minute, and that makes their pauses grow fast. docs/writes.md has the
+// measurements.
+var defaultBackoff = gcpcanon.Backoff{Initial: 15 * time.Second, Max: 6 * time.Minute, Multiplier: 1.2, Timeout: 3 * time.Hour}
 
 // staleEtag is in the message of the 400 that answers a stale etag.
 const staleEtag = "does not match the eTag of the current version"
 
 // A Client reads and updates perimeters. It works on raw JSON, so fields that
-// no Go type knows survive, in other teams' rules too. It is safe for
-// concurrent use; set its fields before the first call.
+// no Go type knows survive, in other teams' rules too.
+//
+// It is safe for concurrent use, and works best when a program has only one: it
+// combines the edits that wait for one perimeter into one write, and makes the
+// perimeters of one access policy take turns. Set its fields before the first
+// call. A copy of a Client may have other settings, and still shares writes with
+// the original.
 type Client struct {
-	// Backoff paces retries.
+	// Backoff paces retries, and limits how long a call may take.
 	Backoff gcpcanon.Backoff
 	// DeletedPrincipalSyntax asks for deleted accounts as "deleted:" identities.
 	// Without it, one deleted account in any rule makes every update fail. Google
 	// offers it as a preview.
 	DeletedPrincipalSyntax bool
+	// Logger gets a record of each attempt and pause, with no member or token in
+	// it. Pauses of five seconds or more have the level Info, and the others
+	// Debug. Nil means slog's default logger.
+	Logger *slog.Logger
+	// ConfirmUnchanged makes [Client.Update] write the title back under the etag
+	// even if the edit changed nothing. That proves that the read was not older
+	// than another client's write. It costs one of the organization's 50 writes a
+	// minute and the wait for its operation, and may make others retry.
+	ConfirmUnchanged bool
 
-	api *rest.Client
+	api   *rest.Client
+	queue *combine.Queue[perimeter.Perimeter]
 }
 
 // NewClient returns a client. The options are those of Google's own clients:
 // option.WithHTTPClient brings your own.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	api, err := rest.Dial(ctx, "accesscontextmanager", opts)
+	api, err := rest.Dial(ctx, opts, acm.NewService, func(s *acm.Service) string { return s.BasePath })
 	if err != nil {
 		return nil, err
 	}
-	return &Client{api: api}, nil
+	return &Client{api: api, queue: new(combine.Queue[perimeter.Perimeter])}, nil
 }
 
 // Get returns the perimeter accessPolicies/N/servicePerimeters/ID. It retries
-// transient failures. Any other name gives [gcpcanon.ErrInvalid].
+// failures that may pass. Any other name gives [gcpcanon.ErrInvalid].
 func (c *Client) Get(ctx context.Context, name string) (perimeter.Perimeter, error) {
-	if err := perimeterNames.Check(name); err != nil {
+	target, err := c.target(name)
+	if err != nil {
 		return perimeter.Perimeter{}, err
 	}
-	return retry.Read(ctx, c.Backoff, c.reader(name))
+	return retry.Read(ctx, target.settings, target.read)
 }
 
 // Update reads the perimeter, applies edit, patches what changed under the
 // etag, and waits for the operation. The etag belongs to the whole access
-// policy, so a write to any perimeter in it is a conflict. After a conflict or
-// a lost reply it starts again from a fresh read, so edit may run several times
-// and must be idempotent. Nothing is written if nothing changed.
+// policy, so another client's write to any perimeter in it is a conflict. After
+// a conflict or a lost reply it starts again from a fresh read, so edit may run
+// several times and must be idempotent. Nothing is written if nothing changed.
 //
-// An error from edit, and a permission or validation error, is returned at
-// once. Running out of attempts gives a [*gcpcanon.RetryError].
+// Edits that wait for one perimeter are applied in the order of their calls, and
+// stored in one write. Each caller gets its own diff and its own error.
+//
+// The client remembers what it last wrote, so a read that is older than that is
+// never taken to mean that there is nothing to do. To check this it may also run
+// edit on the perimeter that it wrote.
+//
+// An error from edit, and a permission or validation error, is not retried. A
+// panic in edit is returned as an error. Running out of attempts or time gives a
+// [*gcpcanon.RetryError].
 func (c *Client) Update(ctx context.Context, name string, edit func(perimeter.Perimeter) (perimeter.Perimeter, error)) (gcpcanon.WriteResult[perimeter.Perimeter], error) {
-	if err := perimeterNames.Check(name); err != nil {
+	target, err := c.target(name)
+	if err != nil {
 		return gcpcanon.WriteResult[perimeter.Perimeter]{}, err
 	}
-	backoff := retry.WithDefaults(c.Backoff, defaultBackoff)
-	return retry.Update(ctx, backoff, retry.Cycle[perimeter.Perimeter]{
-		Read: c.reader(name),
-		IsStale: func(err error, _ perimeter.Perimeter) bool {
-			return retry.Code(err) == http.StatusBadRequest && strings.Contains(err.Error(), staleEtag)
-		},
-		Plan: func(live perimeter.Perimeter) (*retry.Write[perimeter.Perimeter], error) {
-			desired, err := edit(live)
-			if err != nil {
-				return nil, err
-			}
-			patch, err := perimeter.PlanUpdate(live, desired)
-			if err != nil || patch.IsEmpty() {
-				return nil, err
-			}
-			if live.Etag() == "" {
-				return nil, fmt.Errorf("%w: the perimeter was read without an etag, so a write could erase someone else's", gcpcanon.ErrInvalid)
-			}
-			return &retry.Write[perimeter.Perimeter]{Diff: live.Diff(desired.WithName(live.Name())), Send: func(ctx context.Context) (*perimeter.Perimeter, error) {
-				return nil, c.api.Patch(ctx, "v1", name, c.query(), patch, backoff)
-			}}, nil
-		},
-	})
-}
-
-func (c *Client) reader(name string) func(context.Context) (perimeter.Perimeter, error) {
-	return func(ctx context.Context) (perimeter.Perimeter, error) {
-		return rest.Get(ctx, c.api, "v1/"+name, c.query(), perimeter.Parse)
+	accessPolicy, _, _ := strings.Cut(name, "/servicePerimeters/")
+	resource := combine.Resource[perimeter.Perimeter]{
+		Name:      name,
+		EtagOwner: accessPolicy,
+		View:      target.query.Encode(),
+		Read:      target.read,
+		Plan:      plan,
+		Write:     target.write,
 	}
+	return c.queue.Update(ctx, resource, combine.Options{Settings: target.settings, Confirm: c.ConfirmUnchanged}, edit)
 }
 
-func (c *Client) query() url.Values {
+// A target is one perimeter, with the client's settings as they were at the call.
+type target struct {
+	api      *rest.Client
+	name     string
+	query    url.Values
+	settings retry.Settings
+}
+
+func (c *Client) target(name string) (target, error) {
+	if c == nil || c.api == nil {
+		return target{}, rest.ErrNoClient
+	}
+	if err := perimeterNames.Check(name); err != nil {
+		return target{}, err
+	}
 	query := url.Values{}
 	if c.DeletedPrincipalSyntax {
 		query.Set("deletedPrincipalSyntax", "DELETED_PRINCIPAL_SYNTAX_SUPPORT_ENABLED")
 	}
-	return query
+	return target{c.api, name, query, retry.NewSettings(c.Backoff, defaultBackoff, c.Logger, name)}, nil
+}
+
+func (t target) read(ctx context.Context) (perimeter.Perimeter, error) {
+	return rest.Read(ctx, t.api, rest.Request{Method: http.MethodGet, Path: "v1/" + t.name, Query: t.query}, perimeter.Parse)
+}
+
+func plan(live, edited perimeter.Perimeter) (desired perimeter.Perimeter, changed bool, err error) {
+	patch, err := perimeter.PlanUpdate(live, edited)
+	if err != nil {
+		return desired, false, err
+	}
+	return edited.WithName(live.Name()).WithEtag(live.Etag()), !patch.IsEmpty(), nil
+}
+
+func (t target) write(ctx context.Context, live, desired perimeter.Perimeter) (*perimeter.Perimeter, error) {
+	patch, err := perimeter.PlanUpdate(live, desired)
+	if err == nil && patch.IsEmpty() {
+		patch, err = confirmingPatch(live)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = t.api.Patch(ctx, t.settings, "v1", t.name, t.query, patch)
+	if retry.Status(err) == http.StatusBadRequest && strings.Contains(err.Error(), staleEtag) {
+		return nil, retry.AlsoMatching(err, gcpcanon.ErrConflict)
+	}
+	return nil, err
+}
+
+// confirmingPatch changes nothing, and has the etag checked. It names the title
+// because no mask of the etag alone is known to be accepted.
+func confirmingPatch(live perimeter.Perimeter) (gcpcanon.Patch, error) {
+	body, err := json.Marshal(map[string]string{"name": live.Name(), "title": live.Title(), "etag": live.Etag()})
+	if err != nil {
+		return gcpcanon.Patch{}, fmt.Errorf("encoding a patch: %w", err)
+	}
+	return gcpcanon.Patch{Body: body, Mask: []string{"title", "etag"}}, nil
 }

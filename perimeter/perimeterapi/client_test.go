@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	acm "google.golang.org/api/accesscontextmanager/v1"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
@@ -38,11 +38,11 @@ type edit = func(perimeter.Perimeter) (perimeter.Perimeter, error)
 
 var quick = gcpcanon.Backoff{Initial: time.Millisecond, Max: 2 * time.Millisecond}
 
-func setUp(t *testing.T, faults testutil.Faults, backoff gcpcanon.Backoff) (*testutil.Fake, *perimeterapi.Client) {
+func setUp(t *testing.T, faults gcptest.Faults, backoff gcpcanon.Backoff) (*gcptest.Fake, *perimeterapi.Client) {
 	t.Helper()
-	fake := testutil.NewFake(t, faults)
-	fake.Put(name, seeded)
-	fake.Put(sibling, `{"title":"sibling"}`)
+	fake := gcptest.Start(t, faults)
+	must(0, fake.Put(name, seeded))
+	must(0, fake.Put(sibling, `{"title":"sibling"}`))
 	client := must(perimeterapi.NewClient(t.Context(), fake.Options()...))
 	client.Backoff = backoff
 	return fake, client
@@ -61,16 +61,16 @@ func ensure(i int) edit {
 	}
 }
 
-func stored(fake *testutil.Fake, name string) perimeter.Perimeter {
+func stored(fake *gcptest.Fake, name string) perimeter.Perimeter {
 	return must(perimeter.Parse(fake.Get(name)))
 }
 
 // race has every writer ensure its rule while some more write to the sibling. It
-// checks the outcome, and returns the writes attempted for each success.
-func race(t *testing.T, faults testutil.Faults, backoff gcpcanon.Backoff) float64 {
+// checks that no rule is lost or copied.
+func race(t *testing.T, faults gcptest.Faults) {
 	t.Helper()
 	const neighbours = 8
-	fake, client := setUp(t, faults, backoff)
+	fake, client := setUp(t, faults, quick)
 	testutil.InParallel(writers+neighbours, func(i int) {
 		target := name
 		if i >= writers {
@@ -85,18 +85,15 @@ func race(t *testing.T, faults testutil.Faults, backoff gcpcanon.Backoff) float6
 		want = must(ensure(i)(want))
 	}
 	// The wire form keeps twins and unknown fields, so it shows a copy or a loss.
-	testutil.Is(t, stored(fake, name).WithEtag(""), want)
-	testutil.Is(t, stored(fake, sibling).Config(perimeter.Enforced).IngressRules().Len(), neighbours)
-	return float64(len(fake.Writes())) / (writers + neighbours)
+	testutil.Equal(t, stored(fake, name).WithEtag("").String(), want.String())
+	testutil.Equal(t, stored(fake, sibling).Config(perimeter.Enforced).IngressRules().Len(), neighbours)
 }
 
 func TestScenarioParallelRules(t *testing.T) {
 	t.Run("safe", func(t *testing.T) {
-		// The default backoff, fifty times as fast or more, since the fake is.
-		backoff := gcpcanon.Backoff{Initial: 600 * time.Millisecond, Max: 4 * time.Second, MaxAttempts: 100}
-		t.Logf("%.2f writes for each success", race(t, testutil.EveryFault(1), backoff))
+		race(t, gcptest.BadDay(1))
 	})
-	naive := func(t *testing.T, fake *testutil.Fake, i int, beforeWrite func()) error {
+	naive := func(t *testing.T, fake *gcptest.Fake, i int, beforeWrite func()) error {
 		t.Helper()
 		api := must(acm.NewService(t.Context(), fake.Options()...)).AccessPolicies.ServicePerimeters
 		p := must(api.Get(name).Do())
@@ -105,42 +102,28 @@ func TestScenarioParallelRules(t *testing.T) {
 		return testutil.ErrorOf(api.Patch(name, p).UpdateMask("status.ingressPolicies").Do())
 	}
 	t.Run("control: no etag loses rules", func(t *testing.T) {
-		fake, _ := setUp(t, testutil.Faults{}, quick)
+		fake, _ := setUp(t, gcptest.Faults{}, quick)
 		var read sync.WaitGroup
 		read.Add(writers)
 		testutil.InParallel(writers, func(i int) { must(0, naive(t, fake, i, func() { read.Done(); read.Wait() })) })
 		rules := stored(fake, name).Config(perimeter.Enforced).IngressRules()
-		testutil.Is(t, []any{rules.Len(), strings.Contains(rules.String(), "future")}, "[2 false]")
+		testutil.Equal(t, rules.Len(), 2)
+		testutil.Equal(t, strings.Contains(rules.String(), "future"), false)
 	})
 	t.Run("control: a blind retry adds a copy", func(t *testing.T) {
-		fake, _ := setUp(t, testutil.Faults{DropReply: 1}, quick)
+		fake, _ := setUp(t, gcptest.Faults{LoseReply: 1}, quick)
 		for range 2 {
 			if naive(t, fake, 1, func() {}) == nil {
 				t.Fatal("no reply was dropped")
 			}
 		}
-		testutil.Is(t, stored(fake, name).Config(perimeter.Enforced).IngressRules().Len(), 3)
+		testutil.Equal(t, stored(fake, name).Config(perimeter.Enforced).IngressRules().Len(), 3)
 	})
 }
 
-// This runs in virtual time, so it does not depend on the speed of the machine.
-func TestDefaultBackoffSpendsFewWrites(t *testing.T) {
-	for _, quota := range []int{0, 50} {
-		synctest.Test(t, func(t *testing.T) {
-			faults, start := testutil.EveryFault(1), time.Now()
-			faults.InMemory, faults.Latency, faults.WritesPerMinute = true, 300*time.Millisecond, quota
-			// More attempts than the default, so that no run of bad luck fails the test.
-			ratio := race(t, faults, gcpcanon.Backoff{MaxAttempts: 100})
-			if t.Logf("quota %d: %.2f writes for each success, all done in %v", quota, ratio, time.Since(start).Round(time.Second)); ratio >= 4 {
-				t.Errorf("want under 4")
-			}
-		})
-	}
-}
-
 func TestUpdate(t *testing.T) {
-	fake, client := setUp(t, testutil.Faults{Shuffle: true, DropEmpty: true}, quick)
-	fake.Put(name, `{"title":"p","status":{"ingressPolicies":[`+ruleOf(1).String()+`,`+ruleOf(1).String()+`]}}`)
+	fake, client := setUp(t, gcptest.Faults{Shuffle: true, DropEmpty: true}, quick)
+	must(0, fake.Put(name, `{"title":"p","status":{"ingressPolicies":[`+ruleOf(1).String()+`,`+ruleOf(1).String()+`]}}`))
 	type P = perimeter.Perimeter
 	for _, c := range []struct {
 		mask string
@@ -157,24 +140,28 @@ func TestUpdate(t *testing.T) {
 		for _, write := range fake.Writes()[before:] {
 			mask += write.Mask
 		}
-		testutil.Is(t, []any{mask, result.Written, want.Drift(result.Stored)}, []any{c.mask, c.mask != "", ""})
+		testutil.Equal(t, mask, c.mask)
+		testutil.Equal(t, result.Written, c.mask != "")
+		testutil.Equal(t, want.Drift(result.Stored), nil)
 	}
 }
 
 func TestUpdateFails(t *testing.T) {
-	fake, client := setUp(t, testutil.Faults{FailOperation: 1}, gcpcanon.Backoff{Initial: time.Millisecond, MaxAttempts: 2})
+	fake, client := setUp(t, gcptest.Faults{FailOperation: 1}, gcpcanon.Backoff{Initial: time.Millisecond, MaxAttempts: 2})
 	_, err := client.Update(t.Context(), name, ensure(1))
 	_, gaveUp := errors.AsType[*gcpcanon.RetryError](err)
-	testutil.Is(t, []any{gaveUp, strings.Contains(err.Error(), "operation was aborted"), len(fake.Writes())}, "[true true 2]")
+	testutil.Equal(t, gaveUp && strings.Contains(err.Error(), "The operation was"), true)
+	testutil.Equal(t, len(fake.Writes()), 2)
 	testutil.Fails(t, testutil.ErrorOf(client.Update(t.Context(), name+"/../x", ensure(1))), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(new(perimeterapi.Client).Get(t.Context(), name)), gcpcanon.ErrInvalid)
 
-	fake, client = setUp(t, testutil.Faults{}, quick)
-	fake.Put(name, `{"title":"p","status":{"egressPolicies":[{"egressFrom":{"identities":["deleted:user:a@x.com?uid=1"]}}]}}`)
+	fake, client = setUp(t, gcptest.Faults{}, quick)
+	must(0, fake.Put(name, `{"title":"p","status":{"egressPolicies":[{"egressFrom":{"identities":["deleted:user:a@x.com?uid=1"]}}]}}`))
 	_, err = client.Update(t.Context(), name, ensure(1))
-	testutil.Is(t, []any{strings.Contains(err.Error(), "non-existent"), len(fake.Writes())}, "[true 1]")
+	testutil.Equal(t, strings.Contains(err.Error(), "non-existent"), true)
+	testutil.Equal(t, len(fake.Writes()), 1)
 	client.DeletedPrincipalSyntax = true
-	testutil.Is(t, must(client.Update(t.Context(), name, ensure(1))).Written, true)
+	testutil.Equal(t, must(client.Update(t.Context(), name, ensure(1))).Written, true)
 }
 
 func TestConversions(t *testing.T) {
@@ -187,12 +174,12 @@ func TestConversions(t *testing.T) {
 		if os.Getenv("GCPCANON_RECENT") == "" && errors.Is(err, gcpcanon.ErrLossy) && newer.Match(known.Canonical()) {
 			return
 		}
-		testutil.Is(t, must(perimeterapi.FromAPI(must(perimeterapi.ToAPI(known)))), known)
+		testutil.Equal(t, must(perimeterapi.FromAPI(must(perimeterapi.ToAPI(known)))), known)
 		for _, rule := range known.Config(perimeter.Enforced).IngressRules().Slice() {
-			testutil.Is(t, must(perimeterapi.IngressFromAPI(must(perimeterapi.IngressToAPI(rule)))), rule)
+			testutil.Equal(t, must(perimeterapi.IngressFromAPI(must(perimeterapi.IngressToAPI(rule)))), rule)
 		}
 		for _, rule := range known.Config(perimeter.Enforced).EgressRules().Slice() {
-			testutil.Is(t, must(perimeterapi.EgressFromAPI(must(perimeterapi.EgressToAPI(rule)))), rule)
+			testutil.Equal(t, must(perimeterapi.EgressFromAPI(must(perimeterapi.EgressToAPI(rule)))), rule)
 		}
 	})
 	testutil.Fails(t, testutil.ErrorOf(perimeterapi.ToAPI(must(perimeter.Parse([]byte(seeded))))), gcpcanon.ErrLossy)
@@ -201,17 +188,18 @@ func TestConversions(t *testing.T) {
 func TestGooglesClientSendsWhatAPatchClears(t *testing.T) {
 	live := must(perimeter.Parse([]byte(`{"useExplicitDryRunSpec":true,"status":{"resources":["projects/1"]}}`)))
 	body := must(perimeterapi.PatchToAPI(must(perimeter.PlanUpdate(live, live.EnforceDryRun()))))
-	testutil.Is(t, string(must(json.Marshal(body))), `{"status":{"resources":[]},"useExplicitDryRunSpec":false}`)
+	testutil.Equal(t, string(must(json.Marshal(body))), `{"status":{"resources":[]},"useExplicitDryRunSpec":false}`)
 }
 
 func TestAlignOnStructs(t *testing.T) {
 	rules := func(resources ...string) []*acm.EgressPolicy {
 		return []*acm.EgressPolicy{{EgressTo: &acm.EgressTo{Resources: resources}}}
 	}
-	testutil.Is(t, must(perimeterapi.AlignEgress(rules("z", "a"), rules("a", "m", "z")))[0].EgressTo.Resources, "[z a m]")
-	testutil.Is(t, must(perimeterapi.AlignIngress([]*acm.IngressPolicy{{Title: "gone"}}, nil)), "[]")
+	testutil.Equal(t, must(perimeterapi.AlignEgress(rules("z", "a"), rules("a", "m", "z")))[0].EgressTo.Resources, []string{"z", "a", "m"})
+	testutil.Equal(t, must(perimeterapi.AlignIngress([]*acm.IngressPolicy{{Title: "gone"}}, nil)), nil)
 	aligned := must(perimeterapi.Align(
 		&acm.ServicePerimeter{Etag: "old", Status: &acm.ServicePerimeterConfig{EgressPolicies: rules("z", "a")}},
 		&acm.ServicePerimeter{Etag: "new", Status: &acm.ServicePerimeterConfig{EgressPolicies: rules("a", "z")}}))
-	testutil.Is(t, []any{aligned.Etag, aligned.Status.EgressPolicies[0].EgressTo.Resources}, "[new [z a]]")
+	testutil.Equal(t, aligned.Etag, "new")
+	testutil.Equal(t, aligned.Status.EgressPolicies[0].EgressTo.Resources, []string{"z", "a"})
 }

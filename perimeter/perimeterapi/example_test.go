@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 	"github.com/gcpcanon/gcpcanon/perimeter/perimeterapi"
 )
 
 func ExampleClient_Update() {
 	const name = "accessPolicies/100/servicePerimeters/analytics"
-	fake := testutil.NewFake(nil, testutil.Faults{InMemory: true}) // stands in for Google
-	fake.Put(name, `{"title": "analytics"}`)
+	fake := gcptest.New(gcptest.Faults{}) // stands in for Google
+	if err := fake.Put(name, `{"title": "analytics"}`); err != nil {
+		log.Fatal(err)
+	}
 
 	ctx := context.Background()
 	client, err := perimeterapi.NewClient(ctx, fake.Options()...) // no options for Google itself

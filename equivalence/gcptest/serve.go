@@ -1,0 +1,232 @@
+package gcptest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/googleapis/gax-go/v2"
+	"google.golang.org/api/googleapi"
+)
+
+// A Request is one that the fake received.
+type Request struct {
+	Method string
+	// Path has no slash at its start, as in "v3/projects/example-app:setIamPolicy".
+	Path string
+	// Mask is the updateMask parameter of the URL.
+	Mask string
+	Body string
+}
+
+// IsWrite reports whether the request asks for a change.
+func (r Request) IsWrite() bool {
+	return r.Method != http.MethodGet && !strings.HasSuffix(r.Path, ":getIamPolicy")
+}
+
+// A call is a request, taken apart.
+type call struct {
+	Request
+	query url.Values
+	// version is the first segment of the path, and name the rest.
+	version, name string
+	body          object
+}
+
+// A route serves the paths that match its pattern. The first match wins.
+type route struct {
+	pattern *regexp.Regexp
+	serve   func(*Fake, call) (object, *refusal)
+}
+
+var operationPath = regexp.MustCompile(`/operations/`)
+
+var routes = []route{
+	{operationPath, (*Fake).poll},
+	{regexp.MustCompile(`:[gs]etIamPolicy$`), (*Fake).iam},
+	{bucketPath, (*Fake).bucketIAM},
+	{regexp.MustCompile(`/servicePerimeters/`), (*Fake).perimeter},
+	{regexp.MustCompile(`^apis/serving\.knative\.dev/`), (*Fake).knativeService},
+	{regexp.MustCompile(`/services/`), (*Fake).service},
+	{regexp.MustCompile(`/functions/`), (*Fake).function},
+}
+
+// A refusal is an error answer.
+type refusal struct {
+	code            int
+	status, message string
+}
+
+var (
+	overQuota   = &refusal{http.StatusTooManyRequests, "RESOURCE_EXHAUSTED", "Quota exceeded"}
+	unavailable = &refusal{http.StatusServiceUnavailable, "UNAVAILABLE", "The service is currently unavailable"}
+)
+
+func invalid(format string, args ...any) *refusal {
+	return &refusal{http.StatusBadRequest, "INVALID_ARGUMENT", fmt.Sprintf(format, args...)}
+}
+
+func notFound(name string) *refusal {
+	return &refusal{http.StatusNotFound, "NOT_FOUND", name + " was not found"}
+}
+
+// A reply is what goes back to the client.
+type reply struct {
+	code   int
+	header http.Header
+	body   []byte
+}
+
+func (r *refusal) reply() *reply {
+	failure := object{"code": r.code, "message": r.message}
+	if r.status != "" {
+		failure["status"] = r.status
+	}
+	return &reply{code: r.code, body: encode(object{"error": failure})}
+}
+
+func (r *reply) writeTo(w http.ResponseWriter) {
+	maps.Copy(w.Header(), r.header)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(r.code)
+	_, _ = w.Write(r.body) // The client may have gone.
+}
+
+// ServeHTTP answers a request, so that you can put the fake behind a server of
+// your own, such as one that speaks HTTP/2. To cut a connection it panics with
+// [http.ErrAbortHandler], as a handler must.
+func (f *Fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	reply, err := f.exchange(r)
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	reply.writeTo(w)
+}
+
+type inMemory struct{ fake *Fake }
+
+func (m inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
+	reply, err := m.fake.exchange(r)
+	if err != nil {
+		return nil, err
+	}
+	recorder := httptest.NewRecorder()
+	reply.writeTo(recorder)
+	return recorder.Result(), nil
+}
+
+// exchange fails if the connection is to be cut, or if the client has gone.
+func (f *Fake) exchange(r *http.Request) (*reply, error) {
+	var body strings.Builder
+	if r.Body != nil {
+		_, err := io.Copy(&body, r.Body)
+		if err := errors.Join(err, r.Body.Close()); err != nil {
+			return nil, err
+		}
+	}
+	f.lock()
+	latency, hook := f.faults.Latency, f.intercept
+	f.mu.Unlock()
+	travel := func() error {
+		if latency <= 0 {
+			return r.Context().Err()
+		}
+		return gax.Sleep(r.Context(), latency/2)
+	}
+
+	if err := travel(); err != nil {
+		return nil, err
+	}
+	c := call{query: r.URL.Query()}
+	c.Request = Request{r.Method, strings.TrimPrefix(r.URL.Path, "/"), c.query.Get("updateMask"), body.String()}
+	c.version, c.name, _ = strings.Cut(c.Path, "/")
+	var intercepted error
+	if hook != nil {
+		intercepted = hook(c.Request)
+	}
+	reply := f.answer(c, intercepted)
+	if err := travel(); err != nil {
+		return nil, err
+	}
+	if reply == nil {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return reply, nil
+}
+
+// answer returns nil if the connection is to be cut.
+func (f *Fake) answer(c call, intercepted error) *reply {
+	f.lock()
+	defer f.mu.Unlock()
+	f.requests = append(f.requests, c.Request)
+	if intercepted != nil {
+		return replyOfHook(intercepted)
+	}
+	result, refused := f.route(c)
+	switch {
+	case refused != nil:
+		return refused.reply()
+	case c.IsWrite() && f.happens(f.faults.LoseReply):
+		return nil
+	case f.faults.Shuffle || f.faults.DropEmpty:
+		return &reply{code: http.StatusOK, body: encode(f.untidy("", result))}
+	}
+	return &reply{code: http.StatusOK, body: encode(result)}
+}
+
+func replyOfHook(err error) *reply {
+	answer, ok := errors.AsType[*googleapi.Error](err)
+	if !ok || answer == nil || answer.Code < http.StatusOK || answer.Code > 599 {
+		return nil
+	}
+	reply := (&refusal{code: answer.Code, message: answer.Message}).reply()
+	reply.header = answer.Header
+	return reply
+}
+
+func (f *Fake) route(c call) (object, *refusal) {
+	if !operationPath.MatchString(c.Path) && f.happens(f.faults.Refuse) {
+		if f.happens(0.5) {
+			return nil, overQuota
+		}
+		return nil, unavailable
+	}
+	if c.IsWrite() && !f.takeQuota() {
+		return nil, overQuota
+	}
+	if c.Body != "" {
+		var err error
+		c.body, err = decode(c.Body)
+		if err != nil {
+			return nil, invalid("Invalid JSON payload")
+		}
+	}
+	for _, route := range routes {
+		if route.pattern.MatchString(c.Path) {
+			return route.serve(f, c)
+		}
+	}
+	return nil, notFound(c.Path)
+}
+
+// takeQuota counts a write, unless the quota is used up.
+func (f *Fake) takeQuota() bool {
+	if f.faults.WritesPerMinute <= 0 {
+		return true
+	}
+	now := time.Now()
+	f.writeTimes = slices.DeleteFunc(f.writeTimes, func(at time.Time) bool { return now.Sub(at) >= time.Minute })
+	if len(f.writeTimes) >= f.faults.WritesPerMinute {
+		return false
+	}
+	f.writeTimes = append(f.writeTimes, now)
+	return true
+}

@@ -1,0 +1,44 @@
+package combine
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/retry"
+)
+
+// probeAbove is the number of edits in a refused write above which it pays to
+// ask whether the server would refuse any write at all.
+const probeAbove = 4
+
+// isolate handles a write that the server refused for good. A refusal does not
+// say whose edit it is about, so the calls are halved until one edit is left.
+// Finding one bad edit among n takes about 2 log2(n) writes.
+func (r *round[T]) isolate(d *draft[T], refusal error) {
+	switch {
+	case len(d.changers) <= 1:
+		r.lane.fail(refusal, r.needingWrite(d)...)
+	case len(d.changers) > probeAbove && r.refusesAnyWrite(d, refusal):
+		r.lane.fail(refusal, d.changers...)
+	default:
+		r.settings.Log(r.ctx, slog.LevelDebug, "splitting a refused write", slog.Int("edits", len(d.changers)), slog.Int("status", retry.Status(refusal)))
+		middle := slices.Index(r.calls, d.changers[len(d.changers)/2])
+		r.lane.regroup(r.calls[:middle])
+		r.lane.regroup(r.calls[middle:])
+	}
+}
+
+// refusesAnyWrite reports whether a write with no edit in it gets the same
+// refusal, as it does when a permission is missing. Halving would then cost two
+// writes for each call, and help none of them.
+func (r *round[T]) refusesAnyWrite(d *draft[T], refusal error) bool {
+	if d.changers[0].probed || retry.Status(refusal) == 0 {
+		return false
+	}
+	_, err := r.send(&draft[T]{live: d.live, desired: d.live})
+	r.lane.each(r.calls, func(c *call[T]) {
+		c.writing = false
+		c.probed = retry.OfWrite(err) == retry.Final
+	})
+	return retry.SameAnswer(err, refusal)
+}

@@ -1,0 +1,162 @@
+package combine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/googleapis/gax-go/v2"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/retry"
+)
+
+// A read that lags behind the client's own write is repeated, for up to twice
+// the Initial pause of the backoff, before it is believed.
+const (
+	lagInInitialPauses = 2
+	rereadsPerPause    = 4
+	longestLag         = time.Minute
+)
+
+var errNoEtag = fmt.Errorf("%w: the resource was read without an etag, so a write could erase someone else's", gcpcanon.ErrInvalid)
+
+// A round is one attempt on behalf of the calls that share a write.
+type round[T Model[T]] struct {
+	lane *lane[T]
+	// ctx ends when all of the calls are gone.
+	ctx   context.Context
+	calls []*call[T]
+	// These are the first call's.
+	resource Resource[T]
+	settings retry.Settings
+}
+
+func (r *round[T]) histories() *histories[T] { return &r.lane.queue.histories }
+
+func (r *round[T]) run() {
+	r.settings.Log(r.ctx, slog.LevelDebug, "reading", slog.Int("callers", len(r.calls)))
+	live, err := r.read(r.ctx)
+	switch cause := retry.OfRead(err); {
+	case r.ctx.Err() != nil:
+		return
+	case err != nil && cause == retry.Final:
+		r.lane.fail(retry.Explain(err), r.calls...)
+		return
+	case err != nil:
+		r.retry(cause, retry.Explain(err), "")
+		return
+	}
+
+	// The read may be older than the call of a latecomer. Only a write under its
+	// etag shows that it still holds, so without one they wait for the next round.
+	early := r.calls
+	r.lane.admitLatecomers(r)
+	d := r.draft(live)
+	r.failOnLive(d, early)
+	if d.changed() || r.needsConfirming(d) {
+		r.write(d)
+		return
+	}
+	r.lane.each(early, func(c *call[T]) { c.finish(live, d.failures[c]) })
+}
+
+// read reads the resource, and waits a little for the client's own write to show.
+func (r *round[T]) read(ctx context.Context) (T, error) {
+	initial := min(r.settings.Initial, longestLag/lagInInitialPauses)
+	for {
+		live, err := r.resource.Read(ctx)
+		if err != nil || !r.histories().lags(r.resource.Name, live, lagInInitialPauses*initial) {
+			return live, err
+		}
+		pause := initial/rereadsPerPause + 1
+		r.settings.Log(ctx, slog.LevelDebug, "pausing", slog.String("cause", "stale read"), slog.Duration("pause", pause.Round(time.Millisecond)))
+		if err := gax.Sleep(ctx, pause); err != nil {
+			return live, err
+		}
+	}
+}
+
+// failOnLive finishes the calls whose edits failed on the value that was read.
+// An edit that failed on top of another's change must wait for the write: if
+// that change is refused, it gets another chance.
+func (r *round[T]) failOnLive(d *draft[T], calls []*call[T]) {
+	var none T
+	if first := slices.IndexFunc(calls, func(c *call[T]) bool { return d.changes[c] != nil }); first >= 0 {
+		calls = calls[:first]
+	}
+	r.lane.each(calls, func(c *call[T]) {
+		if err := d.failures[c]; err != nil {
+			c.finish(none, err)
+		}
+	})
+}
+
+// needsConfirming reports whether "nothing to do" must be proved by a write.
+func (r *round[T]) needsConfirming(d *draft[T]) bool {
+	succeeding := slices.DeleteFunc(slices.Clone(r.calls), func(c *call[T]) bool { return c.hasLeft() || d.failures[c] != nil })
+	if len(succeeding) == 0 {
+		return false
+	}
+	rivals := r.histories().rivals(r.resource.Name, d.live)
+	if len(rivals) > maxVersions || slices.ContainsFunc(succeeding, func(c *call[T]) bool { return c.options.Confirm }) {
+		return true
+	}
+	return slices.ContainsFunc(rivals, func(rival T) bool {
+		other := r.draft(rival)
+		return other.changed() || slices.ContainsFunc(succeeding, func(c *call[T]) bool { return other.failures[c] != nil })
+	})
+}
+
+// write sends a draft, and gives each call its outcome or another attempt.
+func (r *round[T]) write(d *draft[T]) {
+	if d.live.Etag() == "" {
+		r.lane.fail(errNoEtag, r.needingWrite(d)...)
+		return
+	}
+	stored, err := r.send(d)
+	switch cause := retry.OfWrite(err); {
+	case r.ctx.Err() != nil:
+	case err == nil:
+		r.lane.pacer, r.lane.gathers = retry.Pacer{}, true
+		r.lane.each(r.calls, func(c *call[T]) { c.finish(stored, d.failures[c]) })
+	case errors.Is(err, errReadBack) || cause == retry.Final && errors.Is(err, gcpcanon.ErrUnconfirmed):
+		r.lane.fail(err, r.calls...)
+	case cause == retry.Final:
+		r.isolate(d, err)
+	default:
+		r.retry(cause, err, d.live.Etag())
+	}
+}
+
+// needingWrite returns the calls that a draft's write is for.
+func (r *round[T]) needingWrite(d *draft[T]) []*call[T] {
+	if d.changed() {
+		return d.changers
+	}
+	return r.calls
+}
+
+// retry charges a failed attempt to each call, and pauses for those who go on.
+// etag is that of the round's read, if there was one.
+func (r *round[T]) retry(cause retry.Cause, err error, etag string) {
+	var none T
+	r.lane.each(r.calls, func(c *call[T]) {
+		// A quota that is used up while the etag moves is used up by writers who
+		// get through, so this call's turn will come.
+		lostToOthers := cause == retry.Conflict || cause == retry.Throttled && c.etag != "" && c.etag != etag
+		if etag != "" {
+			c.etag = etag
+		}
+		if gaveUp := c.budget.Spend(c.options.Settings, err, lostToOthers); gaveUp != nil {
+			c.finish(none, gaveUp)
+		}
+	})
+	r.lane.yield(r.resource.Name)
+	if r.ctx.Err() == nil {
+		_ = r.lane.pacer.Wait(r.ctx, r.settings, cause, err) // It fails only if these callers have left.
+	}
+}

@@ -1,0 +1,38 @@
+package rest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// A Pattern admits the resource names of one form, and nothing that could
+// change the meaning of a URL.
+type Pattern struct {
+	form   string
+	regexp *regexp.Regexp
+}
+
+// NewPattern takes forms such as "folders/ID", in which each part in capitals
+// stands for one segment. Only a PROJECT may hold a dot or a colon, as the ID
+// of a project in a domain does.
+func NewPattern(forms ...string) Pattern {
+	expression := regexp.MustCompile(`\b[A-Z]{2,}\b`).ReplaceAllStringFunc(strings.Join(forms, "|"), func(part string) string {
+		if part == "PROJECT" {
+			return `(?:[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)+:)?[\w-]+`
+		}
+		return `[\w-]+`
+	})
+	return Pattern{strings.Join(forms, " or "), regexp.MustCompile(`^(?:` + expression + `)$`)}
+}
+
+// Check refuses a name that does not have the form.
+func (p Pattern) Check(name string) error {
+	if !p.regexp.MatchString(name) {
+		return fmt.Errorf("%w: the name %s; want %s", gcpcanon.ErrInvalid, doc.Quote(name), p.form)
+	}
+	return nil
+}
