@@ -70,6 +70,10 @@ type Finding struct {
 	Path string `json:"path"`
 	// Message says what is wrong and how to mend it.
 	Message string `json:"message"`
+	// Line is the line of the document on which the value stands, counted from 1.
+	// For a value that is missing it is the line of what should hold it. It is 0
+	// for a value that was built in Go.
+	Line int `json:"line,omitempty"`
 }
 
 // String returns the finding as one line, with control characters escaped.

@@ -28,7 +28,7 @@ type Aliases struct{ secrets map[string]SecretRef }
 // gives [gcpcanon.ErrInvalid].
 func ParseAliases(annotation string) (Aliases, error) {
 	var report schema.Report
-	aliases := readAliases(&report, "", annotation)
+	aliases := readAliases(&report, schema.Place{}, annotation)
 	for _, finding := range report.Findings() {
 		if finding.Severity == gcpcanon.SeverityError && finding.Code != gcpcanon.CodeRegionalSecret {
 			return Aliases{}, fmt.Errorf("%w: %s: %s", gcpcanon.ErrInvalid, SecretsAnnotation, finding.Message)
@@ -40,12 +40,12 @@ func ParseAliases(annotation string) (Aliases, error) {
 // CheckAliases returns the problems of an annotation's value, errors first.
 func CheckAliases(annotation string) []gcpcanon.Finding {
 	var report schema.Report
-	readAliases(&report, "", annotation)
+	readAliases(&report, schema.Place{}, annotation)
 	return report.Findings()
 }
 
 // readAliases returns the entries that are sound, and reports on all of them.
-func readAliases(report *schema.Report, path, annotation string) Aliases {
+func readAliases(report *schema.Report, at schema.Place, annotation string) Aliases {
 	secrets := map[string]SecretRef{}
 	if annotation == "" {
 		return Aliases{}
@@ -56,17 +56,17 @@ func readAliases(report *schema.Report, path, annotation string) Aliases {
 		earlier, repeated := secrets[alias]
 		switch {
 		case err != nil || !isAliasFor(alias, secret):
-			report.Error(gcpcanon.CodeAliasMalformed, path,
+			report.Error(gcpcanon.CodeAliasMalformed, at,
 				"write %s as ALIAS:projects/NUMBER/secrets/NAME, with no spaces and no version", doc.Quote(entry))
 			continue
 		case repeated && earlier != secret:
-			report.Error(gcpcanon.CodeAliasDuplicate, path, "the alias %s names two secrets; rename one", doc.Quote(alias))
+			report.Error(gcpcanon.CodeAliasDuplicate, at, "the alias %s names two secrets; rename one", doc.Quote(alias))
 		case repeated:
-			report.Warn(gcpcanon.CodeAliasDuplicate, path, "the alias %s is defined twice; remove one", doc.Quote(alias))
+			report.Warn(gcpcanon.CodeAliasDuplicate, at, "the alias %s is defined twice; remove one", doc.Quote(alias))
 		case secret.location != "":
-			reportRegional(report, path, secret)
+			reportRegional(report, at, secret)
 		case !project.IsNumber(secret.project):
-			report.Warn(gcpcanon.CodeProjectNotNumber, path, "%s names a project by ID, which gcloud refuses to edit; use its number", secret)
+			report.Warn(gcpcanon.CodeProjectNotNumber, at, "%s names a project by ID, which gcloud refuses to edit; use its number", secret)
 		}
 		secrets[alias] = secret
 	}
@@ -74,11 +74,11 @@ func readAliases(report *schema.Report, path, annotation string) Aliases {
 }
 
 func isAliasFor(alias string, secret SecretRef) bool {
-	return namePattern.MatchString(alias) && secret.project != "" && secret.version == ""
+	return namePattern().MatchString(alias) && secret.project != "" && secret.version == ""
 }
 
-func reportRegional(report *schema.Report, path string, secret SecretRef) {
-	report.Error(gcpcanon.CodeRegionalSecret, path, "Cloud Run cannot use the regional secret %s; use a global one", secret)
+func reportRegional(report *schema.Report, at schema.Place, secret SecretRef) {
+	report.Error(gcpcanon.CodeRegionalSecret, at, "Cloud Run cannot use the regional secret %s; use a global one", secret)
 }
 
 // Lookup returns the secret that alias stands for.
@@ -191,14 +191,14 @@ func (n namer) fresh(base string) string {
 func (n namer) alias(secret SecretRef) string {
 	const longestStem = 200
 	path := doc.Text(secret.String())
-	return n.fresh(secret.name[:min(len(secret.name), longestStem)] + "-" + schema.ShortHash(&path))
+	return n.fresh(secret.name[:min(len(secret.name), longestStem)] + "-" + schema.ShortHash(path.JSON()))
 }
 
 // aliasPath leads to the only annotations that resolve an alias.
 var aliasPath = []string{"spec", "template", "metadata", "annotations"}
 
 // aliases returns the aliases that take effect in a workload.
-func (l *layout) aliases(root *doc.Node) (Aliases, error) {
+func (l *layout) aliases(root schema.Value) (Aliases, error) {
 	if l.api != V1 {
 		return Aliases{}, nil
 	}
@@ -206,7 +206,7 @@ func (l *layout) aliases(root *doc.Node) (Aliases, error) {
 }
 
 // writeAliases stores the annotation, or removes it if there are none.
-func writeAliases(root *doc.Node, aliases Aliases) {
+func writeAliases(root schema.Value, aliases Aliases) {
 	if len(aliases.secrets) == 0 {
 		deleteAnnotation(root, aliasPath)
 		return
@@ -216,14 +216,15 @@ func writeAliases(root *doc.Node, aliases Aliases) {
 
 // deleteAnnotation removes the annotation at path, and the annotations and
 // metadata that held nothing else.
-func deleteAnnotation(root *doc.Node, path []string) {
+func deleteAnnotation(root schema.Value, path []string) {
 	key := SecretsAnnotation
 	for depth := len(path); depth >= max(len(path)-2, 0); depth-- {
-		holder := root.Get(path[:depth]...)
-		if held := holder.Get(key); held == nil || len(held.Kids) > 0 {
+		holder := root.Find(path[:depth]...)
+		if held := holder.Find(key); !held.Exists() || len(held.Raw().Kids) > 0 {
 			return
 		}
-		if holder.Delete(key); depth > 0 {
+		holder.DeleteFunc(func(field schema.Value) bool { return field.Key() == key })
+		if depth > 0 {
 			key = path[depth-1]
 		}
 	}

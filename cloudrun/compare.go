@@ -19,7 +19,7 @@ func (w Workload) Equal(other Workload) bool { return w.EqualWith(other) }
 // EqualWith is [Workload.Equal] under options.
 func (w Workload) EqualWith(other Workload, opts ...gcpcanon.Option) bool {
 	s := option.Apply(opts)
-	return w.layout() == other.layout() && doc.Same(w.normalised(s, byPath), other.normalised(s, byPath))
+	return w.layout() == other.layout() && w.normalised(s, byPath).Same(other.normalised(s, byPath).Value)
 }
 
 // Diff returns the changes from w to new. Secrets show by their paths, and
@@ -30,7 +30,7 @@ func (w Workload) Diff(new Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
 		return gcpcanon.Diff{schema.Whole("kind", &was, &is)}
 	}
 	s := option.Apply(opts)
-	return w.layout().model.Diff("", w.normalised(s, byPath), new.normalised(s, byPath))
+	return w.normalised(s, byPath).Diff("", new.normalised(s, byPath))
 }
 
 // Drift is [Workload.Diff] from the desired workload w to live, less what the
@@ -39,38 +39,45 @@ func (w Workload) Diff(new Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
 // has is drift.
 func (w Workload) Drift(live Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
 	// Without a name, a v2 worker pool reads as a service.
-	if w.API() == V2 && live.API() == V2 && live.Kind() == WorkerPool && w.Kind() == Service && w.root.Get("name") == nil && w.root.Get("@type") == nil {
-		if pool, err := live.layout().model.Parse(w.root.JSON()); err == nil {
-			w = Workload{pool, live.layout()}
+	if w.API() == V2 && live.API() == V2 && live.Kind() == WorkerPool && w.Kind() == Service && !w.value().Has("name") && !w.value().Has("@type") {
+		if pool, err := live.layout().model().Rebind(w.value()); err == nil {
+			w = live.layout().workload(pool)
 		}
 	}
 	if w.layout() == live.layout() {
-		w.root = w.layout().model.Fill(&w.root, live.choosable(option.Apply(opts)))
+		w = w.layout().workload(w.value().Fill(live.choosable(option.Apply(opts))))
 	}
 	return w.Diff(live, opts...)
 }
 
 // choosable returns the live workload w less the values that look like the
 // server's choice and, given the rest of it, cannot be.
-func (w Workload) choosable(s *option.Settings) *doc.Node {
-	l, root := w.layout(), w.root.Clone()
-	if own := project.Key(w.Project(), s); project.IsNumber(own) && !strings.HasPrefix(w.ServiceAccount(), own+"-") {
-		root.Get(l.pod...).Delete(l.account)
-	}
-	for _, container := range l.containers(&root) {
-		port := "8080"
-		if ports := container.Items("ports"); len(ports) > 0 {
-			port = cmp.Or(ports[0].Str("containerPort"), port)
+func (w Workload) choosable(s *option.Settings) schema.Value {
+	l := w.layout()
+	return w.value().Edit(func(root schema.Value) {
+		if own := project.Key(w.Project(), s); project.IsNumber(own) && !strings.HasPrefix(w.ServiceAccount(), own+"-") {
+			root.Get(l.pod...).Delete(l.account)
 		}
-		for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
-			for _, action := range []string{"tcpSocket", "httpGet", "grpc"} {
-				if action := container.Get(probe, action); action.Str("port") != port {
-					action.Delete("port")
-				}
+		for _, container := range l.containers(root) {
+			dropOtherProbePorts(container)
+		}
+	})
+}
+
+// dropOtherProbePorts removes the port of each probe that is not the container's
+// own, since the server would not choose it.
+func dropOtherProbePorts(container schema.Value) {
+	port := "8080"
+	if ports := container.Items("ports"); len(ports) > 0 {
+		port = cmp.Or(ports[0].Str("containerPort"), port)
+	}
+	for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
+		for _, name := range []string{"tcpSocket", "httpGet", "grpc"} {
+			if action := container.Get(probe, name); action.Str("port") != port {
+				action.Delete("port")
 			}
 		}
 	}
-	return &root
 }
 
 // Canonical returns the comparison key: JSON that is the same for two workloads

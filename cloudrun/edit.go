@@ -11,6 +11,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // BindEnv returns the workload with a variable set from a version of a secret,
@@ -57,13 +58,15 @@ func (w Workload) WithSecrets(secrets Secrets, opts ...gcpcanon.Option) (Workloa
 	}
 	return w.edit(opts, func(e *editor) error {
 		type slot struct {
-			container *doc.Node
+			container schema.Value
 			env, file string
 		}
 		// slotOf returns where a binding goes, and the binding as it compares.
 		slotOf := func(b SecretBinding) (slot, SecretBinding) {
 			container, _ := e.container(b.Container) // bind reports one that is missing
-			if b.Container, b.Ref = "", e.full(b.Ref); b.File != "" {
+			b.Container = ""
+			b.Ref = e.full(b.Ref)
+			if b.File != "" {
 				b.Mode = cmp.Or(b.Mode, defaultMode)
 			}
 			return slot{container, b.Env, b.File}, b
@@ -83,7 +86,7 @@ func (w Workload) WithSecrets(secrets Secrets, opts ...gcpcanon.Option) (Workloa
 			}
 		}
 		for _, b := range secrets {
-			if at, next := slotOf(b); held[at] != next || at.container == nil {
+			if at, next := slotOf(b); held[at] != next || !at.container.Exists() {
 				next.Container = b.Container
 				if err := e.bind(next); err != nil {
 					return err
@@ -101,41 +104,43 @@ type editor struct {
 }
 
 func (w Workload) edit(opts []gcpcanon.Option, change func(*editor) error) (Workload, error) {
-	l, root := w.layout(), w.root.Clone()
-	r, err := newResolver(l, &root)
+	l := w.layout()
+	before, err := newResolver(l, w.value())
 	if err != nil {
 		return Workload{}, err
 	}
-	e := &editor{resolver{l, &root, r.own, r.defined.clone()}, option.Apply(opts)}
-	if err := change(e); err != nil {
+	edited := w.value().Edit(func(root schema.Value) {
+		e := &editor{resolver{l, root, before.own, before.defined.clone()}, option.Apply(opts)}
+		err = change(e)
+		used := e.usedNames()
+		maps.DeleteFunc(e.defined.secrets, func(alias string, _ SecretRef) bool { return !used[alias] })
+		if !e.defined.Equal(before.defined) {
+			writeAliases(root, e.defined)
+		}
+	})
+	if err != nil {
 		return Workload{}, err
 	}
-	used := e.usedNames()
-	maps.DeleteFunc(e.defined.secrets, func(alias string, _ SecretRef) bool { return !used[alias] })
-	if !e.defined.Equal(r.defined) {
-		writeAliases(&root, e.defined)
-	}
-	return Workload{l.model.Build(root), l}, nil
+	return l.workload(edited), nil
 }
 
 // usedNames returns every text that does, or may, name a secret.
 func (r resolver) usedNames() map[string]bool {
-	bound := r.model.Edit(r.root, func(*doc.Node) {})
-	used := r.mentions(&bound)
+	used := r.mentions(r.root)
 	for _, use := range r.uses(r.root) {
-		used[use.name.Text] = true
+		used[use.name.Str()] = true
 	}
 	return used
 }
 
-func (e *editor) container(name string) (*doc.Node, error) {
+func (e *editor) container(name string) (schema.Value, error) {
 	containers := e.containers(e.root)
 	for i, container := range containers {
 		if name == containerName(containers, i) || name != "" && name == container.Str("name") {
 			return container, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: container %s; the workload has %d, and \"\" stands only for a sole one",
+	return schema.Value{}, fmt.Errorf("%w: container %s; the workload has %d, and \"\" stands only for a sole one",
 		gcpcanon.ErrNotFound, doc.Quote(name), len(containers))
 }
 
@@ -148,7 +153,8 @@ func (e *editor) full(ref SecretRef) SecretRef {
 
 func (e *editor) bind(b SecretBinding) error {
 	container, err := e.container(b.Container)
-	switch b.Ref = e.full(b.Ref); {
+	b.Ref = e.full(b.Ref)
+	switch {
 	case err != nil:
 		return err
 	case b.Ref.version == "" || b.Ref.location != "":
@@ -158,25 +164,36 @@ func (e *editor) bind(b SecretBinding) error {
 	case b.File != "":
 		return e.bindFile(container, b)
 	}
-	named := func(variable doc.Node) bool { return variable.Str("name") == b.Env }
-	at := slices.IndexFunc(container.Items("env"), named)
-	if at < 0 {
-		at = len(container.Items("env"))
-		container.Append("env", doc.ObjectOf(doc.Text(b.Env).As("name")))
-	}
-	// A variable that comes from a secret must be the only one of its name.
-	env := container.Get("env")
-	env.Kids = append(env.Kids[:at+1], slices.DeleteFunc(env.Kids[at+1:], named)...)
-	variable := &env.Kids[at]
+	variable := soleVariable(container, b.Env)
 	variable.Delete("value")
-	variable.Ensure(e.envSource).Delete("configMapKeyRef")
+	if e.api == V1 {
+		variable.Get(e.envSource).Delete("configMapKeyRef")
+	}
 	ref := variable.Ensure(e.envSource, "secretKeyRef")
 	ref.Set(e.version, doc.Text(b.Ref.version))
 	return e.point(ref, e.envSecret, b.Ref.Secret())
 }
 
+// soleVariable returns the variable of that name, after adding it or removing its
+// repeats. A variable that comes from a secret must be the only one of its name.
+func soleVariable(container schema.Value, name string) schema.Value {
+	isNamed := func(variable schema.Value) bool { return variable.Str("name") == name }
+	at := slices.IndexFunc(container.Items("env"), isNamed)
+	if at < 0 {
+		return container.Append("env", doc.ObjectOf(doc.Text(name).As("name")))
+	}
+	seen := 0
+	container.Get("env").DeleteFunc(func(variable schema.Value) bool {
+		if isNamed(variable) {
+			seen++
+		}
+		return isNamed(variable) && seen > 1
+	})
+	return container.Items("env")[at]
+}
+
 // point makes a field name the secret, unless it does already.
-func (e *editor) point(holder *doc.Node, field string, secret SecretRef) error {
+func (e *editor) point(holder schema.Value, field string, secret SecretRef) error {
 	if current, err := e.resolve(holder.Str(field), ""); err == nil && e.full(current) == secret {
 		return nil
 	}
@@ -219,15 +236,18 @@ func (e *editor) unbind(b SecretBinding) error {
 	if b.File != "" {
 		return e.unbindFile(container, b.File)
 	}
-	removeFrom(container, "env", func(variable *doc.Node) bool { return variable.Str("name") == b.Env && e.envRef(variable) != nil })
+	removeFrom(container, "env", func(variable schema.Value) bool { return variable.Str("name") == b.Env && e.envRef(variable).Exists() })
 	return nil
 }
 
 // removeFrom removes entries from a list, and the list if that empties it.
-func removeFrom(holder *doc.Node, key string, drop func(*doc.Node) bool) {
-	if list := holder.Get(key); len(list.Items()) > 0 {
-		if list.DeleteFunc(drop); len(list.Kids) == 0 {
-			holder.Delete(key)
-		}
+func removeFrom(holder schema.Value, key string, drop func(schema.Value) bool) {
+	list := holder.Get(key)
+	if list.Len() == 0 {
+		return
+	}
+	list.DeleteFunc(drop)
+	if list.Len() == 0 {
+		holder.Delete(key)
 	}
 }

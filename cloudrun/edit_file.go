@@ -2,10 +2,8 @@ package cloudrun
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -21,20 +19,20 @@ func isReserved(directory string) bool {
 
 // exposing returns the mount that exposes a secret file, with all that it
 // exposes and the file's index there. The mount is nil if there is none.
-func (e *editor) exposing(container *doc.Node, file string) (mount *doc.Node, files []SecretBinding, index int, err error) {
+func (e *editor) exposing(container schema.Value, file string) (mount schema.Value, files []SecretBinding, index int, err error) {
 	volumes := e.secretVolumes()
-	for _, mount := range doc.Pointers(container.Items("volumeMounts")) {
+	for _, mount := range container.Items("volumeMounts") {
 		if files, err = e.files(mount, volumes[mount.Str("name")]); err != nil {
-			return nil, nil, 0, err
+			return schema.Value{}, nil, 0, err
 		}
 		if index = slices.IndexFunc(files, func(b SecretBinding) bool { return b.File == file }); index >= 0 {
 			return mount, files, index, nil
 		}
 	}
-	return nil, nil, 0, nil
+	return schema.Value{}, nil, 0, nil
 }
 
-func (e *editor) bindFile(container *doc.Node, b SecretBinding) error {
+func (e *editor) bindFile(container schema.Value, b SecretBinding) error {
 	directory := path.Dir(b.File)
 	if b.File != path.Clean(b.File) || isReserved(directory) {
 		return fmt.Errorf("%w: %s must be a clean, absolute path in a directory outside /dev, /proc and /sys", gcpcanon.ErrInvalid, doc.Quote(b.File))
@@ -43,11 +41,11 @@ func (e *editor) bindFile(container *doc.Node, b SecretBinding) error {
 	switch {
 	case err != nil:
 		return err
-	case mount != nil && e.full(files[index].Ref) == b.Ref && files[index].Uncertain == b.Uncertain && (b.Mode == 0 || b.Mode == files[index].Mode):
+	case mount.Exists() && e.full(files[index].Ref) == b.Ref && files[index].Uncertain == b.Uncertain && (b.Mode == 0 || b.Mode == files[index].Mode):
 		return nil
 	case b.Uncertain:
 		return fmt.Errorf("%w: the name of %s is uncertain; give its volume items", gcpcanon.ErrInvalid, doc.Quote(b.File))
-	case mount == nil:
+	case !mount.Exists():
 		if err := e.refuseOverlap(container, b.File); err != nil {
 			return err
 		}
@@ -63,25 +61,25 @@ func (e *editor) bindFile(container *doc.Node, b SecretBinding) error {
 		}
 	}
 	source := e.ownVolume(mount).Get("secret")
-	if len(source.Items("items")) == 0 && len(files) > 0 {
+	if source.Len("items") == 0 && len(files) > 0 {
 		source.Append("items", doc.ObjectOf(doc.Text(path.Base(files[0].File)).As("path"), doc.Text("latest").As(e.version)))
 	}
 	if index == len(files) {
 		source.Append("items", doc.ObjectOf(doc.Text(path.Base(b.File)).As("path")))
 	}
-	item := &source.Items("items")[index]
+	item := source.Items("items")[index]
 	item.Set(e.version, doc.Text(b.Ref.version))
-	if b.Mode != 0 && (b.Mode != defaultMode || item.Get("mode") != nil || source.Get("defaultMode") != nil) {
-		item.Set("mode", modeNode(b.Mode))
+	if b.Mode != 0 && (b.Mode != defaultMode || item.Has("mode") || source.Has("defaultMode")) {
+		item.Set("mode", doc.Int(int64(b.Mode)))
 	}
 	return e.point(source, e.volumeSecret, b.Ref.Secret())
 }
 
 // refuseOverlap refuses a new file whose path is a directory already, or leads
 // through another file.
-func (e *editor) refuseOverlap(container *doc.Node, file string) error {
+func (e *editor) refuseOverlap(container schema.Value, file string) error {
 	volumes := e.secretVolumes()
-	for _, mount := range doc.Pointers(container.Items("volumeMounts")) {
+	for _, mount := range container.Items("volumeMounts") {
 		files, err := e.files(mount, volumes[mount.Str("name")])
 		if err != nil {
 			return err
@@ -95,32 +93,27 @@ func (e *editor) refuseOverlap(container *doc.Node, file string) error {
 	return nil
 }
 
-func modeNode(mode fs.FileMode) doc.Node {
-	return doc.Node{Kind: doc.Number, Text: strconv.FormatUint(uint64(mode), 10)}
-}
-
 // mountAt returns the secret mount at a directory and what it exposes. It adds
 // an empty one if nothing is mounted there.
-func (e *editor) mountAt(container *doc.Node, directory string) (*doc.Node, []SecretBinding, error) {
-	for _, mount := range doc.Pointers(container.Items("volumeMounts")) {
+func (e *editor) mountAt(container schema.Value, directory string) (schema.Value, []SecretBinding, error) {
+	for _, mount := range container.Items("volumeMounts") {
 		if path.Clean(mount.Str("mountPath")) != directory {
 			continue
 		}
 		volume := e.secretVolumes()[mount.Str("name")]
-		if volume == nil {
-			return nil, nil, fmt.Errorf("%w: another volume is mounted at %s; choose another directory", gcpcanon.ErrConflict, doc.Quote(directory))
+		if !volume.Exists() {
+			return schema.Value{}, nil, fmt.Errorf("%w: another volume is mounted at %s; choose another directory", gcpcanon.ErrConflict, doc.Quote(directory))
 		}
 		files, err := e.files(mount, volume)
 		return mount, files, err
 	}
-	name := e.addVolume(doc.ObjectOf(doc.ObjectOf().As("secret")), directory)
-	container.Append("volumeMounts", doc.ObjectOf(doc.Text(directory).As("mountPath"), name.As("name")))
-	mounts := container.Items("volumeMounts")
-	return &mounts[len(mounts)-1], nil, nil
+	name := e.volumeName(directory)
+	e.root.Get(e.pod...).Append("volumes", doc.ObjectOf(name.As("name"), doc.ObjectOf().As("secret")))
+	return container.Append("volumeMounts", doc.ObjectOf(doc.Text(directory).As("mountPath"), name.As("name"))), nil, nil
 }
 
-// addVolume adds a volume under a name of its own, and returns that name.
-func (e *editor) addVolume(volume doc.Node, directory string) doc.Node {
+// volumeName returns a name for a new volume that no other has.
+func (e *editor) volumeName(directory string) doc.Node {
 	names := newNamer(map[string]bool{})
 	for name := range e.mountCounts() {
 		names.taken[name] = true
@@ -129,16 +122,13 @@ func (e *editor) addVolume(volume doc.Node, directory string) doc.Node {
 		names.taken[other.Str("name")] = true
 	}
 	place := doc.Text(directory)
-	name := doc.Text(names.fresh("secret-" + schema.ShortHash(&place)))
-	volume.Set("name", name)
-	e.root.Ensure(e.pod...).Append("volumes", volume)
-	return name
+	return doc.Text(names.fresh("secret-" + schema.ShortHash(place.JSON())))
 }
 
 // mountCounts returns how often each volume is mounted, by name.
 func (e *editor) mountCounts() map[string]int {
 	counts := map[string]int{}
-	holders := append(e.containers(e.root), doc.Pointers(e.root.Get(e.pod...).Items("sandboxes", "templates"))...)
+	holders := append(e.containers(e.root), e.root.Get(e.pod...).Items("sandboxes", "templates")...)
 	for _, holder := range holders {
 		for _, mount := range holder.Items("volumeMounts") {
 			counts[mount.Str("name")]++
@@ -149,28 +139,30 @@ func (e *editor) mountCounts() map[string]int {
 
 // ownVolume returns the mount's volume, after giving it a copy if another
 // mount shares it.
-func (e *editor) ownVolume(mount *doc.Node) *doc.Node {
+func (e *editor) ownVolume(mount schema.Value) schema.Value {
 	if name := mount.Str("name"); e.mountCounts()[name] > 1 {
-		mount.Set("name", e.addVolume(e.secretVolumes()[name].Clone(), mount.Str("mountPath")))
+		own := e.volumeName(mount.Str("mountPath"))
+		e.root.Get(e.pod...).AppendValue("volumes", e.secretVolumes()[name]).Set("name", own)
+		mount.Set("name", own)
 	}
 	return e.secretVolumes()[mount.Str("name")]
 }
 
-func (e *editor) unbindFile(container *doc.Node, file string) error {
+func (e *editor) unbindFile(container schema.Value, file string) error {
 	for {
 		mount, files, index, err := e.exposing(container, path.Clean(file))
-		if mount == nil {
+		if !mount.Exists() {
 			return err
 		}
 		if len(files) > 1 {
 			items := e.ownVolume(mount).Get("secret", "items")
-			items.Kids = slices.Delete(items.Kids, index, index+1)
+			items.DeleteAt(index)
 			continue
 		}
 		name, directory := mount.Str("name"), mount.Str("mountPath")
-		removeFrom(container, "volumeMounts", func(m *doc.Node) bool { return m.Str("name") == name && m.Str("mountPath") == directory })
+		removeFrom(container, "volumeMounts", func(m schema.Value) bool { return m.Str("name") == name && m.Str("mountPath") == directory })
 		if e.mountCounts()[name] == 0 {
-			removeFrom(e.root.Get(e.pod...), "volumes", func(volume *doc.Node) bool { return volume.Str("name") == name })
+			removeFrom(e.root.Get(e.pod...), "volumes", func(volume schema.Value) bool { return volume.Str("name") == name })
 		}
 	}
 }

@@ -47,21 +47,18 @@ type layout struct {
 	kind       Kind
 	collection string   // in a v2 name
 	pod        []string // the path to what holds containers and volumes
-	model      *schema.Model
 }
 
 var layouts = []*layout{
-	newLayout(v2, Service, "services", v2Service, "template"),
-	newLayout(v2, Job, "jobs", v2Job, "template.template"),
-	newLayout(v2, WorkerPool, "workerPools", v2WorkerPool, "template"),
-	newLayout(v1, Service, "services", v1Service, v1Revisions),
-	newLayout(v1, Job, "jobs", v1Job, v1Tasks),
-	newLayout(v1, WorkerPool, "workerPools", v1WorkerPool, v1Revisions),
+	{v2, Service, "services", []string{"template"}},
+	{v2, Job, "jobs", []string{"template", "template"}},
+	{v2, WorkerPool, "workerPools", []string{"template"}},
+	{v1, Service, "services", []string{"spec", "template", "spec"}},
+	{v1, Job, "jobs", []string{"spec", "template", "spec", "template", "spec"}},
+	{v1, WorkerPool, "workerPools", []string{"spec", "template", "spec"}},
 }
 
-func newLayout(d dialect, kind Kind, collection string, shape *schema.Type, pod string) *layout {
-	return &layout{d, kind, collection, strings.Split(pod, "."), &schema.Model{Type: shape.Ruled(rules), Kind: detect.CloudRun, Verbatim: true}}
-}
+func (l *layout) model() *schema.Model { return models()[slices.Index(layouts, l)] }
 
 func layoutFor(api API, kind Kind) *layout {
 	if i := slices.IndexFunc(layouts, func(l *layout) bool { return l.api == api && l.kind == kind }); i >= 0 {
@@ -72,23 +69,23 @@ func layoutFor(api API, kind Kind) *layout {
 
 // layoutOf tells the version and kind of a document that is not yet bound. A
 // v2 worker pool with no name, "@type" or splits passes for a service.
-func layoutOf(d detect.Document) (*layout, error) {
+func layoutOf(root *doc.Node) (*layout, error) {
 	has := func(paths ...string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return detect.Find(d.Root, path) != nil })
+		return slices.ContainsFunc(paths, func(path string) bool { return detect.Find(root, path) != nil })
 	}
-	v2Kind, typed := strings.CutPrefix(detect.Find(d.Root, "@type").Str(), detect.RunV2TypePrefix)
+	v2Kind, typed := strings.CutPrefix(detect.Find(root, "@type").Str(), detect.RunV2TypePrefix)
 	api, kind := V2, Kind("")
 	switch {
 	case typed:
 		kind = Kind(v2Kind)
 	case has("apiVersion") || has("kind", "spec", "metadata") && !has("template"):
-		api, kind = V1, Kind(detect.Find(d.Root, "kind").Str())
+		api, kind = V1, Kind(detect.Find(root, "kind").Str())
 	}
-	if version := detect.Find(d.Root, "apiVersion").Str(); api == V1 && version != "" &&
+	if version := detect.Find(root, "apiVersion").Str(); api == V1 && version != "" &&
 		!strings.HasPrefix(version, "serving.knative.dev/") && !strings.HasPrefix(version, "run.googleapis.com/") {
-		return nil, d.Source.Errorf(d.Root, gcpcanon.ErrWrongKind, "want a Cloud Run workload, got a resource of %s", doc.Quote(version))
+		return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "want a Cloud Run workload, got a resource of %s", doc.Quote(version))
 	}
-	name := detect.Find(d.Root, "name").Str()
+	name := detect.Find(root, "name").Str()
 	switch {
 	case kind != "":
 	case strings.Contains(name, "/services/"):
@@ -103,11 +100,11 @@ func layoutOf(d detect.Document) (*layout, error) {
 	if l := layoutFor(api, kind); l != nil {
 		return l, nil
 	}
-	return nil, d.Source.Errorf(d.Root, gcpcanon.ErrWrongKind, "want a Service, Job or WorkerPool, got %s", doc.Quote(string(kind)))
+	return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "want a Service, Job or WorkerPool, got %s", doc.Quote(string(kind)))
 }
 
 // mark writes down the version and kind, where a document leaves them implied.
-func (l *layout) mark(root *doc.Node) {
+func (l *layout) mark(root schema.Value) {
 	if l.api == V2 {
 		root.Set("@type", doc.Text(detect.RunV2TypePrefix+string(l.kind)))
 		return
@@ -123,44 +120,44 @@ func (l *layout) mark(root *doc.Node) {
 	}
 }
 
-func (l *layout) containers(root *doc.Node) []*doc.Node {
-	return doc.Pointers(root.Get(l.pod...).Items("containers"))
+func (l *layout) containers(root schema.Value) []schema.Value {
+	return root.Get(l.pod...).Items("containers")
 }
 
-func (l *layout) volumes(root *doc.Node) []*doc.Node {
-	return doc.Pointers(root.Get(l.pod...).Items("volumes"))
+func (l *layout) volumes(root schema.Value) []schema.Value {
+	return root.Get(l.pod...).Items("volumes")
 }
 
 // A use is one place where a workload names a secret.
 type use struct {
-	name   *doc.Node // the text that names it
-	volume *doc.Node // or nil for a variable
+	name   schema.Value // This is the text that names it.
+	volume schema.Value // This is absent for a variable.
 }
 
-func (l *layout) uses(root *doc.Node) []use {
+func (l *layout) uses(root schema.Value) []use {
 	var uses []use
 	for _, container := range l.containers(root) {
-		for _, variable := range doc.Pointers(container.Items("env")) {
-			if name := l.envRef(variable).Get(l.envSecret); name != nil {
+		for _, variable := range container.Items("env") {
+			if name := l.envRef(variable).Get(l.envSecret); name.Exists() {
 				uses = append(uses, use{name: name})
 			}
 		}
 	}
 	for _, volume := range l.volumes(root) {
-		if name := volume.Get("secret", l.volumeSecret); name != nil {
+		if name := volume.Get("secret", l.volumeSecret); name.Exists() {
 			uses = append(uses, use{name, volume})
 		}
 	}
 	return uses
 }
 
-func (l *layout) envRef(variable *doc.Node) *doc.Node {
+func (l *layout) envRef(variable schema.Value) schema.Value {
 	return variable.Get(l.envSource, "secretKeyRef")
 }
 
 // mentions returns every text in the parts of a workload that could name an
 // alias or a volume in a way that this library does not follow.
-func (l *layout) mentions(root *doc.Node) map[string]bool {
+func (l *layout) mentions(root schema.Value) map[string]bool {
 	mentioned := map[string]bool{}
 	var collect func(n *doc.Node, foreign bool)
 	collect = func(n *doc.Node, foreign bool) {
@@ -172,11 +169,11 @@ func (l *layout) mentions(root *doc.Node) map[string]bool {
 			collect(&n.Kids[i], foreign)
 		}
 	}
-	if pod := root.Get(l.pod...); pod != nil {
-		collect(pod, false)
+	if pod := root.Get(l.pod...); pod.Exists() {
+		collect(pod.Raw(), false)
 	}
-	for _, unknown := range l.model.Unknowns("", root) {
-		collect(unknown.Value, true)
+	for _, unknown := range root.At("").Unknowns() {
+		collect(unknown.Raw(), true)
 	}
 	return mentioned
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // naming says how a normalised v1 workload names a secret of another project.
@@ -21,10 +22,10 @@ const (
 )
 
 // normalised applies the table of rules, and those that span several fields.
-func (w Workload) normalised(s *option.Settings, how naming) *doc.Node {
+func (w Workload) normalised(s *option.Settings, how naming) schema.Canonical {
 	l := w.layout()
-	root := l.model.Edit(l.model.Canonical(&w.root, s), func(root *doc.Node) {
-		mentioned := l.mentions(root) // first, while every field is still bound
+	root := w.value().Canonical(s).Edit(func(root schema.Value) {
+		mentioned := l.mentions(root)
 		l.mark(root)
 		l.dropImpliedScaling(root)
 		if l.api == V1 {
@@ -34,25 +35,25 @@ func (w Workload) normalised(s *option.Settings, how naming) *doc.Node {
 		}
 		l.renameVolumes(root, mentioned)
 	})
-	return l.model.Canonical(&root, s)
+	return root.Canonical(s)
 }
 
-func (l *layout) dropImpliedScaling(root *doc.Node) {
+func (l *layout) dropImpliedScaling(root schema.Value) {
 	if l.kind != Service {
 		return
 	}
 	// A manual count of zero is a choice only where scaling is manual.
-	if scaling := root.Get("scaling"); l.api == V2 && scaling.Str("manualInstanceCount") == "0" && scaling.Str("scalingMode") != "MANUAL" {
-		scaling.Delete("manualInstanceCount")
+	if l.api == V2 && root.Str("scaling", "manualInstanceCount") == "0" && root.Str("scaling", "scalingMode") != "MANUAL" {
+		root.Get("scaling").Delete("manualInstanceCount")
 	}
-	if pod := root.Get(l.pod...); pod != nil && pod.Str(l.concurrency) == l.defaultConcurrency(root) {
+	if pod := root.Get(l.pod...); pod.Exists() && pod.Str(l.concurrency) == l.defaultConcurrency(root) {
 		pod.Delete(l.concurrency)
 	}
 }
 
 // defaultConcurrency returns 80 from one CPU up and 1 below, or "" where
 // several containers leave it open which applies.
-func (l *layout) defaultConcurrency(root *doc.Node) string {
+func (l *layout) defaultConcurrency(root schema.Value) string {
 	const oneCPU = 1000
 	containers := l.containers(root)
 	for _, container := range containers {
@@ -69,30 +70,31 @@ func (l *layout) defaultConcurrency(root *doc.Node) string {
 
 // shortenSecrets names a v2 workload's own secrets by their bare names. The
 // path of a volume with no items stays, as it may name the file.
-func (l *layout) shortenSecrets(root *doc.Node, s *option.Settings) {
+func (l *layout) shortenSecrets(root schema.Value, s *option.Settings) {
 	own := l.project(root)
 	for _, use := range l.uses(root) {
-		secret, err := ParseSecretRef(use.name.Text)
+		secret, err := ParseSecretRef(use.name.Str())
 		if err != nil || secret.version != "" {
 			continue
 		}
-		if secret = secret.mapped(s); secret.isIn(own) && !use.namesFile() {
+		secret = secret.mapped(s)
+		if secret.isIn(own) && !use.namesFile() {
 			secret.project = ""
 		}
-		use.name.Text = secret.String()
+		use.name.SetText(secret.String())
 	}
 }
 
 // namesFile reports whether the use is a volume whose one file takes its name
 // from the text that names the secret.
-func (u use) namesFile() bool { return u.volume != nil && len(u.volume.Items("secret", "items")) == 0 }
+func (u use) namesFile() bool { return u.volume.Exists() && u.volume.Len("secret", "items") == 0 }
 
 // renameAliases replaces the aliases of a v1 workload with ones that depend
 // only on their secrets, and drops those that nothing uses.
-func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *option.Settings, how naming) {
-	if misplaced := root.Get("metadata", "annotations", SecretsAnnotation); misplaced != nil {
-		if aliases, err := ParseAliases(misplaced.Text); err == nil {
-			misplaced.Text = aliases.mapped(s).String()
+func (l *layout) renameAliases(root schema.Value, mentioned map[string]bool, s *option.Settings, how naming) {
+	if misplaced := root.Get("metadata", "annotations", SecretsAnnotation); misplaced.Exists() {
+		if aliases, err := ParseAliases(misplaced.Str()); err == nil {
+			misplaced.SetText(aliases.mapped(s).String())
 		}
 	}
 	aliases, err := l.aliases(root)
@@ -102,24 +104,25 @@ func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *opt
 	aliases = aliases.mapped(s)
 	uses, taken := l.uses(root), maps.Clone(mentioned)
 	for _, use := range uses {
-		if _, isAlias := aliases.secrets[use.name.Text]; !isAlias || use.namesFile() {
-			taken[use.name.Text] = true
+		if _, isAlias := aliases.secrets[use.name.Str()]; !isAlias || use.namesFile() {
+			taken[use.name.Str()] = true
 		}
 	}
 	// An alias that may reach the container keeps its name.
 	kept := aliases.clone()
 	maps.DeleteFunc(kept.secrets, func(alias string, _ SecretRef) bool { return !taken[alias] })
 
-	own, foreign := l.project(root), map[SecretRef][]*doc.Node{}
+	own, foreign := l.project(root), map[SecretRef][]schema.Value{}
 	for _, use := range uses {
-		secret, isAlias := aliases.secrets[use.name.Text]
+		secret, isAlias := aliases.secrets[use.name.Str()]
 		_, shadowed := kept.secrets[secret.name]
 		switch {
-		case !isAlias && how == byPath && strings.Contains(use.name.Text, "/"):
-			use.name.Text = "not an alias: " + use.name.Text
+		case !isAlias && how == byPath && strings.Contains(use.name.Str(), "/"):
+			use.name.SetText("not an alias: " + use.name.Str())
 		case !isAlias || use.namesFile():
 		case secret.isIn(own) && !shadowed:
-			use.name.Text, taken[secret.name] = secret.name, true
+			use.name.SetText(secret.name)
+			taken[secret.name] = true
 		default:
 			foreign[secret] = append(foreign[secret], use.name)
 		}
@@ -132,23 +135,23 @@ func (l *layout) renameAliases(root *doc.Node, mentioned map[string]bool, s *opt
 			kept.secrets[name] = secret
 		}
 		for _, node := range foreign[secret] {
-			node.Text = name
+			node.SetText(name)
 		}
 	}
 	writeAliases(root, kept)
 }
 
 // renameVolumes names each secret volume after the place where it is mounted.
-func (l *layout) renameVolumes(root *doc.Node, mentioned map[string]bool) {
+func (l *layout) renameVolumes(root schema.Value, mentioned map[string]bool) {
 	type volume struct {
-		node   *doc.Node
-		mounts []*doc.Node
+		node   schema.Value
+		mounts []schema.Value
 		places string // every container and path that mounts it
 	}
 	taken, byName := maps.Clone(mentioned), map[string]*volume{}
 	for _, node := range l.volumes(root) {
 		name := node.Str("name")
-		if name == "" || node.Get("secret") == nil || byName[name] != nil {
+		if name == "" || !node.Has("secret") || byName[name] != nil {
 			taken[name] = true
 		}
 		byName[name] = &volume{node: node}
@@ -156,7 +159,7 @@ func (l *layout) renameVolumes(root *doc.Node, mentioned map[string]bool) {
 	maps.DeleteFunc(byName, func(name string, _ *volume) bool { return taken[name] })
 	places := map[*volume][]string{}
 	for i, container := range l.containers(root) {
-		for j, mount := range doc.Pointers(container.Items("volumeMounts")) {
+		for j, mount := range container.Items("volumeMounts") {
 			if v := byName[mount.Str("name")]; v != nil {
 				v.mounts = append(v.mounts, mount)
 				places[v] = append(places[v], strconv.Itoa(i)+"."+strconv.Itoa(j))
@@ -172,8 +175,7 @@ func (l *layout) renameVolumes(root *doc.Node, mentioned map[string]bool) {
 		if order := strings.Compare(a.places, b.places); order != 0 {
 			return order
 		}
-		restA, restB := a.node.Without("name"), b.node.Without("name")
-		return doc.Compare(&restA, &restB)
+		return a.node.Without("name").Compare(b.node.Without("name"))
 	})
 	names := newNamer(taken)
 	for _, v := range volumes {

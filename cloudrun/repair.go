@@ -16,21 +16,27 @@ var wrongPlaces = map[API][]string{
 }
 
 // misplaced returns the paths of the annotations that wrongly hold aliases.
-func (l *layout) misplaced(root *doc.Node) [][]string {
+func (l *layout) misplaced(root schema.Value) [][]string {
 	var paths [][]string
 	for _, place := range wrongPlaces[l.api] {
-		if path := strings.Split(place, "."); root.Get(path...).Get(SecretsAnnotation) != nil {
+		if path := strings.Split(place, "."); annotationAt(root, path).Exists() {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
+// annotationAt returns the secrets annotation of the annotations at a path, which
+// the shape may lack.
+func annotationAt(root schema.Value, path []string) schema.Value {
+	return root.Find(path...).Find(SecretsAnnotation)
+}
+
 // misplacedAliases returns the names that misplaced annotations define.
-func (l *layout) misplacedAliases(root *doc.Node) map[string]bool {
+func (l *layout) misplacedAliases(root schema.Value) map[string]bool {
 	names := map[string]bool{}
 	for _, path := range l.misplaced(root) {
-		for alias := range readAliases(new(schema.Report), "", root.Get(path...).Str(SecretsAnnotation)).secrets {
+		for alias := range readAliases(new(schema.Report), schema.Place{}, annotationAt(root, path).Str()).secrets {
 			names[alias] = true
 		}
 	}
@@ -44,7 +50,7 @@ func (l *layout) misplacedAliases(root *doc.Node) map[string]bool {
 func (w Workload) RepairAliases() (Workload, error) {
 	return w.edit(nil, func(e *editor) error {
 		for _, path := range e.misplaced(e.root) {
-			moved, err := ParseAliases(e.root.Get(path...).Str(SecretsAnnotation))
+			moved, err := ParseAliases(annotationAt(e.root, path).Str())
 			if err != nil {
 				return err
 			}
@@ -63,12 +69,14 @@ func (w Workload) RepairAliases() (Workload, error) {
 
 func (e *editor) repairReferences() error {
 	for _, use := range e.uses(e.root) {
-		if secret, isAlias := e.defined.Lookup(use.name.Text); isAlias && e.api == V2 {
-			use.name.Text = secret.String()
-		} else if secret, err := ParseSecretRef(use.name.Text); err == nil && e.api == V1 && isAliasFor(secret.name, secret) {
-			if use.name.Text, err = e.nameFor(secret); err != nil {
+		if secret, isAlias := e.defined.Lookup(use.name.Str()); isAlias && e.api == V2 {
+			use.name.SetText(secret.String())
+		} else if secret, err := ParseSecretRef(use.name.Str()); err == nil && e.api == V1 && isAliasFor(secret.name, secret) {
+			name, err := e.nameFor(secret)
+			if err != nil {
 				return err
 			}
+			use.name.SetText(name)
 		}
 	}
 	if e.api == V2 {

@@ -1,123 +1,126 @@
 package cloudrun
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 const (
-	probes       = "*.startupProbe *.livenessProbe *.readinessProbe"
-	v1Revisions  = "spec.template.spec"
-	v1Tasks      = "spec.template.spec.template.spec"
-	allTemplates = v1Revisions + " " + v1Tasks + " template template.template"
+	probes        = "*.startupProbe *.livenessProbe *.readinessProbe"
+	v1Revisions   = "spec.template.spec"
+	v1Tasks       = "spec.template.spec.template.spec"
+	taskTemplates = v1Tasks + " template.template"
+	allTemplates  = v1Revisions + " " + v1Tasks + " template template.template"
 )
 
 // rules serves all six shapes. Annotations and labels are named one by one: a
 // whole prefix would also cover secrets, ingress and invoker-iam-disabled.
 // normalise.go has the rules that depend on more than one field.
-var rules = []schema.Rule{
-	// Output only.
-	{Fields: "status", Is: schema.Ignored, Why: "Output only in v1."},
-	{In: "*.metadata", Fields: "uid resourceVersion generation selfLink creationTimestamp deletionTimestamp", Is: schema.Ignored,
-		Why: "Output only in v1. `CompareIdentity` looks at the uid."},
-	{Fields: "uid etag " + v2Output + " " + v2RevisionOutput + " " + v2ServiceOutput + " " + v2JobOutput + " " + v2PoolOutput,
-		Is: schema.Ignored, Why: "Output only in v2."},
-	{In: "spec.traffic", Fields: "url", Is: schema.Ignored, Why: "Output only."},
-	{In: "*.containers", Fields: "buildInfo", Is: schema.Ignored, Why: "Output only."},
-	{In: "buildConfig", Fields: "name", Is: schema.Ignored, Why: "Output only."},
+func rules() []schema.Rule {
+	return []schema.Rule{
+		// Output only.
+		{For: "v1", Fields: "status", Is: schema.Ignored, Why: "Output only in v1."},
+		{For: "v1", In: "*.metadata", Fields: "uid resourceVersion generation selfLink creationTimestamp deletionTimestamp", Is: schema.Ignored,
+			Why: "Output only in v1. `CompareIdentity` looks at the uid."},
+		{For: "v2", Fields: "uid etag " + v2Output + " " + v2RevisionOutput + " " + v2ServiceOutput + " " + v2JobOutput + " " + v2PoolOutput,
+			Is: schema.Ignored, Why: "Output only in v2."},
+		{For: "v1/Service", In: "spec.traffic", Fields: "url", Is: schema.Ignored, Why: "Output only."},
+		{For: "v2", In: "*.containers", Fields: "buildInfo", Is: schema.Ignored, Why: "Output only."},
+		{For: "v2/Service", In: "buildConfig", Fields: "name", Is: schema.Ignored, Why: "Output only."},
 
-	// Stamps.
-	{In: "metadata.annotations", Is: schema.Ignored, Why: "The server stamps them.",
-		Fields: "serving.knative.dev/creator serving.knative.dev/lastModifier run.googleapis.com/creator run.googleapis.com/lastModifier " +
-			"run.googleapis.com/operation-id run.googleapis.com/ingress-status run.googleapis.com/urls"},
-	{In: "*.metadata.labels", Is: schema.Ignored, Why: "The server stamps them. In v1 the region is in the URL, so it is not compared.",
-		Fields: "cloud.googleapis.com/location run.googleapis.com/lastUpdatedTime run.googleapis.com/startupProbeType"},
-	{In: "*.metadata.annotations", Is: schema.Ignored, Why: "gcloud and the console stamp them.",
-		Fields: "run.googleapis.com/client-name run.googleapis.com/client-version client.knative.dev/user-image"},
-	{In: "*.labels", Fields: "client.knative.dev/nonce", Is: schema.Ignored, Why: "gcloud stamps it to force a revision."},
-	{Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
-	{In: "template", Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
+		// Stamps.
+		{For: "v1", In: "metadata.annotations", Is: schema.Ignored, Why: "The server stamps them.",
+			Fields: "serving.knative.dev/creator serving.knative.dev/lastModifier run.googleapis.com/creator run.googleapis.com/lastModifier " +
+				"run.googleapis.com/operation-id run.googleapis.com/ingress-status run.googleapis.com/urls"},
+		{For: "v1", In: "*.metadata.labels", Is: schema.Ignored, Why: "The server stamps them. In v1 the region is in the URL, so it is not compared.",
+			Fields: "cloud.googleapis.com/location run.googleapis.com/lastUpdatedTime run.googleapis.com/startupProbeType"},
+		{For: "v1", In: "*.metadata.annotations", Is: schema.Ignored, Why: "gcloud and the console stamp them.",
+			Fields: "run.googleapis.com/client-name run.googleapis.com/client-version client.knative.dev/user-image"},
+		{For: "v1 v2", In: "*.labels", Fields: "client.knative.dev/nonce", Is: schema.Ignored, Why: "gcloud stamps it to force a revision."},
+		{For: "v2", Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
+		{For: "v2", In: "template", Fields: "client clientVersion", Is: schema.Ignored, Why: "The client's stamp in v2."},
 
-	// Documented defaults.
-	{In: "metadata.annotations", Fields: "run.googleapis.com/ingress", Is: schema.Default(`"all"`), Why: "The server fills it in."},
-	{Fields: "ingress", Is: schema.Default(`"INGRESS_TRAFFIC_ALL"`), Why: "The server fills it in."},
-	{Fields: "launchStage", Is: schema.Default(`"GA"`), Why: "Documented."},
-	{In: "spec", Fields: "traffic instanceSplits", Is: schema.Default(`[{"latestRevision":true,"percent":100}]`), Why: "None means all to the latest revision."},
-	{Fields: "traffic", Is: schema.Default(`[{"percent":100,"type":"TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
-	{Fields: "instanceSplits", Is: schema.Default(`[{"percent":100,"type":"INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
-	{In: v1Revisions, Fields: "timeoutSeconds", Is: schema.Default(`300`), Why: "Documented."},
-	{In: v1Tasks, Fields: "timeoutSeconds", Is: schema.Default(`600`), Why: "Documented."},
-	{In: "template", Fields: "timeout", Is: schema.Default(`"300s"`), Why: "The server fills it in."},
-	{In: "template.template", Fields: "timeout", Is: schema.Default(`"600s"`), Why: "Documented."},
-	{In: allTemplates, Fields: "taskCount", Is: schema.Default(`1`), Why: "Documented."},
-	{In: allTemplates, Fields: "maxRetries", Is: schema.Default(`3`), Why: "Documented."},
-	{In: "*.ports", Fields: "name", Is: schema.Default(`"http1"`), Why: "The server names a port after the default protocol."},
-	{In: "*.ports", Fields: "protocol", Is: schema.Default(`"TCP"`), Why: "Documented."},
-	{In: probes, Fields: "timeoutSeconds", Is: schema.Default(`1`), Why: "Documented."},
-	{In: probes, Fields: "periodSeconds", Is: schema.Default(`10`), Why: "Documented."},
-	{In: probes, Fields: "failureThreshold", Is: schema.Default(`3`), Why: "Documented."},
-	{In: "*.volumes.secret", Fields: "defaultMode", Is: schema.Default(`292`), Why: "Documented: 0444 in octal."},
-	{In: "*.vpcAccess", Fields: "egress", Is: schema.Default(`"PRIVATE_RANGES_ONLY"`), Why: "Documented."},
+		// Documented defaults.
+		{For: "v1", In: "metadata.annotations", Fields: "run.googleapis.com/ingress", Is: schema.Default(`"all"`), Why: "The server fills it in."},
+		{For: "v2/Service", Fields: "ingress", Is: schema.Default(`"INGRESS_TRAFFIC_ALL"`), Why: "The server fills it in."},
+		{For: "v2", Fields: "launchStage", Is: schema.Default(`"GA"`), Why: "Documented."},
+		{For: "v1/Service v1/WorkerPool", In: "spec", Fields: "traffic instanceSplits", Is: schema.Default(`[{"latestRevision":true,"percent":100}]`), Why: "None means all to the latest revision."},
+		{For: "v2/Service", Fields: "traffic", Is: schema.Default(`[{"percent":100,"type":"TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
+		{For: "v2/WorkerPool", Fields: "instanceSplits", Is: schema.Default(`[{"percent":100,"type":"INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST"}]`), Why: "Documented."},
+		{For: "v1/Service v1/WorkerPool", In: v1Revisions, Fields: "timeoutSeconds", Is: schema.Default(`300`), Why: "Documented."},
+		{For: "v1/Job", In: v1Tasks, Fields: "timeoutSeconds", Is: schema.Default(`600`), Why: "Documented."},
+		{For: "v2/Service", In: "template", Fields: "timeout", Is: schema.Default(`"300s"`), Why: "The server fills it in."},
+		{For: "v2/Job", In: "template.template", Fields: "timeout", Is: schema.Default(`"600s"`), Why: "Documented."},
+		{For: "Job", In: v1Revisions + " template", Fields: "taskCount", Is: schema.Default(`1`), Why: "Documented."},
+		{For: "Job", In: taskTemplates, Fields: "maxRetries", Is: schema.Default(`3`), Why: "Documented."},
+		{For: "v1 v2", In: "*.ports", Fields: "name", Is: schema.Default(`"http1"`), Why: "The server names a port after the default protocol."},
+		{For: "v1", In: "*.ports", Fields: "protocol", Is: schema.Default(`"TCP"`), Why: "Documented."},
+		{For: "v1 v2", In: probes, Fields: "timeoutSeconds", Is: schema.Default(`1`), Why: "Documented."},
+		{For: "v1 v2", In: probes, Fields: "periodSeconds", Is: schema.Default(`10`), Why: "Documented."},
+		{For: "v1 v2", In: probes, Fields: "failureThreshold", Is: schema.Default(`3`), Why: "Documented."},
+		{For: "v1 v2", In: "*.volumes.secret", Fields: "defaultMode", Is: schema.Default(`292`), Why: "Documented: 0444 in octal."},
+		{For: "v2", In: "*.vpcAccess", Fields: "egress", Is: schema.Default(`"PRIVATE_RANGES_ONLY"`), Why: "Documented."},
 
-	// Presence is the value.
-	{In: allTemplates + " *.securityContext *.scaling *.cpuScaling spec.traffic spec.instanceSplits", Is: schema.Present,
-		Fields: "maxRetries runAsUser manualInstanceCount cpuUtilization concurrencyUtilization latestRevision",
-		Why:    "Zero or false is a choice, and unset is not."},
-	{In: "*.containers *.volumes *.containers.buildConfig " + probes, Is: schema.Present,
-		Fields: "startupProbe livenessProbe readinessProbe exec grpc httpGet tcpSocket " +
-			"secret configMap csi emptyDir nfs gcs cloudSqlInstance buildConfig buildpacksBuild dockerBuild",
-		Why: "An empty block picks one of several kinds."},
-	{In: "template.containers template.template.containers", Fields: "resources", Is: schema.Present,
-		Why: "In v2 `cpuIdle` is true without the block, and false within it."},
+		// Presence is the value.
+		{For: "v1 v2", In: taskTemplates + " *.securityContext *.scaling *.cpuScaling spec.traffic spec.instanceSplits", Is: schema.Present,
+			Fields: "maxRetries runAsUser manualInstanceCount cpuUtilization concurrencyUtilization latestRevision",
+			Why:    "Zero or false is a choice, and unset is not."},
+		{For: "v1 v2", In: "*.containers *.volumes *.containers.buildConfig " + probes, Is: schema.Present,
+			Fields: "startupProbe livenessProbe readinessProbe exec grpc httpGet tcpSocket " +
+				"secret configMap csi emptyDir nfs gcs cloudSqlInstance buildConfig buildpacksBuild dockerBuild",
+			Why: "An empty block picks one of several kinds."},
+		{For: "v2", In: "template.containers template.template.containers", Fields: "resources", Is: schema.Present,
+			Why: "In v2 `cpuIdle` is true without the block, and false within it."},
 
-	// Order and spelling.
-	{In: "*.containers", Fields: "env", Is: schema.Keyed("name"), Why: "Order counts only where a name repeats, since the last one wins."},
-	{In: "*.containers", Fields: "volumeMounts", Is: schema.Keyed("mountPath"), Why: "Mounts come back in another order."},
-	{In: allTemplates, Fields: "volumes", Is: schema.Keyed("name"), Why: "Mounts find volumes by name."},
-	{In: "*.volumes.secret", Fields: "items", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
-	{In: "*.limits", Fields: "cpu", Is: schema.Spelled("`1000m` is `1`", cpuKey), Why: "Both are one CPU. Memory is compared as written."},
-	{Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
-	{In: "metadata", Fields: "namespace", Is: schema.Spelled("project mapped", project.Key), Why: "It is the project's ID or number."},
-	{Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
-	{In: "metadata.annotations", Fields: "run.googleapis.com/description", Is: schema.Descriptive, Why: "It has no effect."},
+		// Order and spelling.
+		{For: "v1 v2", In: "*.containers", Fields: "env", Is: schema.Keyed("name"), Why: "Order counts only where a name repeats, since the last one wins."},
+		{For: "v1 v2", In: "*.containers", Fields: "volumeMounts", Is: schema.Keyed("mountPath"), Why: "Mounts come back in another order."},
+		{For: "v1 v2", In: allTemplates, Fields: "volumes", Is: schema.Keyed("name"), Why: "Mounts find volumes by name."},
+		{For: "v1 v2", In: "*.volumes.secret", Fields: "items", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
+		{For: "v1 v2", In: "*.limits", Fields: "cpu", Is: schema.Spelled("`1000m` is `1`", cpuKey), Why: "Both are one CPU. Memory is compared as written."},
+		{For: "v2", Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
+		{For: "v1", In: "metadata", Fields: "namespace", Is: schema.Spelled("project mapped", project.Key), Why: "It is the project's ID or number."},
+		{For: "v2/Service v2/WorkerPool", Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
+		{For: "v1", In: "metadata.annotations", Fields: "run.googleapis.com/description", Is: schema.Descriptive, Why: "It has no effect."},
 
-	// What the server chooses.
-	{Fields: "name launchStage", Is: schema.Chosen, Why: "A request carries the name in its URL, and the stage can read back changed."},
-	{In: "metadata", Fields: "name namespace", Is: schema.Chosen, Why: "A request carries them in its URL."},
-	{In: "spec.template.metadata template *.containers", Fields: "name revision", Is: schema.Chosen, Why: "The server names revisions and containers."},
-	{In: allTemplates, Fields: "serviceAccountName serviceAccount", Is: schema.ChosenIf("the default account", isDefaultAccount),
-		Why: "The server never chooses another, so any other is drift, as is that of another project number."},
-	{In: "*.limits", Fields: "cpu memory", Is: schema.Chosen, Why: "The server fills them in."},
-	{In: "template.containers template.template.containers", Fields: "resources", Is: schema.ChosenIf("CPU, memory and `cpuIdle`", isDefaultResources),
-		Why: "The server fills them in."},
-	{In: "*.containers", Fields: "ports", Is: schema.ChosenIf("port 8080", isDefaultPorts), Why: "The server fills it in."},
-	{In: "*.ports", Fields: "containerPort", Is: schema.ChosenAs("8080"), Why: "Documented for v1."},
-	{In: "*.containers", Fields: "startupProbe", Is: schema.ChosenIf("a TCP probe", isDefaultProbe), Why: "The server adds one."},
-	{In: "*.tcpSocket *.httpGet *.grpc", Fields: "port", Is: schema.Chosen, Why: "It defaults to the container's port, and any other is drift."},
-	{In: "*.httpGet", Fields: "path", Is: schema.ChosenAs("/"), Why: "Documented for v2."},
-	{In: "*.metadata.annotations *.scaling", Fields: "autoscaling.knative.dev/maxScale run.googleapis.com/maxScale maxInstanceCount", Is: schema.Chosen,
-		Why: "The default varies, so none can be assumed."},
-	{In: "scaling", Fields: "scalingMode", Is: schema.ChosenAs("AUTOMATIC"), Why: "It is how a service scales unless told otherwise."},
-	{In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/sandbox", Is: schema.ChosenAs("gvisor"), Why: "The server adds it."},
-	{In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/gpu-zonal-redundancy-disabled", Is: schema.Chosen, Why: "The server adds it with a GPU."},
-	{In: "spec.template.metadata.annotations template template.template", Fields: "run.googleapis.com/execution-environment executionEnvironment",
-		Is: schema.ChosenAs("gen2", "EXECUTION_ENVIRONMENT_GEN2"), Why: "The server fills it in for a job."},
+		// What the server chooses.
+		{For: "v2", Fields: "name launchStage", Is: schema.Chosen, Why: "A request carries the name in its URL, and the stage can read back changed."},
+		{For: "v1", In: "metadata", Fields: "name namespace", Is: schema.Chosen, Why: "A request carries them in its URL."},
+		{For: "v1 v2", In: "spec.template.metadata template *.containers", Fields: "name revision", Is: schema.Chosen, Why: "The server names revisions and containers."},
+		{For: "v1 v2", In: allTemplates, Fields: "serviceAccountName serviceAccount", Is: schema.ChosenIf("the default account", isDefaultAccount),
+			Why: "The server never chooses another, so any other is drift, as is that of another project number."},
+		{For: "v1 v2", In: "*.limits", Fields: "cpu memory", Is: schema.Chosen, Why: "The server fills them in."},
+		{For: "v2", In: "template.containers template.template.containers", Fields: "resources", Is: schema.ChosenIf("CPU, memory and `cpuIdle`", isDefaultResources),
+			Why: "The server fills them in."},
+		{For: "v1 v2", In: "*.containers", Fields: "ports", Is: schema.ChosenIf("port 8080", isDefaultPorts), Why: "The server fills it in."},
+		{For: "v1 v2", In: "*.ports", Fields: "containerPort", Is: schema.ChosenAs("8080"), Why: "Documented for v1."},
+		{For: "v1 v2", In: "*.containers", Fields: "startupProbe", Is: schema.ChosenIf("a TCP probe", isDefaultProbe), Why: "The server adds one."},
+		{For: "v1 v2", In: "*.tcpSocket *.httpGet *.grpc", Fields: "port", Is: schema.Chosen, Why: "It defaults to the container's port, and any other is drift."},
+		{For: "v1 v2", In: "*.httpGet", Fields: "path", Is: schema.ChosenAs("/"), Why: "Documented for v2."},
+		{For: "v1 v2/Service v2/WorkerPool", In: "*.metadata.annotations *.scaling", Fields: "autoscaling.knative.dev/maxScale run.googleapis.com/maxScale maxInstanceCount", Is: schema.Chosen,
+			Why: "The default varies, so none can be assumed."},
+		{For: "v2/Service v2/WorkerPool", In: "scaling", Fields: "scalingMode", Is: schema.ChosenAs("AUTOMATIC"), Why: "It is how a service scales unless told otherwise."},
+		{For: "v1", In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/sandbox", Is: schema.ChosenAs("gvisor"), Why: "The server adds it."},
+		{For: "v1", In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/gpu-zonal-redundancy-disabled", Is: schema.Chosen, Why: "The server adds it with a GPU."},
+		{For: "v1 v2/Service v2/Job", In: "spec.template.metadata.annotations template template.template", Fields: "run.googleapis.com/execution-environment executionEnvironment",
+			Is: schema.ChosenAs("gen2", "EXECUTION_ENVIRONMENT_GEN2"), Why: "The server fills it in for a job."},
+	}
 }
 
 var (
-	cpuPattern            = regexp.MustCompile(`^(0|[1-9][0-9]*)(?:\.([0-9]{1,3}))?$`)
-	defaultAccountPattern = regexp.MustCompile(`^[0-9]+-compute@developer\.gserviceaccount\.com$`)
+	cpuPattern            = lazy.Regexp(`^(0|[1-9][0-9]*)(?:\.([0-9]{1,3}))?$`)
+	defaultAccountPattern = lazy.Regexp(`^[0-9]+-compute@developer\.gserviceaccount\.com$`)
 )
 
 // cpuKey spells a number of CPUs in thousandths.
 func cpuKey(cpu string, _ *option.Settings) string {
-	parts := cpuPattern.FindStringSubmatch(cpu)
+	parts := cpuPattern().FindStringSubmatch(cpu)
 	if parts == nil {
 		return cpu
 	}
@@ -127,30 +130,32 @@ func cpuKey(cpu string, _ *option.Settings) string {
 	return cpu
 }
 
-func isDefaultAccount(account *doc.Node) bool { return defaultAccountPattern.MatchString(account.Text) }
+func isDefaultAccount(account schema.Value) bool {
+	return defaultAccountPattern().MatchString(account.Str())
+}
 
-func isDefaultResources(resources *doc.Node) bool {
+func isDefaultResources(resources schema.Value) bool {
 	return hasOnly(resources, "limits", "cpuIdle") && resources.Str("cpuIdle") != "false" && hasOnly(resources.Get("limits"), "cpu", "memory")
 }
 
-func isDefaultPorts(ports *doc.Node) bool {
-	if len(ports.Kids) != 1 {
+func isDefaultPorts(ports schema.Value) bool {
+	if ports.Len() != 1 {
 		return false
 	}
-	port := &ports.Kids[0]
+	port := ports.Items()[0]
 	return hasOnly(port, "name", "containerPort") && port.Str("containerPort") == "8080" && slices.Contains([]string{"", "http1"}, port.Str("name"))
 }
 
-func isDefaultProbe(probe *doc.Node) bool {
-	return probe.Get("tcpSocket").Get("port") != nil && hasOnly(probe.Get("tcpSocket"), "port") &&
+func isDefaultProbe(probe schema.Value) bool {
+	return probe.Has("tcpSocket", "port") && hasOnly(probe.Get("tcpSocket"), "port") &&
 		hasOnly(probe, "tcpSocket", "timeoutSeconds", "periodSeconds", "failureThreshold")
 }
 
 // hasOnly reports whether the object says nothing but under these keys.
-func hasOnly(object *doc.Node, keys ...string) bool {
-	return !slices.ContainsFunc(object.Items(), func(kid doc.Node) bool {
+func hasOnly(object schema.Value, keys ...string) bool {
+	return !slices.ContainsFunc(object.Without(keys...).Raw().Kids, func(kid doc.Node) bool {
 		isZero := kid.Field != 0 && (kid.Kind == doc.Bool && kid.Text == "false" || kid.Kind == doc.Number && kid.Text == "0")
-		return !isZero && !slices.Contains(keys, kid.Key)
+		return !isZero
 	})
 }
 
@@ -160,8 +165,8 @@ func matchContainers(p *schema.Pairing) []schema.Match {
 	if len(p.Old) == 1 && len(p.New) == 1 {
 		p.Take([]schema.Match{{Old: p.Old[0], New: p.New[0]}})
 	}
-	p.By(func(container *doc.Node) string { return container.Str("name") })
-	p.By(func(container *doc.Node) string { return container.Str("image") })
+	p.By(func(container schema.Value) string { return container.Str("name") })
+	p.By(func(container schema.Value) string { return container.Str("image") })
 	if p.Reordered() {
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 )
 
 func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
+	v1Service, v1Job, v1WorkerPool := v1Shapes()
+	v2Service, v2Job, v2WorkerPool := v2Shapes()
 	schematest.Discovery(t, "run/v1", "Service", v1Service)
 	schematest.Discovery(t, "run/v1", "Job", v1Job)
 	schematest.Discovery(t, "run/v1", "WorkerPool", v1WorkerPool)
@@ -15,6 +17,6 @@ func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
 	schematest.Discovery(t, "run/v2", "GoogleCloudRunV2WorkerPool", v2WorkerPool)
 }
 
-func TestRulesApplyAndAreDocumented(t *testing.T) {
-	schematest.Rules(t, "cloudrun", rules, v1Service, v1Job, v1WorkerPool, v2Service, v2Job, v2WorkerPool)
+func TestRulesAreDocumented(t *testing.T) {
+	schematest.Rules(t, "cloudrun", rules())
 }

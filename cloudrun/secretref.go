@@ -2,19 +2,19 @@ package cloudrun
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 )
 
 var (
 	// namePattern fits a secret's name and an alias.
-	namePattern = regexp.MustCompile(`^[\w-]{1,255}$`)
-	refPattern  = regexp.MustCompile(`^(?:projects/([\w.:-]+)/(?:locations/([\w-]+)/)?secrets/)?([\w-]{1,255})(?:/versions/([\w-]{1,63}))?$`)
+	namePattern = lazy.Regexp(`^[\w-]{1,255}$`)
+	refPattern  = lazy.Regexp(`^(?:projects/([\w.:-]+)/(?:locations/([\w-]+)/)?secrets/)?([\w-]{1,255})(?:/versions/([\w-]{1,63}))?$`)
 )
 
 // A SecretRef names a secret in Secret Manager, and perhaps one version of it.
@@ -26,7 +26,7 @@ type SecretRef struct{ project, location, name, version string }
 // regional secret parses too, although Cloud Run cannot use it. Any other text
 // gives [gcpcanon.ErrInvalid].
 func ParseSecretRef(text string) (SecretRef, error) {
-	parts := refPattern.FindStringSubmatch(text)
+	parts := refPattern().FindStringSubmatch(text)
 	if parts == nil {
 		return SecretRef{}, fmt.Errorf("%w: %s is not a secret; write projects/PROJECT/secrets/NAME/versions/VERSION",
 			gcpcanon.ErrInvalid, doc.Quote(text))

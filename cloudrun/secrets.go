@@ -105,7 +105,7 @@ func (s Secrets) Distinct() []SecretRef {
 // They compare across API versions. It fails with [gcpcanon.ErrInvalid] if a
 // reference cannot be resolved; [Workload.Check] says why.
 func (w Workload) Secrets() (Secrets, error) {
-	r, err := newResolver(w.layout(), &w.root)
+	r, err := newResolver(w.layout(), w.value())
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +113,8 @@ func (w Workload) Secrets() (Secrets, error) {
 	volumes, containers := r.secretVolumes(), r.containers(r.root)
 	for i, container := range containers {
 		name := containerName(containers, i)
-		for _, variable := range doc.Pointers(container.Items("env")) {
-			if r.envRef(variable) != nil {
+		for _, variable := range container.Items("env") {
+			if r.envRef(variable).Exists() {
 				ref, err := r.resolve(r.envRef(variable).Str(r.envSecret), r.envRef(variable).Str(r.version))
 				if err != nil {
 					return nil, err
@@ -122,13 +122,14 @@ func (w Workload) Secrets() (Secrets, error) {
 				secrets = append(secrets, SecretBinding{Container: name, Env: variable.Str("name"), Ref: ref})
 			}
 		}
-		for _, mount := range doc.Pointers(container.Items("volumeMounts")) {
+		for _, mount := range container.Items("volumeMounts") {
 			files, err := r.files(mount, volumes[mount.Str("name")])
 			if err != nil {
 				return nil, err
 			}
 			for _, file := range files {
-				if file.Container = name; len(secrets) >= gcpcanon.MaxDocumentValues {
+				file.Container = name
+				if len(secrets) >= gcpcanon.MaxDocumentValues {
 					return nil, fmt.Errorf("%w: the mounts expose over %d files", gcpcanon.ErrTooLarge, gcpcanon.MaxDocumentValues)
 				}
 				secrets = append(secrets, file)
@@ -156,7 +157,7 @@ func (w Workload) SecretAccess() (SecretAccess, error) {
 	return SecretAccess{w.ServiceAccount(), secrets.Distinct()}, nil
 }
 
-func containerName(containers []*doc.Node, i int) string {
+func containerName(containers []schema.Value, i int) string {
 	if len(containers) == 1 {
 		return ""
 	}
@@ -166,12 +167,12 @@ func containerName(containers []*doc.Node, i int) string {
 // A resolver reads the references of one workload.
 type resolver struct {
 	*layout
-	root    *doc.Node
+	root    schema.Value
 	own     string // the workload's project, or ""
 	defined Aliases
 }
 
-func newResolver(l *layout, root *doc.Node) (resolver, error) {
+func newResolver(l *layout, root schema.Value) (resolver, error) {
 	aliases, err := l.aliases(root)
 	return resolver{l, root, l.project(root), aliases}, err
 }
@@ -189,10 +190,10 @@ func (r resolver) resolve(name, version string) (SecretRef, error) {
 }
 
 // secretVolumes returns the secret volumes by name.
-func (r resolver) secretVolumes() map[string]*doc.Node {
-	volumes := map[string]*doc.Node{}
+func (r resolver) secretVolumes() map[string]schema.Value {
+	volumes := map[string]schema.Value{}
 	for _, volume := range r.volumes(r.root) {
-		if volume.Get("secret") != nil {
+		if volume.Has("secret") {
 			volumes[volume.Str("name")] = volume
 		}
 	}
@@ -200,8 +201,8 @@ func (r resolver) secretVolumes() map[string]*doc.Node {
 }
 
 // files returns what a mount exposes, in the order of the volume's items.
-func (r resolver) files(mount, volume *doc.Node) ([]SecretBinding, error) {
-	if volume == nil {
+func (r resolver) files(mount, volume schema.Value) ([]SecretBinding, error) {
+	if !volume.Exists() {
 		return nil, nil
 	}
 	source, directory := volume.Get("secret"), mount.Str("mountPath")
@@ -215,7 +216,7 @@ func (r resolver) files(mount, volume *doc.Node) ([]SecretBinding, error) {
 		return cmp.Or(fs.FileMode(mode), inherited)
 	}
 	mode := modeOf(source.Str("defaultMode"), defaultMode)
-	if len(source.Items("items")) == 0 {
+	if source.Len("items") == 0 {
 		name = path.Base(name)
 		return []SecretBinding{{File: path.Join(directory, name), Ref: ref, Mode: mode, Uncertain: name != ref.name}}, nil
 	}

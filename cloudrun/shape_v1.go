@@ -2,31 +2,8 @@ package cloudrun
 
 import "github.com/gcpcanon/gcpcanon/internal/schema"
 
-// The shapes give each field its type, so that snake_case keys and bare YAML
-// scalars are read rightly. A test holds them to Google's API description.
-
-type fields = schema.Fields
-
-var (
-	text, texts, textMap = schema.Text, schema.Texts, schema.TextMap
-	integer, flag        = schema.Int, schema.Bool
-	object, list         = schema.Object, schema.List
-)
-
-// What both versions spell alike.
-var (
-	process    = fields{"name image workingDir": text, "args command": texts}
-	mount      = fields{"name mountPath subPath": text}
-	nfs        = object(fields{"path server": text, "readOnly": flag})
-	httpGet    = fields{"path": text, "port": integer, "httpHeaders": list(object(fields{"name value": text}))}
-	probeTimes = fields{
-		"failureThreshold initialDelaySeconds periodSeconds timeoutSeconds": integer,
-		"grpc": object(fields{"port": integer, "service": text}),
-	}
-)
-
-var (
-	v1Metadata = object(fields{
+func v1Shapes() (service, job, workerPool *schema.Type) {
+	v1Metadata := object(fields{
 		"name namespace generateName uid resourceVersion selfLink clusterName creationTimestamp deletionTimestamp": text,
 
 		"generation deletionGracePeriodSeconds": integer,
@@ -34,16 +11,16 @@ var (
 		"finalizers":                            texts,
 		"ownerReferences":                       list(object(fields{"apiVersion kind name uid": text, "blockOwnerDeletion controller": flag})),
 	})
-	v1Name    = object(fields{"name": text})
-	v1Source  = fields{"name": text, "optional": flag, "localObjectReference": v1Name}
-	v1Process = fields{
+	v1Name := object(fields{"name": text})
+	v1Source := fields{"name": text, "optional": flag, "localObjectReference": v1Name}
+	v1Process := fields{
 		"env": list(object(fields{
 			"name value": text,
 			"valueFrom":  object(fields{"secretKeyRef configMapKeyRef": object(v1Source, fields{"key": text})}),
 		})),
-		"volumeMounts": list(object(mount, fields{"readOnly": flag})),
+		"volumeMounts": list(object(mountFields(), fields{"readOnly": flag})),
 	}
-	v1Container = object(process, v1Process, fields{
+	v1Container := object(processFields(), v1Process, fields{
 		"imagePullPolicy terminationMessagePath terminationMessagePolicy": text,
 
 		"envFrom":         list(object(fields{"prefix": text, "configMapRef secretRef": object(v1Source)})),
@@ -51,18 +28,18 @@ var (
 		"resources":       object(fields{"limits requests": textMap}),
 		"sandboxLauncher": flag,
 		"securityContext": object(fields{"runAsUser": integer}),
-		"livenessProbe readinessProbe startupProbe": object(probeTimes, fields{
+		"livenessProbe readinessProbe startupProbe": object(probeFields(), fields{
 			"successThreshold": integer,
 			"exec":             object(fields{"command": texts}),
-			"httpGet":          object(httpGet, fields{"host scheme": text}),
+			"httpGet":          object(httpGetFields(), fields{"host scheme": text}),
 			"tcpSocket":        object(fields{"host": text, "port": integer}),
 		}),
 	})
-	v1Files = fields{"defaultMode": integer, "optional": flag, "items": list(object(fields{"key path": text, "mode": integer}))}
-	v1Pod   = fields{
+	v1Files := fields{"defaultMode": integer, "optional": flag, "items": list(object(fields{"key path": text, "mode": integer}))}
+	v1Pod := fields{
 		"containers":         list(v1Container).Matched(matchContainers),
 		"nodeSelector":       textMap,
-		"sandboxes":          object(fields{"templates": list(object(process, v1Process))}),
+		"sandboxes":          object(fields{"templates": list(object(processFields(), v1Process))}),
 		"serviceAccountName": text,
 		"volumes": list(object(fields{
 			"name":      text,
@@ -70,10 +47,10 @@ var (
 			"configMap": object(v1Files, fields{"name": text}),
 			"csi":       object(fields{"driver": text, "readOnly": flag, "volumeAttributes": textMap}),
 			"emptyDir":  object(fields{"medium sizeLimit": text}),
-			"nfs":       nfs,
+			"nfs":       nfsVolume(),
 		})),
 	}
-	v1Revision = object(fields{
+	v1Revision := object(fields{
 		"metadata": v1Metadata,
 		"spec": object(v1Pod, fields{
 			"containerConcurrency timeoutSeconds": integer,
@@ -83,18 +60,18 @@ var (
 			"runtimeClassName":   text,
 		}),
 	})
-	v1Split    = fields{"latestRevision": flag, "percent": integer, "revisionName": text}
-	v1Resource = fields{"apiVersion kind": text, "metadata": v1Metadata, "status": schema.Any}
+	v1Split := fields{"latestRevision": flag, "percent": integer, "revisionName": text}
+	v1Resource := fields{"apiVersion kind": text, "metadata": v1Metadata, "status": schema.Any}
 
-	v1Service = object(v1Resource, fields{"spec": object(fields{
+	service = object(v1Resource, fields{"spec": object(fields{
 		"template": v1Revision,
 		"traffic":  list(object(v1Split, fields{"configurationName tag url": text})),
 	})})
-	v1WorkerPool = object(v1Resource, fields{"spec": object(fields{
+	workerPool = object(v1Resource, fields{"spec": object(fields{
 		"template":       v1Revision,
 		"instanceSplits": list(object(v1Split)),
 	})})
-	v1Job = object(v1Resource, fields{"spec": object(fields{
+	job = object(v1Resource, fields{"spec": object(fields{
 		"runExecutionToken startExecutionToken": text,
 		"template": object(fields{
 			"metadata": v1Metadata,
@@ -105,4 +82,5 @@ var (
 			}),
 		}),
 	})})
-)
+	return service, job, workerPool
+}

@@ -12,21 +12,21 @@ const (
 	v2PoolOutput     = "instanceSplitStatuses"
 )
 
-var (
-	v2Env = list(object(fields{
+func v2Shapes() (service, job, workerPool *schema.Type) {
+	v2Env := list(object(fields{
 		"name value":  text,
 		"valueSource": object(fields{"secretKeyRef": object(fields{"secret version": text})}),
 	}))
-	v2Process   = fields{"env": v2Env, "volumeMounts": list(object(mount))}
-	v2Container = object(process, v2Process, fields{
+	v2Process := fields{"env": v2Env, "volumeMounts": list(object(mountFields()))}
+	v2Container := object(processFields(), v2Process, fields{
 		"baseImageUri":    text,
 		"buildInfo":       schema.Any,
 		"dependsOn":       texts,
 		"ports":           list(object(fields{"containerPort": integer, "name": text})),
 		"resources":       object(fields{"cpuIdle startupCpuBoost": flag, "limits": textMap}),
 		"sandboxLauncher": flag,
-		"livenessProbe readinessProbe startupProbe": object(probeTimes, fields{
-			"httpGet":   object(httpGet),
+		"livenessProbe readinessProbe startupProbe": object(probeFields(), fields{
+			"httpGet":   object(httpGetFields()),
 			"tcpSocket": object(fields{"port": integer}),
 		}),
 		"sourceCode": object(fields{
@@ -43,19 +43,19 @@ var (
 			"workerConfiguration":  object(fields{"cloudBuildWorkerConfiguration": object(fields{"machineType workerPool": text})}),
 		}),
 	})
-	v2Pod = fields{
+	v2Pod := fields{
 		"containers":                   list(v2Container).Matched(matchContainers),
 		"encryptionKey serviceAccount": text,
 		"gpuZonalRedundancyDisabled":   flag,
 		"nodeSelector":                 object(fields{"accelerator": text}),
-		"sandboxes":                    object(fields{"templates": list(object(process, v2Process))}),
+		"sandboxes":                    object(fields{"templates": list(object(processFields(), v2Process))}),
 		"volumes": list(object(fields{
 			"name":             text,
 			"secret":           object(fields{"secret": text, "defaultMode": integer, "items": list(object(fields{"path version": text, "mode": integer}))}),
 			"cloudSqlInstance": object(fields{"instances": texts}),
 			"emptyDir":         object(fields{"medium": schema.NamedEnum("MEDIUM_UNSPECIFIED", "MEMORY", "DISK"), "sizeLimit": text}),
 			"gcs":              object(fields{"bucket": text, "mountOptions": texts, "readOnly": flag}),
-			"nfs":              nfs,
+			"nfs":              nfsVolume(),
 		})),
 		"vpcAccess": object(fields{
 			"connector":         text,
@@ -63,7 +63,7 @@ var (
 			"networkInterfaces": list(object(fields{"network subnetwork": text, "tags": texts})),
 		}),
 	}
-	v2Execution = fields{
+	v2Execution := fields{
 		"executionEnvironment": schema.Enum("EXECUTION_ENVIRONMENT_UNSPECIFIED", "EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"),
 		"timeout":              schema.Duration,
 		"workloadIdentityConfig": object(fields{
@@ -72,27 +72,27 @@ var (
 			"identityType":               schema.NamedEnum("IDENTITY_TYPE_UNSPECIFIED", "IDENTITY_TYPE_SERVICE_ACCOUNT", "IDENTITY_TYPE_AGENT_IDENTITY"),
 		}),
 	}
-	v2Metadata = fields{"annotations labels": textMap, "client clientVersion": text}
-	v2Revision = fields{
+	v2Metadata := fields{"annotations labels": textMap, "client clientVersion": text}
+	v2Revision := fields{
 		"revision":                      text,
 		"encryptionKeyRevocationAction": schema.Enum("ENCRYPTION_KEY_REVOCATION_ACTION_UNSPECIFIED", "PREVENT_NEW", "SHUTDOWN"),
 		"encryptionKeyShutdownDuration": schema.Duration,
 		"serviceMesh":                   object(fields{"mesh": text}),
 	}
-	v2Scaling = fields{
+	v2Scaling := fields{
 		"manualInstanceCount maxInstanceCount minInstanceCount": integer,
 		"scalingMode": schema.Enum("SCALING_MODE_UNSPECIFIED", "AUTOMATIC", "MANUAL"),
 	}
-	v2Resource = fields{
+	v2Resource := fields{
 		"@type name uid etag": text,
 		v2Output:              schema.Any,
 		"binaryAuthorization": object(fields{"breakglassJustification policy": text, "useDefault": flag}),
 		"launchStage":         schema.Enum("LAUNCH_STAGE_UNSPECIFIED", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED", "UNIMPLEMENTED", "PRELAUNCH"),
 	}
-	v2Revisioned     = fields{v2RevisionOutput: schema.Any, "description": text, "customAudiences": texts}
-	v2FunctionalType = schema.NamedEnum("FUNCTIONAL_TYPE_UNSPECIFIED", "FUNCTIONAL_TYPE_AGENT", "FUNCTIONAL_TYPE_MCP_SERVER")
+	v2Revisioned := fields{v2RevisionOutput: schema.Any, "description": text, "customAudiences": texts}
+	v2FunctionalType := schema.NamedEnum("FUNCTIONAL_TYPE_UNSPECIFIED", "FUNCTIONAL_TYPE_AGENT", "FUNCTIONAL_TYPE_MCP_SERVER")
 
-	v2Service = object(v2Resource, v2Metadata, v2Revisioned, fields{
+	service = object(v2Resource, v2Metadata, v2Revisioned, fields{
 		"defaultUriDisabled iapEnabled invokerIamDisabled sshEnabled": flag,
 
 		v2ServiceOutput:       schema.Any,
@@ -119,13 +119,13 @@ var (
 			}),
 		}),
 	})
-	v2WorkerPool = object(v2Resource, v2Metadata, v2Revisioned, fields{
+	workerPool = object(v2Resource, v2Metadata, v2Revisioned, fields{
 		v2PoolOutput:     schema.Any,
 		"instanceSplits": list(object(fields{"percent": integer, "revision": text, "type": allocationType("INSTANCE_SPLIT")})),
 		"scaling":        object(v2Scaling, fields{"cpuScaling": object(fields{"cpuUtilization": schema.Float})}),
 		"template":       object(v2Pod, v2Metadata, v2Revision),
 	})
-	v2Job = object(v2Resource, v2Metadata, fields{
+	job = object(v2Resource, v2Metadata, fields{
 		"runExecutionToken startExecutionToken": text,
 
 		v2JobOutput:      schema.Any,
@@ -136,7 +136,8 @@ var (
 			"template":              object(v2Pod, v2Execution, fields{"maxRetries": integer}),
 		}),
 	})
-)
+	return service, job, workerPool
+}
 
 func allocationType(prefix string) *schema.Type {
 	prefix += "_ALLOCATION_TYPE_"

@@ -18,11 +18,15 @@ import (
 // A Workload is a service, job or worker pool. It is immutable, and safe to
 // share between goroutines. The zero Workload is an empty v2 service.
 type Workload struct {
-	root   doc.Node
+	tree   schema.Tree
 	format *layout
 }
 
 func (w Workload) layout() *layout { return cmp.Or(w.format, layouts[0]) }
+
+func (w Workload) value() schema.Value { return w.layout().model().View(w.tree) }
+
+func (l *layout) workload(value schema.Value) Workload { return Workload{value.Tree(), l} }
 
 // Fields are the main parts of a [Workload]. To set any other, build Google's
 // own struct and convert it with package runapi.
@@ -54,44 +58,45 @@ func New(fields Fields) (Workload, error) {
 	if fields.Project == "" || fields.ID == "" || l.api == V2 && fields.Location == "" || strings.Contains(fields.Project+fields.Location+fields.ID, "/") {
 		return Workload{}, fmt.Errorf("%w: a workload needs a project, an ID and in v2 a location, each without a slash", gcpcanon.ErrInvalid)
 	}
-	var root doc.Node
-	if l.api == V1 {
-		l.mark(&root)
-		root.Set("metadata", doc.ObjectOf(doc.Text(fields.ID).As("name"), doc.Text(fields.Project).As("namespace")))
-	} else {
-		root.Set("name", doc.Text(l.name(fields.Project, fields.Location, fields.ID)))
-	}
-	pod := root.Ensure(l.pod...)
-	for _, c := range fields.Containers {
-		container := doc.ObjectOf(doc.Text(c.Image).As("image"))
-		if c.Name != "" {
-			container.Set("name", doc.Text(c.Name))
+	value := Workload{format: l}.value().Edit(func(root schema.Value) {
+		if l.api == V1 {
+			l.mark(root)
+			root.Set("metadata", doc.ObjectOf(doc.Text(fields.ID).As("name"), doc.Text(fields.Project).As("namespace")))
+		} else {
+			root.Set("name", doc.Text(l.name(fields.Project, fields.Location, fields.ID)))
 		}
-		for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-			container.Append("env", doc.ObjectOf(doc.Text(name).As("name"), doc.Text(c.Env[name]).As("value")))
+		pod := root.Ensure(l.pod...)
+		for _, c := range fields.Containers {
+			container := pod.Append("containers", doc.ObjectOf(doc.Text(c.Image).As("image")))
+			container.SetTextAt(nil, "name", c.Name)
+			for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+				container.Append("env", doc.ObjectOf(doc.Text(name).As("name"), doc.Text(c.Env[name]).As("value")))
+			}
 		}
-		pod.Append("containers", container)
-	}
-	return Workload{l.model.Build(root), l}.WithServiceAccount(fields.ServiceAccount), nil
+		pod.SetTextAt(nil, l.account, fields.ServiceAccount)
+	})
+	return l.workload(value), nil
 }
 
 // Parse reads a workload of either API from JSON or YAML, bare or inside an
 // asset. It checks shape only; see [Workload.Check]. Its error is a
 // [*gcpcanon.ParseError].
-func Parse(data []byte) (Workload, error) {
-	d, err := detect.CloudRun.One(data)
+func Parse(data []byte) (Workload, error) { return workloadBinder.Parse(data) }
+
+func bindWorkload(file doc.File) (Workload, error) {
+	d, err := detect.CloudRun.One(file)
 	if err != nil {
 		return Workload{}, err
 	}
-	l, err := layoutOf(d)
+	l, err := layoutOf(d.Root)
 	if err != nil {
 		return Workload{}, err
 	}
-	root, err := l.model.Bind(d)
+	value, err := l.model().Bind(d)
 	if err != nil {
 		return Workload{}, err
 	}
-	return Workload{root, l}, nil
+	return l.workload(value), nil
 }
 
 // API returns the API version that the workload is written in.
@@ -116,16 +121,16 @@ func (l *layout) name(project, location, id string) string {
 // ID returns the last part of the name, or "" if the document has none.
 func (w Workload) ID() string {
 	if w.API() == V1 {
-		return w.root.Str("metadata", "name")
+		return w.value().Str("metadata", "name")
 	}
-	_, id := path.Split(w.root.Str("name"))
+	_, id := path.Split(w.value().Str("name"))
 	return id
 }
 
 // Project returns the project's ID or number, or "" if the document has none.
-func (w Workload) Project() string { return w.layout().project(&w.root) }
+func (w Workload) Project() string { return w.layout().project(w.value()) }
 
-func (l *layout) project(root *doc.Node) string {
+func (l *layout) project(root schema.Value) string {
 	if l.api == V1 {
 		return root.Str("metadata", "namespace")
 	}
@@ -135,9 +140,9 @@ func (l *layout) project(root *doc.Node) string {
 // Location returns the region, or "" if the document has none.
 func (w Workload) Location() string {
 	if w.API() == V1 {
-		return w.root.Str("metadata", "labels", "cloud.googleapis.com/location")
+		return w.value().Str("metadata", "labels", "cloud.googleapis.com/location")
 	}
-	_, rest, _ := strings.Cut(w.root.Str("name"), "/locations/")
+	_, rest, _ := strings.Cut(w.value().Str("name"), "/locations/")
 	location, _, _ := strings.Cut(rest, "/")
 	return location
 }
@@ -145,30 +150,30 @@ func (w Workload) Location() string {
 // UID returns the uid that the server gave the workload, or "".
 func (w Workload) UID() string {
 	if w.API() == V1 {
-		return w.root.Str("metadata", "uid")
+		return w.value().Str("metadata", "uid")
 	}
-	return w.root.Str("uid")
+	return w.value().Str("uid")
 }
 
 // ServiceAccount returns the runtime account, or "" for the project's default.
 func (w Workload) ServiceAccount() string {
-	return w.root.Get(w.layout().pod...).Str(w.layout().account)
+	return w.value().Get(w.layout().pod...).Str(w.layout().account)
 }
 
 // WithServiceAccount returns the workload with another runtime account, or with
 // the project's default for "".
 func (w Workload) WithServiceAccount(email string) Workload {
 	l := w.layout()
-	return Workload{l.model.Edit(&w.root, func(root *doc.Node) { root.SetText(l.pod, l.account, email) }), l}
+	return l.workload(w.value().Edit(func(root schema.Value) { root.SetTextAt(l.pod, l.account, email) }))
 }
 
 // Containers returns the containers, in order.
 func (w Workload) Containers() []Container {
 	var containers []Container
-	for _, node := range w.layout().containers(&w.root) {
+	for _, node := range w.layout().containers(w.value()) {
 		container := Container{Name: node.Str("name"), Image: node.Str("image")}
 		for _, variable := range node.Items("env") {
-			if variable.Items(w.layout().envSource) != nil {
+			if variable.Len(w.layout().envSource) > 0 {
 				continue
 			}
 			if container.Env == nil {
@@ -183,7 +188,7 @@ func (w Workload) Containers() []Container {
 
 // Aliases returns the aliases that take effect: none in v2, and none from a
 // misplaced annotation. It fails as [ParseAliases] does.
-func (w Workload) Aliases() (Aliases, error) { return w.layout().aliases(&w.root) }
+func (w Workload) Aliases() (Aliases, error) { return w.layout().aliases(w.value()) }
 
 // MarshalJSON returns the wire form: the whole document with its keys sorted.
 // Lists keep their order, since a reorder would deploy a revision.
@@ -192,18 +197,17 @@ func (w Workload) MarshalJSON() ([]byte, error) { return w.wire(), nil }
 // wire names the version and kind only if they would otherwise be lost.
 func (w Workload) wire() []byte {
 	l := w.layout()
-	if read, _ := layoutOf(detect.Document{Root: &w.root}); read == l && l.model.ReadsBack(&w.root) {
-		return w.root.JSON()
+	if read, _ := layoutOf(w.value().Raw()); read == l && l.model().ReadsBack(w.value()) {
+		return w.value().JSON()
 	}
-	marked := l.model.Edit(&w.root, l.mark)
-	return marked.JSON()
+	return w.value().Edit(l.mark).JSON()
 }
 
 // Format is [Workload.MarshalJSON], indented for people.
 func (w Workload) Format() ([]byte, error) { return doc.Indent(w.wire()), nil }
 
 // UnmarshalJSON is [Parse]. JSON null changes nothing.
-func (w *Workload) UnmarshalJSON(data []byte) error { return schema.Unmarshal(w, data, Parse) }
+func (w *Workload) UnmarshalJSON(data []byte) error { return workloadBinder.Unmarshal(w, data) }
 
 // String returns the workload as JSON, for people.
-func (w Workload) String() string { return string(w.root.JSON()) }
+func (w Workload) String() string { return string(w.value().JSON()) }

@@ -6,11 +6,9 @@ import (
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/cloudrun"
-	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
-	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
 type options = []gcpcanon.Option
@@ -21,30 +19,18 @@ type handler interface {
 	equal(a, b []byte, opts options) (bool, error)
 	diff(old, new []byte, opts options) (gcpcanon.Diff, error)
 	drift(desired, live []byte, opts options) (gcpcanon.Diff, error)
-	canonical(doc []byte, opts options) ([]byte, error)
-	format(doc []byte) ([]byte, error)
-	check(doc []byte) ([]gcpcanon.Finding, error)
+	canonical(data []byte, opts options) ([]byte, error)
+	format(data []byte) ([]byte, error)
+	check(data []byte) ([]gcpcanon.Finding, error)
 	align(prior, live []byte) ([]byte, error)
 	compareAccess(old, new []byte, opts options) (gcpcanon.Access, error)
 }
 
-var handlers = map[Kind]handler{
-	IAMPolicy:    parser[iampolicy.Policy]{detect.IAM.Name, iampolicy.Parse},
-	Perimeter:    parser[perimeter.List]{detect.Perimeter.Name, perimeter.ParseList},
-	IngressRules: parser[perimeter.Rules[perimeter.IngressRule]]{detect.Ingress.Name, perimeter.ParseRules[perimeter.IngressRule]},
-	EgressRules:  parser[perimeter.Rules[perimeter.EgressRule]]{detect.Egress.Name, perimeter.ParseRules[perimeter.EgressRule]},
-	CloudRun:     parser[cloudrun.Workload]{detect.CloudRun.Name, cloudrun.Parse},
-	Function:     parser[function.Function]{detect.Function.Name, function.Parse},
-}
-
-func (k Kind) handler() handler {
-	if h, known := handlers[k]; known {
-		return h
-	}
+// invalidHandler returns a handler whose every call fails.
+func invalidHandler(k Kind) handler {
 	name := fmt.Sprintf("Kind(%d)", uint8(k))
-	return parser[iampolicy.Policy]{name, func([]byte) (iampolicy.Policy, error) {
-		return iampolicy.Policy{}, fmt.Errorf("%w: %s is no kind of document", gcpcanon.ErrInvalid, name)
-	}}
+	err := fmt.Errorf("%w: %s is no kind of document", gcpcanon.ErrInvalid, name)
+	return parser[iampolicy.Policy]{refusal: err, Binder: binder.Binder[iampolicy.Policy]{Kind: &detect.Kind{Name: name}}}
 }
 
 // model is the shape that every model has.
@@ -57,16 +43,42 @@ type model[T any] interface {
 	Check() []gcpcanon.Finding
 }
 
-type parser[T model[T]] struct {
-	kind  string
-	parse func([]byte) (T, error)
+// An accessModel can also say who gains or loses access.
+type accessModel[T any] interface {
+	model[T]
+	CompareAccess(new T, opts ...gcpcanon.Option) gcpcanon.Access
 }
 
-func (p parser[T]) name() string { return p.kind }
+// A parser is the handler of the model T.
+type parser[T model[T]] struct {
+	binder.Binder[T]
+	// access is nil for a kind that grants nothing.
+	access func(old, new T, opts ...gcpcanon.Option) gcpcanon.Access
+	// refusal is the answer to every call, if it is not nil.
+	refusal error
+}
+
+// settings returns the handler of a kind that has no bearing on access.
+func settings[T model[T]]() handler { return parser[T]{Binder: binder.For[T]()} }
+
+// grants returns the handler of a kind that decides who may do what.
+func grants[T accessModel[T]]() handler {
+	return parser[T]{Binder: binder.For[T](), access: T.CompareAccess}
+}
+
+func (p parser[T]) name() string { return p.Kind.Name }
+
+func (p parser[T]) parse(data []byte) (T, error) {
+	if p.refusal != nil {
+		var none T
+		return none, p.refusal
+	}
+	return p.Parse(data)
+}
 
 // withOne parses a document and uses it.
-func withOne[T model[T], R any](p parser[T], doc []byte, use func(T) (R, error)) (none R, _ error) {
-	value, err := p.parse(doc)
+func withOne[T model[T], R any](p parser[T], data []byte, use func(T) (R, error)) (none R, _ error) {
+	value, err := p.parse(data)
 	if err != nil {
 		return none, err
 	}
@@ -77,14 +89,17 @@ func withOne[T model[T], R any](p parser[T], doc []byte, use func(T) (R, error))
 func withTwo[T model[T], R any](p parser[T], a, b []byte, use func(a, b T) (R, error)) (none R, _ error) {
 	first, err := p.parse(a)
 	if err != nil {
-		return none, fmt.Errorf("first document: %w", err)
+		return none, inFirst(err)
 	}
 	second, err := p.parse(b)
 	if err != nil {
-		return none, fmt.Errorf("second document: %w", err)
+		return none, inSecond(err)
 	}
 	return use(first, second)
 }
+
+func inFirst(err error) error  { return fmt.Errorf("first document: %w", err) }
+func inSecond(err error) error { return fmt.Errorf("second document: %w", err) }
 
 func (p parser[T]) equal(a, b []byte, opts options) (bool, error) {
 	return withTwo(p, a, b, func(a, b T) (bool, error) { return a.EqualWith(b, opts...), nil })
@@ -98,36 +113,41 @@ func (p parser[T]) drift(desired, live []byte, opts options) (gcpcanon.Diff, err
 	return withTwo(p, desired, live, func(desired, live T) (gcpcanon.Diff, error) { return desired.Drift(live, opts...), nil })
 }
 
-func (p parser[T]) canonical(doc []byte, opts options) ([]byte, error) {
-	return withOne(p, doc, func(value T) ([]byte, error) { return value.Canonical(opts...), nil })
+func (p parser[T]) canonical(data []byte, opts options) ([]byte, error) {
+	return withOne(p, data, func(value T) ([]byte, error) { return value.Canonical(opts...), nil })
 }
 
-func (p parser[T]) format(doc []byte) ([]byte, error) { return withOne(p, doc, T.Format) }
+func (p parser[T]) format(data []byte) ([]byte, error) { return withOne(p, data, T.Format) }
 
-func (p parser[T]) check(doc []byte) ([]gcpcanon.Finding, error) {
-	return withOne(p, doc, func(value T) ([]gcpcanon.Finding, error) { return value.Check(), nil })
+func (p parser[T]) check(data []byte) ([]gcpcanon.Finding, error) {
+	return withOne(p, data, func(value T) ([]gcpcanon.Finding, error) { return value.Check(), nil })
 }
 
 func (p parser[T]) align(prior, live []byte) ([]byte, error) {
-	return withTwo(p, prior, live, func(before, now T) ([]byte, error) {
-		if aligner, ok := any(now).(interface{ Align([]byte) ([]byte, error) }); ok {
-			return aligner.Align(prior)
-		}
-		if before.EqualWith(now) {
-			return slices.Clone(prior), nil
-		}
-		return now.Format()
-	})
+	if p.Align == nil {
+		return withTwo(p, prior, live, func(before, now T) ([]byte, error) {
+			if before.EqualWith(now) {
+				return slices.Clone(prior), nil
+			}
+			return now.Format()
+		})
+	}
+	before, err := p.ReadPrior(prior)
+	if err != nil {
+		return nil, inFirst(err)
+	}
+	now, err := p.parse(live)
+	if err != nil {
+		return nil, inSecond(err)
+	}
+	return p.AlignWith(now, before)
 }
 
 func (p parser[T]) compareAccess(old, new []byte, opts options) (gcpcanon.Access, error) {
 	return withTwo(p, old, new, func(old, new T) (gcpcanon.Access, error) {
-		comparer, ok := any(old).(interface {
-			CompareAccess(T, ...gcpcanon.Option) gcpcanon.Access
-		})
-		if !ok {
-			return gcpcanon.Access{}, fmt.Errorf("%w: access is compared for policies, perimeters and rules, not for %s", errors.ErrUnsupported, p.kind)
+		if p.access == nil {
+			return gcpcanon.Access{}, fmt.Errorf("%w: access is compared for what grants it, not for %s; compare its IAM policy", errors.ErrUnsupported, p.Kind.Name)
 		}
-		return comparer.CompareAccess(new, opts...), nil
+		return p.access(old, new, opts...), nil
 	})
 }

@@ -5,7 +5,12 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/cloudrun/function"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
+	document "github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
 // Kind is a kind of document. The zero Kind is invalid, and its methods fail
@@ -28,27 +33,64 @@ const (
 	Function
 )
 
-// ParseKind returns the kind named iam, perimeter, ingress, egress, cloudrun or
-// function.
+// handlers has one row for each kind. The compiler checks that the model has every
+// method that its row promises.
+var handlers = [...]handler{
+	IAMPolicy:    grants[iampolicy.Policy](),
+	Perimeter:    grants[perimeter.List](),
+	IngressRules: grants[perimeter.Rules[perimeter.IngressRule]](),
+	EgressRules:  grants[perimeter.Rules[perimeter.EgressRule]](),
+	CloudRun:     settings[cloudrun.Workload](),
+	Function:     settings[function.Function](),
+}
+
+func (k Kind) handler() handler {
+	if k == 0 || int(k) >= len(handlers) {
+		return invalidHandler(k)
+	}
+	return handlers[k]
+}
+
+// Kinds returns every kind of document. A later release may add to them.
+func Kinds() []Kind {
+	var kinds []Kind
+	for k := Kind(1); int(k) < len(handlers); k++ {
+		kinds = append(kinds, k)
+	}
+	return kinds
+}
+
+// ParseKind returns the kind that has a name, such as iam or perimeter. The names
+// are those that [Kind.String] gives for [Kinds].
 func ParseKind(name string) (Kind, error) {
 	var names []string
-	for k := IAMPolicy; k <= Function; k++ {
-		if names = append(names, k.String()); k.String() == name {
+	for _, k := range Kinds() {
+		if k.String() == name {
 			return k, nil
 		}
+		names = append(names, k.String())
 	}
 	return 0, fmt.Errorf("%w: no kind is named %q; use one of %s", gcpcanon.ErrInvalid, name, strings.Join(names, ", "))
 }
 
-// Detect returns the kind of a document, by the fields that it has. It takes {}
-// for a policy that grants nothing. If nothing marks the kind, the error is
-// [gcpcanon.ErrWrongKind].
+// Detect returns the kind of a document. Its asset type, its kind, the form of its
+// name and the fields that only one kind has decide. It takes {} for a policy that
+// grants nothing. For any other resource, and if nothing marks the kind, the error
+// is [gcpcanon.ErrWrongKind].
 func Detect(doc []byte) (Kind, error) {
-	kind, err := detect.Guess(doc)
+	file, err := document.Read(doc)
 	if err != nil {
 		return 0, err
 	}
-	return ParseKind(kind.Name)
+	detected, err := detect.Guess(file)
+	if err != nil {
+		return 0, err
+	}
+	kind, err := ParseKind(detected.Name)
+	if err != nil {
+		return 0, document.Errorf(&file.Roots[0], gcpcanon.ErrWrongKind, "this is %s", detected.Noun)
+	}
+	return kind, nil
 }
 
 // String returns the name that [ParseKind] takes.

@@ -1,6 +1,8 @@
 package iampolicy
 
 import (
+	"sync"
+
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
@@ -8,6 +10,16 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
+
+// evaluated lists the fields that the prover takes into account. Audit configs and
+// a condition's location grant nothing, so a change in them needs no more thought.
+var evaluated = sync.OnceValue(func() *schema.Evaluated {
+	return model().Evaluating(
+		"bindings.role", "bindings.members", "bindings.condition.expression", "bindings.condition.location",
+		"auditConfigs.service", "auditConfigs.auditLogConfigs.exemptedMembers",
+		"auditConfigs.auditLogConfigs.logType=ADMIN_READ,DATA_WRITE,DATA_READ",
+	)
+})
 
 // CompareAccess says who gains or loses a role, and when, if new replaces p.
 // Same and Narrower are proofs that hold whatever roles contain and whoever is
@@ -17,13 +29,12 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	s.IgnoreDescriptions = true
 	var record proof.Record
 	a, b := contrast(p, new, s)
-	restA, restB := a.Without("bindings"), b.Without("bindings")
-	record.DoubtUnknowns(model.Type, "", &restA, &restB)
+	record.DoubtSkipped(evaluated(), "", a.Without("bindings"), b.Without("bindings"))
 
 	changed := map[Role]bool{}
-	for _, binding := range bindingsType.Unshared(a.Get("bindings"), b.Get("bindings")) {
+	for _, binding := range a.Get("bindings").Unshared(b.Get("bindings")) {
 		changed[roleOf(binding).base()] = true
-		if bindingType.HasUnknown(binding) {
+		if evaluated().At("bindings").Skips(binding) {
 			record.Doubt(bindingPath(binding), proof.UnknownField)
 		}
 	}
@@ -32,7 +43,7 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	}
 	// A policy with hidden conditions cannot be written as it stands, so it does not
 	// say what will be granted.
-	for _, binding := range doc.Pointers(new.root.Items("bindings")) {
+	for _, binding := range new.value().Items("bindings") {
 		if roleOf(binding).hidesCondition() {
 			record.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
 		}
@@ -41,37 +52,31 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	return record.Access()
 }
 
-func bindingPath(binding *doc.Node) string {
+func bindingPath(binding schema.Value) string {
 	return doc.Entry("bindings", bindingLabel(schema.Match{Old: binding}))
 }
 
 // rolePath addresses all the bindings of a role, which are judged together.
-func rolePath(binding *doc.Node) string {
+func rolePath(binding schema.Value) string {
 	return doc.Entry("bindings", doc.Quote(string(roleOf(binding).base())))
 }
 
 // grantsOf returns the grants of some roles. A binding with a hidden condition
 // grants the role that the condition was put on.
-func (p Policy) grantsOf(roles map[Role]bool, settings *option.Settings, pathOf func(*doc.Node) string) []grants.Grant {
-	var bindings []doc.Node
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
-		if roles[roleOf(binding).base()] {
-			bindings = append(bindings, *binding)
-		}
-	}
-	root := model.With(&p.root, "bindings", doc.ListOf(bindings...))
+func (p Policy) grantsOf(roles map[Role]bool, settings *option.Settings, pathOf func(schema.Value) string) []grants.Grant {
+	bindings := p.value().Get("bindings").Filter(func(binding schema.Value) bool { return roles[roleOf(binding).base()] })
 	asText := *settings
 	asText.KeepExpressions = true
 	var list []grants.Grant
-	for _, binding := range doc.Pointers(model.Canonical(&root, &asText).Items("bindings")) {
+	for _, binding := range bindings.Canonical(&asText).Items() {
 		grant := grants.Grant{
 			Role:      string(roleOf(binding).base()),
 			Condition: binding.Str("condition", "expression"),
 			Unknown:   unknownIn(binding),
 			Path:      pathOf(binding),
 		}
-		for _, member := range binding.Items("members") {
-			grant.Member = member.Text
+		for _, member := range binding.Strings("members") {
+			grant.Member = member
 			list = append(list, grant)
 		}
 	}
@@ -79,14 +84,14 @@ func (p Policy) grantsOf(roles map[Role]bool, settings *option.Settings, pathOf 
 }
 
 // unknownIn returns what a binding may need beyond its expression.
-func unknownIn(binding *doc.Node) grants.Unknown {
+func unknownIn(binding schema.Value) grants.Unknown {
 	var phrase string
 	switch {
 	case roleOf(binding).hidesCondition():
 		phrase = "a hidden condition; read the policy again with requestedPolicyVersion 3"
-	case bindingType.HasUnknown(binding):
+	case evaluated().At("bindings").Skips(binding):
 		phrase = "a field of the binding that this library does not know"
-	case binding.Get("condition") != nil && binding.Str("condition", "expression") == "":
+	case binding.Has("condition") && binding.Str("condition", "expression") == "":
 		phrase = "a condition that has no expression"
 	default:
 		return grants.Unknown{}
@@ -99,9 +104,7 @@ func unknownIn(binding *doc.Node) grants.Unknown {
 // library does not know.
 func (p Policy) unknownFields() []string {
 	var phrases []string
-	rest := p.root.Without("bindings")
-	rest = rest.Without("auditConfigs")
-	for _, unknown := range model.Unknowns("", &rest) {
+	for _, unknown := range evaluated().Skipped(p.value().Without("bindings", "auditConfigs").At("")) {
 		phrases = append(phrases, "the field "+unknown.Path+", which this library does not know")
 	}
 	return phrases

@@ -2,6 +2,7 @@ package iampolicy
 
 import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // LogType is a kind of audit log.
@@ -13,6 +14,9 @@ const (
 	DataWrite LogType = "DATA_WRITE"
 	DataRead  LogType = "DATA_READ"
 )
+
+// unspecifiedLog is the same as no type, and a policy holds it as none.
+const unspecifiedLog LogType = "LOG_TYPE_UNSPECIFIED"
 
 // An AuditConfig says which audit logs are on for one service, or for
 // "allServices". It is a copy: changing it does not change a policy.
@@ -30,10 +34,10 @@ type AuditLog struct {
 // AuditConfigs returns the audit configs, sorted by service.
 func (p Policy) AuditConfigs() []AuditConfig {
 	var configs []AuditConfig
-	for _, node := range p.root.Items("auditConfigs") {
+	for _, node := range p.value().Items("auditConfigs") {
 		config := AuditConfig{Service: node.Str("service")}
 		for _, log := range node.Items("auditLogConfigs") {
-			config.Logs = append(config.Logs, AuditLog{LogType(log.Str("logType")), membersIn(log.Items("exemptedMembers"))})
+			config.Logs = append(config.Logs, AuditLog{LogType(log.Str("logType")), membersIn(log.Get("exemptedMembers"))})
 		}
 		configs = append(configs, config)
 	}
@@ -43,67 +47,68 @@ func (p Policy) AuditConfigs() []AuditConfig {
 // WithAuditConfigs returns the policy with exactly these audit configs, and so
 // without any unknown fields that the old ones had.
 func (p Policy) WithAuditConfigs(configs ...AuditConfig) Policy {
-	return p.edit(func(root *doc.Node) {
-		root.Get("auditConfigs").DeleteFunc(func(*doc.Node) bool { return true })
+	return p.edit(func(root schema.Value) {
+		root.Get("auditConfigs").DeleteFunc(func(schema.Value) bool { return true })
 		for _, config := range configs {
-			node := doc.ObjectOf(doc.Text(config.Service).As("service"))
+			added := root.Append("auditConfigs", doc.ObjectOf(doc.Text(config.Service).As("service")))
 			for _, log := range config.Logs {
-				node.Append("auditLogConfigs", log.node())
+				added.Append("auditLogConfigs", log.node())
 			}
-			root.Append("auditConfigs", node)
 		}
 	})
 }
 
 func (l AuditLog) node() doc.Node {
-	return doc.ObjectOf(doc.ListOf(memberNodes(l.Exempted)...).As("exemptedMembers"), doc.Text(string(l.Type)).As("logType"))
+	return doc.ObjectOf(memberList(l.Exempted).As("exemptedMembers"), doc.Text(string(l.Type)).As("logType"))
 }
 
 // SetAuditLog returns the policy with one audit log of a service switched on,
 // for all but exactly the exempted members.
 func (p Policy) SetAuditLog(service string, logType LogType, exempted ...Member) Policy {
-	wanted, kept := auditKey{service, logType}, memberKeys(exempted)
-	return p.edit(func(root *doc.Node) {
-		eachAuditLog(root, func(key auditKey, log *doc.Node) {
+	wanted, kept := newAuditKey(service, logType), memberKeys(exempted)
+	return p.edit(func(root schema.Value) {
+		eachAuditLog(root, func(key auditKey, log schema.Value) {
 			if key == wanted {
-				log.Get("exemptedMembers").DeleteFunc(func(member *doc.Node) bool { return !kept[memberKey(member.Text)] })
+				log.Get("exemptedMembers").DeleteFunc(func(member schema.Value) bool { return !kept[memberKey(member.Str())] })
 			}
 		})
 		ensureAuditLog(root, wanted, exempted)
 	})
 }
 
-// ensureAuditLog switches a log on, and adds the exemptions that it lacks.
-func ensureAuditLog(root *doc.Node, wanted auditKey, exempted []Member) {
-	var home *doc.Node
-	var logs []*doc.Node
-	for _, config := range doc.Pointers(root.Items("auditConfigs")) {
-		if config.Str("service") != wanted.service {
+// ensureAuditLog switches a log on, and adds the exemptions that it lacks. It
+// returns the log and the audit config that holds it.
+func ensureAuditLog(root schema.Value, wanted auditKey, exempted []Member) (config, log schema.Value) {
+	var logs []schema.Value
+	for _, candidate := range root.Items("auditConfigs") {
+		if candidate.Str("service") != wanted.service {
 			continue
 		}
-		home = config
-		for _, log := range doc.Pointers(config.Items("auditLogConfigs")) {
-			if auditKeyOf(config, log) == wanted {
+		if len(logs) == 0 {
+			config = candidate
+		}
+		for _, log := range candidate.Items("auditLogConfigs") {
+			if auditKeyOf(candidate, log) == wanted {
 				logs = append(logs, log)
 			}
 		}
 	}
 	missing := missingFrom(logs, "exemptedMembers", exempted)
-	switch log := (AuditLog{wanted.logType, missing}).node(); {
-	case len(logs) > 0:
-		logs[0].Append("exemptedMembers", memberNodes(missing)...)
-	case home != nil:
-		home.Append("auditLogConfigs", log)
-	default:
-		root.Append("auditConfigs", doc.ObjectOf(doc.ListOf(log).As("auditLogConfigs"), doc.Text(wanted.service).As("service")))
+	if len(logs) > 0 {
+		appendMembers(logs[0], "exemptedMembers", missing)
+		return config, logs[0]
 	}
+	if !config.Exists() {
+		config = root.Append("auditConfigs", doc.ObjectOf(doc.Text(wanted.service).As("service")))
+	}
+	return config, config.Append("auditLogConfigs", AuditLog{wanted.logType, missing}.node())
 }
 
 // RemoveAuditLog returns the policy without one audit log of a service. The
 // log stays on if "allServices" or an ancestor's policy has it.
 func (p Policy) RemoveAuditLog(service string, logType LogType) Policy {
-	return p.edit(func(root *doc.Node) {
-		removeAuditLogs(root, func(key auditKey, _ *doc.Node) bool { return key == auditKey{service, logType} })
+	return p.edit(func(root schema.Value) {
+		removeAuditLogs(root, func(key auditKey, _ schema.Value) bool { return key == newAuditKey(service, logType) })
 	})
 }
 
@@ -112,23 +117,31 @@ type auditKey struct {
 	logType LogType
 }
 
-func auditKeyOf(config, log *doc.Node) auditKey {
+// newAuditKey returns the key under which a policy would hold a caller's log.
+func newAuditKey(service string, logType LogType) auditKey {
+	if logType == unspecifiedLog {
+		logType = ""
+	}
+	return auditKey{doc.Clean(service), doc.Clean(logType)}
+}
+
+func auditKeyOf(config, log schema.Value) auditKey {
 	return auditKey{config.Str("service"), LogType(log.Str("logType"))}
 }
 
-func eachAuditLog(root *doc.Node, visit func(auditKey, *doc.Node)) {
-	for _, config := range doc.Pointers(root.Items("auditConfigs")) {
-		for _, log := range doc.Pointers(config.Items("auditLogConfigs")) {
+func eachAuditLog(root schema.Value, visit func(auditKey, schema.Value)) {
+	for _, config := range root.Items("auditConfigs") {
+		for _, log := range config.Items("auditLogConfigs") {
 			visit(auditKeyOf(config, log), log)
 		}
 	}
 }
 
 // removeAuditLogs removes logs, and the audit configs that this empties.
-func removeAuditLogs(root *doc.Node, drop func(auditKey, *doc.Node) bool) {
-	root.Get("auditConfigs").DeleteFunc(func(config *doc.Node) bool {
+func removeAuditLogs(root schema.Value, drop func(auditKey, schema.Value) bool) {
+	root.Get("auditConfigs").DeleteFunc(func(config schema.Value) bool {
 		logs := config.Get("auditLogConfigs")
-		logs.DeleteFunc(func(log *doc.Node) bool { return drop(auditKeyOf(config, log), log) })
-		return logs != nil && len(logs.Kids) == 0
+		logs.DeleteFunc(func(log schema.Value) bool { return drop(auditKeyOf(config, log), log) })
+		return logs.Exists() && logs.Len() == 0
 	})
 }

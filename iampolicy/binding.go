@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -24,38 +25,45 @@ func (r Role) hidesCondition() bool { return r.base() != r }
 
 // A Binding grants one role to some members, perhaps under a condition. It is
 // immutable. The zero Binding grants nothing.
-type Binding struct{ node doc.Node }
+type Binding struct{ tree schema.Tree }
+
+func (b Binding) value() schema.Value { return bindingModel().View(b.tree) }
+
+func bindBinding(file doc.File) (Binding, error) {
+	value, err := bindingModel().BindOne(file)
+	return Binding{value.Tree()}, err
+}
 
 // NewBinding returns a binding. Pass the zero Condition for none.
 func NewBinding(role Role, condition Condition, members ...Member) Binding {
-	fields := make([]doc.Node, 0, 3) // in the order of their keys
+	fields := make([]doc.Node, 0, 3) // They are added in the order of their keys, which saves a sort.
 	if condition != (Condition{}) {
 		fields = append(fields, doc.ObjectOf(condition.fields()...).As("condition"))
 	}
-	fields = append(fields, doc.ListOf(memberNodes(members)...).As("members"), doc.Text(string(role)).As("role"))
-	return Binding{bindingModel.Build(doc.ObjectOf(fields...))}
+	fields = append(fields, memberList(members).As("members"), doc.Text(string(role)).As("role"))
+	return Binding{bindingModel().Build(doc.ObjectOf(fields...)).Tree()}
 }
 
 // Role returns the role that the binding grants.
-func (b Binding) Role() Role { return roleOf(&b.node) }
+func (b Binding) Role() Role { return roleOf(b.value()) }
 
 // Members returns the members, sorted by their spelling.
-func (b Binding) Members() []Member { return membersIn(b.node.Items("members")) }
+func (b Binding) Members() []Member { return membersIn(b.value().Get("members")) }
 
 // Condition returns the condition, and whether the binding has one.
 func (b Binding) Condition() (Condition, bool) {
-	return conditionOf(&b.node), b.node.Get("condition") != nil
+	return conditionOf(b.value()), b.value().Has("condition")
 }
 
 // Equal reports whether both grant the same role to the same members under the
 // same condition.
 func (b Binding) Equal(other Binding) bool {
-	return bindingType.Equal(&b.node, &other.node, nil)
+	return b.value().Equal(other.value(), nil)
 }
 
 // Canonical returns the JSON under which the binding is compared.
 func (b Binding) Canonical(opts ...gcpcanon.Option) []byte {
-	return bindingModel.CanonicalJSON(&b.node, opts)
+	return bindingModel().CanonicalJSON(b.value(), opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form, members
@@ -65,34 +73,52 @@ func (b Binding) Fingerprint(opts ...gcpcanon.Option) string {
 }
 
 // String returns the binding as JSON, for people.
-func (b Binding) String() string { return string(b.node.JSON()) }
+func (b Binding) String() string { return string(b.value().JSON()) }
 
 // MarshalJSON returns the wire form. It fails with
 // [gcpcanon.ErrHiddenCondition] if the role hides a condition.
 func (b Binding) MarshalJSON() ([]byte, error) {
-	if err := refuseHidden(b.node); err != nil {
+	if err := refuseHidden(b.value()); err != nil {
 		return nil, err
 	}
-	sent := withoutRepeats(&b.node)
-	return bindingModel.JSON(&sent), nil
+	return bindingModel().JSON(withoutRepeats(b.value())), nil
 }
 
 // UnmarshalJSON reads a binding as [Parse] reads a policy. JSON null changes
 // nothing.
 func (b *Binding) UnmarshalJSON(data []byte) error {
-	return schema.Unmarshal(&b.node, data, bindingModel.Parse)
+	return bindingBinder.Unmarshal(b, data)
 }
 
-func roleOf(binding *doc.Node) Role { return Role(binding.Str("role")) }
+func roleOf(binding schema.Value) Role { return Role(binding.Str("role")) }
 
 // isUncertain reports whether the binding may mean less than its role, members
 // and condition say.
-func isUncertain(binding *doc.Node) bool {
-	return bindingType.HasUnknown(binding) || binding.Get("condition") != nil && conditionOf(binding) == Condition{}
+func isUncertain(binding schema.Value) bool {
+	return binding.HasUnknown() || binding.Has("condition") && conditionOf(binding) == Condition{}
 }
 
-// addresses reports whether the binding has this role and condition. Unknown
-// fields play no part.
-func addresses(binding *doc.Node, role Role, condition Condition) bool {
-	return roleOf(binding) == role && conditionOf(binding).Equal(condition)
+// An address picks the bindings that have one role and one condition. Unknown
+// fields play no part in it.
+type address struct {
+	role       Role
+	condition  Condition // This has no expression, which is matched by meaning.
+	expression *celexpr.Matcher
+}
+
+func addressOf(role Role, condition Condition) address {
+	condition = condition.clean()
+	expression := celexpr.NewMatcher(condition.Expression)
+	condition.Expression = ""
+	return address{doc.Clean(role), condition, expression}
+}
+
+func (a address) picks(binding schema.Value) bool {
+	if roleOf(binding) != a.role {
+		return false
+	}
+	condition := conditionOf(binding)
+	expression := condition.Expression
+	condition.Expression = ""
+	return condition == a.condition && a.expression.Matches(expression)
 }

@@ -2,12 +2,12 @@ package iampolicy
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -22,92 +22,93 @@ const (
 )
 
 var (
-	rolePattern = regexp.MustCompile(`^((projects|organizations)/[^/\s]+/)?roles/[^/\s]+$`)
+	rolePattern = lazy.Regexp(`^((projects|organizations)/[^/\s]+/)?roles/[^/\s]+$`)
 	basicRoles  = []Role{"roles/owner", "roles/editor", "roles/viewer"}
 )
 
 // Check returns the policy's problems, errors first. docs/checks.md lists them.
 func (p Policy) Check() []gcpcanon.Finding {
 	var report schema.Report
-	report.Unknown(model.Type, "", &p.root)
-	switch version := p.root.Str("version"); {
-	case !slices.Contains([]string{"", "1", "3"}, version):
-		report.Error(gcpcanon.CodeInvalidVersion, "version", "Google refuses version %s; use 3", version)
-	case version != "3" && p.hasConditions():
-		report.Warn(gcpcanon.CodeInvalidVersion, "version", "conditions need version 3; set it, as the wire form does")
+	root := p.value().At("")
+	report.Unknown(root)
+	switch version := root.Field("version"); {
+	case !slices.Contains([]string{"", "1", "3"}, version.Str()):
+		report.Error(gcpcanon.CodeInvalidVersion, version, "Google refuses version %s; use 3", version.Str())
+	case version.Str() != "3" && p.hasConditions():
+		report.Warn(gcpcanon.CodeInvalidVersion, version, "conditions need version 3; set it, as the wire form does")
 	}
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+	for _, binding := range root.Entries("bindings") {
 		checkBinding(&report, binding)
 	}
-	eachAuditLog(&p.root, func(key auditKey, log *doc.Node) {
-		path := doc.Entry("auditConfigs", doc.Quote(key.service)) + ".auditLogConfigs"
-		if key.logType == "" {
-			report.Error(gcpcanon.CodeUnknownValue, path, "a log has no type; set logType to ADMIN_READ, DATA_READ or DATA_WRITE")
+	for _, config := range root.Entries("auditConfigs") {
+		for _, log := range config.Entries("auditLogConfigs") {
+			if !log.Has("logType") {
+				report.Error(gcpcanon.CodeUnknownValue, log, "a log has no type; set logType to ADMIN_READ, DATA_READ or DATA_WRITE")
+			}
+			for _, member := range log.Entries("exemptedMembers") {
+				principal.Check(&report, member)
+			}
 		}
-		for _, member := range log.Items("exemptedMembers") {
-			principal.Check(&report, doc.Entry(path, doc.Quote(string(key.logType)))+".exemptedMembers", member.Text)
-		}
-	})
-	p.checkLimits(&report)
+	}
+	checkLimits(&report, root)
+	checkConditionsPerGrant(&report, root.Field("bindings"))
 	return report.Findings()
 }
 
-func checkBinding(report *schema.Report, binding *doc.Node) {
-	path := bindingPath(binding)
-	role, conditional := roleOf(binding), binding.Get("condition") != nil
+func checkBinding(report *schema.Report, binding schema.Place) {
+	role, conditional := roleOf(binding.Value), binding.Has("condition")
 	switch {
 	case role.hidesCondition():
-		report.Error(gcpcanon.CodeHiddenCondition, path, "the condition is hidden; read the policy again with requestedPolicyVersion 3")
-	case !rolePattern.MatchString(string(role)):
-		report.Error(gcpcanon.CodeInvalidRole, path, "write the role as roles/ID, projects/PROJECT/roles/ID or organizations/NUMBER/roles/ID")
+		report.Error(gcpcanon.CodeHiddenCondition, binding, "the condition is hidden; read the policy again with requestedPolicyVersion 3")
+	case !rolePattern().MatchString(string(role)):
+		report.Error(gcpcanon.CodeInvalidRole, binding, "write the role as roles/ID, projects/PROJECT/roles/ID or organizations/NUMBER/roles/ID")
 	case conditional && slices.Contains(basicRoles, role):
-		report.Error(gcpcanon.CodeConditionNotAllowed, path, "a basic role cannot have a condition; use a predefined or custom role")
+		report.Error(gcpcanon.CodeConditionNotAllowed, binding, "a basic role cannot have a condition; use a predefined or custom role")
 	}
-	membersPath := path + ".members"
-	for _, member := range membersIn(binding.Items("members")) {
-		principal.Check(report, membersPath, member.text)
-		if member.text != string(TypeAllUsers) && member.text != string(TypeAllAuthenticatedUsers) {
+	for _, member := range binding.Entries("members") {
+		principal.Check(report, member)
+		if typ := MemberType(member.Str()); typ != TypeAllUsers && typ != TypeAllAuthenticatedUsers {
 			continue
 		}
-		report.Warn(gcpcanon.CodePublicAccess, membersPath, "%s opens the role to the public; remove it unless that is meant", member)
+		report.Warn(gcpcanon.CodePublicAccess, member, "%s opens the role to the public; remove it unless that is meant", member.Str())
 		if conditional {
-			report.Error(gcpcanon.CodeConditionNotAllowed, path, "%s cannot have a condition; name the members instead", member)
+			report.Error(gcpcanon.CodeConditionNotAllowed, binding, "%s cannot have a condition; name the members instead", member.Str())
 		}
 	}
 	if conditional {
-		checkCondition(report, path+".condition", conditionOf(binding))
+		checkCondition(report, binding.Field("condition"))
 	}
 }
 
-func checkCondition(report *schema.Report, path string, condition Condition) {
-	if condition.Title == "" {
-		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs a title; add one")
+func checkCondition(report *schema.Report, condition schema.Place) {
+	if !condition.Has("title") {
+		report.Error(gcpcanon.CodeInvalidCondition, condition, "a condition needs a title; add one")
 	}
-	checkExpression(report, path+".expression", condition.Expression)
+	checkExpression(report, condition.Field("expression"), condition.Str("expression"))
 }
 
 // CheckExpression returns the problems of a condition's expression on its own.
 func CheckExpression(expression string) []gcpcanon.Finding {
 	var report schema.Report
-	checkExpression(&report, "", expression)
+	checkExpression(&report, schema.Place{}, expression)
 	return report.Findings()
 }
 
-func checkExpression(report *schema.Report, path, expression string) {
+func checkExpression(report *schema.Report, at schema.Place, expression string) {
 	if expression == "" {
-		report.Error(gcpcanon.CodeInvalidCondition, path, "a condition needs an expression; add one, or remove the condition")
+		report.Error(gcpcanon.CodeInvalidCondition, at, "a condition needs an expression; add one, or remove the condition")
 	} else if parsed, err := celexpr.Parse(expression); err != nil {
-		report.Error(gcpcanon.CodeInvalidCondition, path, "mend the CEL: %v", err)
+		report.Error(gcpcanon.CodeInvalidCondition, at, "mend the CEL: %v", err)
 	} else if count := celexpr.LogicOperators(parsed); count > maxLogicOperators {
-		report.Error(gcpcanon.CodeOverLimit, path, "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
+		report.Error(gcpcanon.CodeOverLimit, at, "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
 	}
 }
 
-func (p Policy) checkLimits(report *schema.Report) {
+func checkLimits(report *schema.Report, root schema.Place) {
 	var principals, domains, conditional int
 	groups := map[string]bool{}
-	count := func(members []doc.Node) {
-		principals += len(members)
+	count := func(members schema.Value) {
+		principals += members.Len()
 		for _, member := range membersIn(members) {
 			if member.Type() == TypeGroup {
 				groups[memberKey(member.text)] = true
@@ -116,39 +117,52 @@ func (p Policy) checkLimits(report *schema.Report) {
 			}
 		}
 	}
-	// Bindings are sorted by role, so one role's counts can make way for the next.
-	var role Role
-	var expressions map[string]map[int]bool
+	bindings := root.Field("bindings")
+	for _, binding := range bindings.Items() {
+		count(binding.Get("members"))
+		if binding.Has("condition") {
+			conditional++
+		}
+	}
+	eachAuditLog(root.Value, func(_ auditKey, log schema.Value) { count(log.Get("exemptedMembers")) })
+	if principals > maxPrincipals {
+		report.Error(gcpcanon.CodeOverLimit, bindings, "%d principals, counting every appearance, and the limit is %d; use groups", principals, maxPrincipals)
+	}
+	if total := len(groups) + domains; total > maxGroupsAndDomains {
+		report.Error(gcpcanon.CodeOverLimit, bindings, "%d groups and domains, and the limit is %d; nest the groups", total, maxGroupsAndDomains)
+	}
+	if conditional > advisedConditionalMost {
+		report.Warn(gcpcanon.CodeOverLimit, bindings, "%d conditional bindings, and Google advises at most %d; join some", conditional, advisedConditionalMost)
+	}
+}
+
+func checkConditionsPerGrant(report *schema.Report, bindings schema.Place) {
+	// Expressions are numbered, so that a long one is hashed once and not for each member.
 	numbers := map[string]int{}
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
-		if count(binding.Items("members")); binding.Get("condition") == nil {
+	var role Role
+	var expressionsOf map[string]map[int]bool
+	for _, binding := range bindings.Items() {
+		if !binding.Has("condition") {
 			continue
 		}
-		if conditional++; expressions == nil || roleOf(binding) != role {
-			role, expressions = roleOf(binding), map[string]map[int]bool{}
+		// Bindings are sorted by role, so the counts of one role can make way for the next.
+		if expressionsOf == nil || roleOf(binding) != role {
+			role = roleOf(binding)
+			expressionsOf = map[string]map[int]bool{}
 		}
 		expression := binding.Str("condition", "expression")
 		number := cmp.Or(numbers[expression], len(numbers)+1)
 		numbers[expression] = number
-		for _, member := range binding.Items("members") {
-			key := memberKey(member.Text)
-			if expressions[key] == nil {
-				expressions[key] = map[int]bool{}
+		for _, member := range binding.Strings("members") {
+			key := memberKey(member)
+			if expressionsOf[key] == nil {
+				expressionsOf[key] = map[int]bool{}
 			}
-			if expressions[key][number] = true; len(expressions[key]) == maxConditionsPerGrant+1 {
-				report.Error(gcpcanon.CodeOverLimit, doc.Entry("bindings", doc.Quote(string(role))),
+			expressionsOf[key][number] = true
+			if len(expressionsOf[key]) == maxConditionsPerGrant+1 {
+				report.Error(gcpcanon.CodeOverLimit, bindings.Labelled(binding, doc.Quote(string(role))),
 					"%s holds the role under more than %d conditions; join some with ||", doc.Quote(key), maxConditionsPerGrant)
 			}
 		}
-	}
-	eachAuditLog(&p.root, func(_ auditKey, log *doc.Node) { count(log.Items("exemptedMembers")) })
-	if principals > maxPrincipals {
-		report.Error(gcpcanon.CodeOverLimit, "bindings", "%d principals, counting every appearance, and the limit is %d; use groups", principals, maxPrincipals)
-	}
-	if total := len(groups) + domains; total > maxGroupsAndDomains {
-		report.Error(gcpcanon.CodeOverLimit, "bindings", "%d groups and domains, and the limit is %d; nest the groups", total, maxGroupsAndDomains)
-	}
-	if conditional > advisedConditionalMost {
-		report.Warn(gcpcanon.CodeOverLimit, "bindings", "%d conditional bindings, and Google advises at most %d; join some", conditional, advisedConditionalMost)
 	}
 }

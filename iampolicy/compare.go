@@ -15,14 +15,15 @@ func (p Policy) Equal(other Policy) bool { return p.EqualWith(other) }
 
 // EqualWith is [Policy.Equal] under options.
 func (p Policy) EqualWith(other Policy, opts ...gcpcanon.Option) bool {
-	return doc.Same(contrast(p, other, option.Apply(opts)))
+	a, b := contrast(p, other, option.Apply(opts))
+	return a.Same(b.Value)
 }
 
 // Diff returns the changes from p to new: one for each member who gains or
 // loses a role, and one for each edited part of a condition.
 func (p Policy) Diff(new Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
 	a, b := contrast(p, new, option.Apply(opts))
-	return model.Diff("", a, b)
+	return a.Diff("", b)
 }
 
 // Drift returns the changes from the desired policy p to live. The server
@@ -35,7 +36,7 @@ func (p Policy) Drift(live Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
 // exactly when they are equal. It is not for sending: it has no etag, and its
 // members are respelled.
 func (p Policy) Canonical(opts ...gcpcanon.Option) []byte {
-	return model.CanonicalJSON(&p.root, opts)
+	return model().CanonicalJSON(p.value(), opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same
@@ -44,37 +45,36 @@ func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
 	return schema.Fingerprint(p.Canonical(opts...))
 }
 
-// contrast returns both canonical forms, less bindings that are the same on
-// both sides. Each step costs more than the one before, and sees only what that
-// left: first as written, then with CEL as text, then with CEL parsed.
-func contrast(p, q Policy, s *option.Settings) (a, b *doc.Node) {
+// contrast returns both canonical forms, without the bindings that are the same on
+// both sides. It compares in three steps: as written, then canonical but with CEL
+// as text, then with CEL parsed. Each step costs more than the one before, and
+// sees only the bindings that the one before left.
+func contrast(p, q Policy, s *option.Settings) (a, b schema.Canonical) {
 	asText := *s
 	asText.KeepExpressions = true
-	a, b = unshared(&p.root, &q.root, func(binding *doc.Node) family { return family{role: binding.Str("role")} })
-	a, b = unshared(model.Canonical(a, &asText), model.Canonical(b, &asText), func(binding *doc.Node) family {
+	restP, restQ := unshared(p.value(), q.value(), func(binding schema.Value) family {
+		return family{role: binding.Str("role")}
+	})
+	restP, restQ = unshared(restP.Canonical(&asText).Value, restQ.Canonical(&asText).Value, func(binding schema.Value) family {
 		return family{binding.Str("role"), binding.Str("condition", "title")}
 	})
-	return model.Canonical(a, s), model.Canonical(b, s)
+	return restP.Canonical(s), restQ.Canonical(s)
 }
 
 // A family holds the bindings that may yet turn out to be one binding.
 type family struct{ role, title string }
 
 // unshared returns two policies without the families that they have in common.
-func unshared(a, b *doc.Node, familyOf func(*doc.Node) family) (restA, restB *doc.Node) {
+func unshared(a, b schema.Value, familyOf func(binding schema.Value) family) (restA, restB schema.Value) {
 	differs := map[family]bool{}
-	for _, binding := range bindingsType.Unshared(a.Get("bindings"), b.Get("bindings")) {
+	for _, binding := range a.Get("bindings").Unshared(b.Get("bindings")) {
 		differs[familyOf(binding)] = true
 	}
-	rest := func(root *doc.Node) *doc.Node {
-		var bindings []doc.Node
-		for i, all := 0, root.Items("bindings"); len(differs) > 0 && i < len(all); i++ {
-			if differs[familyOf(&all[i])] {
-				bindings = append(bindings, all[i])
-			}
-		}
-		rest := model.With(root, "bindings", doc.ListOf(bindings...))
-		return &rest
+	if len(differs) == 0 {
+		return a.Without("bindings"), b.Without("bindings")
+	}
+	rest := func(root schema.Value) schema.Value {
+		return root.WithValue("bindings", root.Get("bindings").Filter(func(binding schema.Value) bool { return differs[familyOf(binding)] }))
 	}
 	return rest(a), rest(b)
 }
@@ -84,23 +84,24 @@ func unshared(a, b *doc.Node, familyOf func(*doc.Node) family) (restA, restB *do
 func matchBindings(p *schema.Pairing) []schema.Match {
 	title, expression, members := []string{"condition", "title"}, []string{"condition", "expression"}, []string{"members"}
 	for _, evidence := range [][][]string{{title, expression}, {title, members}, {expression, members}, {title}, {expression}, {members}} {
-		p.By(func(binding *doc.Node) string {
+		p.By(func(binding schema.Value) string {
 			key := doc.ListOf(doc.Text(binding.Str("role")))
 			for _, path := range evidence {
-				if binding.Get(path...) == nil {
+				if !binding.Has(path...) {
 					return ""
 				}
-				key.Kids = append(key.Kids, *binding.Get(path...))
+				key.Kids = append(key.Kids, *binding.Get(path...).Raw())
 			}
 			return string(key.JSON())
 		})
 	}
 	ambiguous := map[string]bool{}
-	for _, side := range [][]doc.Node{p.AllOld, p.AllNew} {
+	for _, side := range [][]schema.Value{p.AllOld, p.AllNew} {
 		seen := map[string]bool{}
-		for i := range side {
-			label := bindingLabel(schema.Match{Old: &side[i]})
-			ambiguous[label], seen[label] = ambiguous[label] || seen[label], true
+		for _, binding := range side {
+			label := bindingLabel(schema.Match{Old: binding})
+			ambiguous[label] = ambiguous[label] || seen[label]
+			seen[label] = true
 		}
 	}
 	return p.Matches(func(m schema.Match) string {
@@ -109,10 +110,9 @@ func matchBindings(p *schema.Pairing) []schema.Match {
 			return label
 		}
 		var hashes []string
-		for _, side := range []*doc.Node{m.Old, m.New} {
-			if side != nil {
-				identity := side.Without("members")
-				hashes = append(hashes, schema.ShortHash(&identity))
+		for _, side := range []schema.Value{m.Old, m.New} {
+			if side.Exists() {
+				hashes = append(hashes, schema.ShortHash(side.Without("members").JSON()))
 			}
 		}
 		return label + " #" + slices.Min(hashes)

@@ -6,6 +6,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Condition limits when a binding applies. It is a plain value that is
@@ -22,6 +23,7 @@ type Condition struct {
 // Equal reports whether the expressions have the same syntax tree, but for the
 // order and grouping of && and ||, and all else is the same.
 func (c Condition) Equal(other Condition) bool {
+	c, other = c.clean(), other.clean()
 	a, b := c.Expression, other.Expression
 	c.Expression, other.Expression = "", ""
 	return c == other && (a == b || celexpr.Key(a) == celexpr.Key(b))
@@ -37,7 +39,12 @@ func CanonicalExpression(expression string) (string, error) {
 	return celexpr.Print(parsed), nil
 }
 
-func conditionOf(binding *doc.Node) Condition {
+// clean returns the condition as a policy would hold it.
+func (c Condition) clean() Condition {
+	return Condition{doc.Clean(c.Title), doc.Clean(c.Description), doc.Clean(c.Expression), doc.Clean(c.Location)}
+}
+
+func conditionOf(binding schema.Value) Condition {
 	n := binding.Get("condition")
 	return Condition{n.Str("title"), n.Str("description"), n.Str("expression"), n.Str("location")}
 }

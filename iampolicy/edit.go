@@ -5,27 +5,27 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// edit applies change to a copy. The version is settled first, because
-// removing the last condition still takes version 3.
-func (p Policy) edit(change func(root *doc.Node)) Policy {
-	p = p.WithVersion(p.Version())
-	edited := Policy{model.Edit(&p.root, change)}
-	return edited.WithVersion(edited.Version())
+// edit applies change to a draft of the policy.
+func (p Policy) edit(change func(root schema.Value)) Policy {
+	edited := p.withSettledVersion().value().Edit(change)
+	return policyOf(edited).withSettledVersion()
 }
 
 // Grant returns the policy with role granted to members under condition. Pass
 // the zero Condition for none. A member who holds it already keeps their
 // spelling.
 func (p Policy) Grant(role Role, condition Condition, members ...Member) Policy {
-	return p.edit(func(root *doc.Node) { grant(root, role, condition, members) })
+	return p.edit(func(root schema.Value) { grant(root, role, condition, members) })
 }
 
-func grant(root *doc.Node, role Role, condition Condition, members []Member) {
-	var homes []*doc.Node
-	for _, binding := range doc.Pointers(root.Items("bindings")) {
-		if addresses(binding, role, condition) && !isUncertain(binding) {
+func grant(root schema.Value, role Role, condition Condition, members []Member) {
+	address := addressOf(role, condition)
+	var homes []schema.Value
+	for _, binding := range root.Items("bindings") {
+		if address.picks(binding) && !isUncertain(binding) {
 			homes = append(homes, binding)
 		}
 	}
@@ -33,18 +33,24 @@ func grant(root *doc.Node, role Role, condition Condition, members []Member) {
 	switch {
 	case len(missing) == 0:
 	case len(homes) > 0:
-		homes[0].Append("members", memberNodes(missing)...)
+		appendMembers(homes[0], "members", missing)
 	default:
-		root.Append("bindings", NewBinding(role, condition, missing...).node)
+		root.AppendValue("bindings", NewBinding(role, condition, missing...).value())
+	}
+}
+
+func appendMembers(holder schema.Value, field string, members []Member) {
+	for _, member := range members {
+		holder.Append(field, doc.Text(member.text))
 	}
 }
 
 // missingFrom returns, once each, the members that no holder lists under key.
-func missingFrom(holders []*doc.Node, key string, members []Member) []Member {
+func missingFrom(holders []schema.Value, key string, members []Member) []Member {
 	held := map[string]bool{}
 	for _, holder := range holders {
-		for _, member := range holder.Items(key) {
-			held[memberKey(member.Text)] = true
+		for _, member := range holder.Strings(key) {
+			held[memberKey(member)] = true
 		}
 	}
 	var missing []Member
@@ -61,15 +67,16 @@ func missingFrom(holders []*doc.Node, key string, members []Member) []Member {
 // condition. Their grants under other conditions stay.
 func (p Policy) Revoke(role Role, condition Condition, members ...Member) Policy {
 	revoked := memberKeys(members)
-	return p.edit(func(root *doc.Node) {
+	return p.edit(func(root schema.Value) {
 		revokeFrom(root, role, condition, func(member string) bool { return revoked[memberKey(member)] })
 	})
 }
 
 // revokeFrom is revoke for the bindings of one role and condition.
-func revokeFrom(root *doc.Node, role Role, condition Condition, drop func(member string) bool) {
-	revoke(root, func(binding *doc.Node) func(string) bool {
-		if !addresses(binding, role, condition) {
+func revokeFrom(root schema.Value, role Role, condition Condition, drop func(member string) bool) {
+	address := addressOf(role, condition)
+	revoke(root, func(binding schema.Value) func(string) bool {
+		if !address.picks(binding) {
 			return nil
 		}
 		return drop
@@ -78,14 +85,14 @@ func revokeFrom(root *doc.Node, role Role, condition Condition, drop func(member
 
 // revoke removes members from bindings, and the bindings that this empties.
 // For each binding, which returns the test for its members or nil to skip it.
-func revoke(root *doc.Node, which func(binding *doc.Node) func(member string) bool) {
-	root.Get("bindings").DeleteFunc(func(binding *doc.Node) bool {
+func revoke(root schema.Value, which func(binding schema.Value) func(member string) bool) {
+	root.Get("bindings").DeleteFunc(func(binding schema.Value) bool {
 		drop, members := which(binding), binding.Get("members")
-		if drop == nil || members == nil {
+		if drop == nil || !members.Exists() {
 			return false
 		}
-		members.DeleteFunc(func(member *doc.Node) bool { return drop(member.Text) })
-		return len(members.Kids) == 0
+		members.DeleteFunc(func(member schema.Value) bool { return drop(member.Str()) })
+		return members.Len() == 0
 	})
 }
 
@@ -93,7 +100,7 @@ func revoke(root *doc.Node, which func(binding *doc.Node) func(member string) bo
 // condition. Other conditions on the role stay as they are.
 func (p Policy) SetMembers(role Role, condition Condition, members ...Member) Policy {
 	kept := memberKeys(members)
-	return p.edit(func(root *doc.Node) {
+	return p.edit(func(root schema.Value) {
 		grant(root, role, condition, members)
 		revokeFrom(root, role, condition, func(member string) bool { return !kept[memberKey(member)] })
 	})
@@ -105,10 +112,11 @@ func (p Policy) SetMembers(role Role, condition Condition, members ...Member) Po
 // under new alone, it takes the edit for done, so that it can be repeated.
 func (p Policy) ReplaceCondition(role Role, old, new Condition) (Policy, error) {
 	found := false
-	edited := p.edit(func(root *doc.Node) {
-		for _, binding := range doc.Pointers(root.Items("bindings")) {
-			if !addresses(binding, role, old) {
-				found = found || addresses(binding, role, new)
+	oldAddress, newAddress := addressOf(role, old), addressOf(role, new)
+	edited := p.edit(func(root schema.Value) {
+		for _, binding := range root.Items("bindings") {
+			if !oldAddress.picks(binding) {
+				found = found || newAddress.picks(binding)
 				continue
 			}
 			found = true
@@ -132,10 +140,10 @@ func (p Policy) ReplaceCondition(role Role, old, new Condition) (Policy, error) 
 // get these grants back.
 func (p Policy) RemoveDeletedMembers() Policy {
 	isDeleted := func(member string) bool { return Member{member}.IsDeleted() }
-	return p.edit(func(root *doc.Node) {
-		revoke(root, func(*doc.Node) func(string) bool { return isDeleted })
-		eachAuditLog(root, func(_ auditKey, log *doc.Node) {
-			log.Get("exemptedMembers").DeleteFunc(func(member *doc.Node) bool { return isDeleted(member.Text) })
+	return p.edit(func(root schema.Value) {
+		revoke(root, func(schema.Value) func(string) bool { return isDeleted })
+		eachAuditLog(root, func(_ auditKey, log schema.Value) {
+			log.Get("exemptedMembers").DeleteFunc(func(member schema.Value) bool { return isDeleted(member.Str()) })
 		})
 	})
 }

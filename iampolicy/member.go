@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // MemberType is the kind of principal that a member names, spelled as the
@@ -114,7 +115,7 @@ func (m *Member) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func memberKey(text string) string { return principal.Key(text, &option.Settings{}) }
+func memberKey(text string) string { return principal.Key(doc.Clean(text), &option.Settings{}) }
 
 func memberKeys(members []Member) map[string]bool {
 	keys := make(map[string]bool, len(members))
@@ -124,20 +125,19 @@ func memberKeys(members []Member) map[string]bool {
 	return keys
 }
 
-func membersIn(list []doc.Node) []Member {
-	var members []Member
-	for i := range list {
-		members = append(members, Member{list[i].Text})
+func membersIn(list schema.Value) []Member {
+	if list.Len() == 0 {
+		return nil
 	}
-	return members
+	return MembersOf(list.Strings()...)
 }
 
-// memberNodes sorts, since texts are cheaper to move than nodes.
-func memberNodes(members []Member) []doc.Node {
+// memberList sorts the members itself, since texts are cheaper to move than nodes.
+func memberList(members []Member) doc.Node {
 	texts := make([]string, 0, 32)
 	for _, member := range members {
 		texts = append(texts, member.text)
 	}
 	slices.Sort(texts)
-	return doc.TextList(texts).Kids
+	return doc.TextList(texts)
 }

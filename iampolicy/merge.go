@@ -3,7 +3,7 @@ package iampolicy
 import (
 	"slices"
 
-	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // Merge returns live with one owner's change applied: what lastApplied had and
@@ -16,90 +16,107 @@ import (
 // conditions, since those grants cannot be matched.
 func Merge(lastApplied, desired, live Policy) (Policy, error) {
 	for _, p := range []Policy{lastApplied, desired, live} {
-		if err := refuseHidden(p.root.Items("bindings")...); err != nil {
+		if err := refuseHidden(p.value().Items("bindings")...); err != nil {
 			return Policy{}, err
 		}
 	}
-	return live.edit(func(root *doc.Node) {
-		mergeBindings(root, &lastApplied.root, &desired.root)
-		mergeAuditLogs(root, &lastApplied.root, &desired.root)
-		for _, field := range desired.root.Kids {
-			if field.Field == 0 {
-				root.Set(field.Key, field.Clone())
-			}
-		}
+	return live.edit(func(root schema.Value) {
+		mergeBindings(root, lastApplied.value(), desired.value())
+		mergeAuditLogs(root, lastApplied.value(), desired.value())
+		root.PutUnknownFields(desired.value())
 	}), nil
 }
 
 // holdings maps each key to the member keys listed under it.
 type holdings[K comparable] map[K]map[string]bool
 
-func (h holdings[K]) add(key K, members []doc.Node) {
+func (h holdings[K]) add(key K, members ...string) {
 	if h[key] == nil {
 		h[key] = map[string]bool{}
 	}
 	for _, member := range members {
-		h[key][memberKey(member.Text)] = true
+		h[key][memberKey(member)] = true
 	}
 }
 
-func grantsIn(root *doc.Node) holdings[string] {
+func grantsIn(root schema.Value) holdings[string] {
 	held := holdings[string]{}
-	for _, binding := range doc.Pointers(root.Items("bindings")) {
-		held.add(identityOf(binding), binding.Items("members"))
+	for _, binding := range root.Items("bindings") {
+		held.add(identityOf(binding), binding.Strings("members")...)
 	}
 	return held
 }
 
-func mergeBindings(root, lastApplied, desired *doc.Node) {
+func mergeBindings(root, lastApplied, desired schema.Value) {
 	before, wanted := grantsIn(lastApplied), grantsIn(desired)
-	revoke(root, func(binding *doc.Node) func(string) bool {
+	revoke(root, func(binding schema.Value) func(string) bool {
 		// The server may have added fields since the grant was applied.
 		exact := identityOf(binding)
-		known := NewBinding(roleOf(binding), conditionOf(binding)).node
-		plain := identityOf(&known)
+		plain := identityOf(NewBinding(roleOf(binding), conditionOf(binding)).value())
 		return func(member string) bool {
 			key := memberKey(member)
 			return (before[exact][key] || before[plain][key]) && !wanted[exact][key] && !wanted[plain][key]
 		}
 	})
-	held, home := grantsIn(root), map[string]int{}
-	for i, binding := range slices.Backward(root.Items("bindings")) {
-		home[identityOf(&binding)] = i
+	addMissingGrants(root, desired)
+}
+
+func addMissingGrants(root, desired schema.Value) {
+	held := grantsIn(root)
+	homes := map[string]schema.Value{}
+	for _, binding := range slices.Backward(root.Items("bindings")) {
+		homes[identityOf(binding)] = binding
 	}
-	for _, binding := range doc.Pointers(desired.Items("bindings")) {
+	// New bindings are added last, since adding one moves the others.
+	var added []schema.Value
+	for _, binding := range desired.Items("bindings") {
 		identity := identityOf(binding)
-		for i, member := range binding.Items("members") {
-			if held[identity][memberKey(member.Text)] {
-				continue
+		var missing []Member
+		for _, member := range membersIn(binding.Get("members")) {
+			if !held[identity][memberKey(member.text)] {
+				held.add(identity, member.text)
+				missing = append(missing, member)
 			}
-			held.add(identity, binding.Items("members")[i:i+1])
-			if _, found := home[identity]; !found {
-				home[identity] = len(root.Items("bindings"))
-				empty := binding.Without("members")
-				root.Append("bindings", empty.Clone())
-			}
-			root.Items("bindings")[home[identity]].Append("members", member)
 		}
+		switch home, exists := homes[identity]; {
+		case exists:
+			appendMembers(home, "members", missing)
+		case len(missing) > 0, !binding.Has("members") && binding.HasUnknown() && held[identity] == nil:
+			// An unknown field of a binding without members may be its members, misspelt.
+			held.add(identity)
+			added = append(added, binding.With("members", memberList(missing)))
+		}
+	}
+	for _, binding := range added {
+		root.AppendValue("bindings", binding)
 	}
 }
 
-func exemptionsIn(root *doc.Node) holdings[auditKey] {
+func exemptionsIn(root schema.Value) holdings[auditKey] {
 	held := holdings[auditKey]{}
-	eachAuditLog(root, func(key auditKey, log *doc.Node) { held.add(key, log.Items("exemptedMembers")) })
+	eachAuditLog(root, func(key auditKey, log schema.Value) { held.add(key, log.Strings("exemptedMembers")...) })
 	return held
 }
 
-func mergeAuditLogs(root, lastApplied, desired *doc.Node) {
+func mergeAuditLogs(root, lastApplied, desired schema.Value) {
 	before, wanted := exemptionsIn(lastApplied), exemptionsIn(desired)
-	removeAuditLogs(root, func(key auditKey, log *doc.Node) bool {
-		log.Get("exemptedMembers").DeleteFunc(func(member *doc.Node) bool {
-			return before[key][memberKey(member.Text)] && !wanted[key][memberKey(member.Text)]
+	removeAuditLogs(root, func(key auditKey, log schema.Value) bool {
+		log.Get("exemptedMembers").DeleteFunc(func(member schema.Value) bool {
+			return before[key][memberKey(member.Str())] && !wanted[key][memberKey(member.Str())]
 		})
 		// An exemption that is left shows that the log has another owner.
-		return before[key] != nil && wanted[key] == nil && len(log.Items("exemptedMembers")) == 0
+		return before[key] != nil && wanted[key] == nil && log.Len("exemptedMembers") == 0
 	})
-	eachAuditLog(desired, func(key auditKey, log *doc.Node) {
-		ensureAuditLog(root, key, membersIn(log.Items("exemptedMembers")))
-	})
+	for _, wantedConfig := range desired.Items("auditConfigs") {
+		for _, wantedLog := range wantedConfig.Items("auditLogConfigs") {
+			config, log := ensureAuditLog(root, auditKeyOf(wantedConfig, wantedLog), membersIn(wantedLog.Get("exemptedMembers")))
+			// The log goes first, because a new field in the config moves its lists.
+			log.PutUnknownFields(wantedLog)
+			config.PutUnknownFields(wantedConfig)
+		}
+		if !wantedConfig.Has("auditLogConfigs") && wantedConfig.HasUnknown() && !slices.ContainsFunc(root.Items("auditConfigs"), wantedConfig.Same) {
+			// The unknown field may be its logs, misspelt.
+			root.AppendValue("auditConfigs", wantedConfig)
+		}
+	}
 }

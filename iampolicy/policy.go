@@ -15,7 +15,11 @@ const conditionVersion = 3
 
 // A Policy is an IAM allow policy. It is immutable, and safe to share between
 // goroutines. The zero Policy grants nothing.
-type Policy struct{ root doc.Node }
+type Policy struct{ tree schema.Tree }
+
+func (p Policy) value() schema.Value { return model().View(p.tree) }
+
+func policyOf(value schema.Value) Policy { return Policy{value.Tree()} }
 
 // New returns a policy with these bindings.
 func New(bindings ...Binding) Policy { return Policy{}.WithBindings(bindings...) }
@@ -23,34 +27,35 @@ func New(bindings ...Binding) Policy { return Policy{}.WithBindings(bindings...)
 // WithBindings returns the policy with exactly these bindings. Its audit
 // configs, etag and unknown fields stay.
 func (p Policy) WithBindings(bindings ...Binding) Policy {
-	nodes := make([]doc.Node, len(bindings))
+	values := make([]schema.Value, len(bindings))
 	for i, binding := range bindings {
-		nodes[i] = binding.node
+		values[i] = binding.value()
 	}
-	p = p.WithVersion(p.Version()) // removing the last condition still takes version 3
-	return Policy{model.With(&p.root, "bindings", bindingsType.Sorted(nodes))}
+	return policyOf(p.withSettledVersion().value().WithItems("bindings", values))
 }
 
 // Parse reads a policy from JSON or YAML, bare or inside a setIamPolicy body or
 // an asset. It checks shape only; see [Policy.Check]. Its error is a
 // [*gcpcanon.ParseError].
-func Parse(data []byte) (Policy, error) {
-	root, err := model.Parse(data)
-	return Policy{root}, err
+func Parse(data []byte) (Policy, error) { return policyBinder.Parse(data) }
+
+func bindPolicy(file doc.File) (Policy, error) {
+	value, err := model().BindOne(file)
+	return policyOf(value), err
 }
 
 // Etag returns the etag that the policy was read with, or "".
-func (p Policy) Etag() string { return p.root.Str("etag") }
+func (p Policy) Etag() string { return p.value().Str("etag") }
 
 // WithEtag returns the policy with another etag, or with none for "".
 func (p Policy) WithEtag(etag string) Policy {
-	return Policy{model.With(&p.root, "etag", doc.Text(etag))}
+	return policyOf(p.value().With("etag", doc.Text(etag)))
 }
 
 // Version returns the version of the wire form: the one that was read, raised
 // to 3 if the policy has a condition or had one before an edit.
 func (p Policy) Version() int {
-	version, _ := strconv.Atoi(p.root.Str("version")) // absent means 0
+	version, _ := strconv.Atoi(p.value().Str("version")) // An absent version is 0.
 	if version < conditionVersion && p.hasConditions() {
 		return conditionVersion
 	}
@@ -60,21 +65,27 @@ func (p Policy) Version() int {
 // WithVersion returns the policy with another version. It cannot lower
 // [Policy.Version] below 3 while there are conditions.
 func (p Policy) WithVersion(version int) Policy {
-	return Policy{model.With(&p.root, "version", doc.Node{Kind: doc.Number, Text: strconv.Itoa(version)})}
+	return policyOf(p.value().With("version", doc.Int(int64(version))))
 }
 
+// withSettledVersion writes down the version that the conditions imply. An edit
+// does so first, because removing the last condition still takes version 3.
+func (p Policy) withSettledVersion() Policy { return p.WithVersion(p.Version()) }
+
 func (p Policy) hasConditions() bool {
-	return slices.ContainsFunc(p.root.Items("bindings"), func(b doc.Node) bool { return b.Get("condition") != nil })
+	return slices.ContainsFunc(p.value().Items("bindings"), func(binding schema.Value) bool { return binding.Has("condition") })
 }
 
 // HasHiddenConditions reports whether the policy was read below version 3, so
 // that the server hid its conditions behind role names. Such a policy can be
 // compared but not written.
-func (p Policy) HasHiddenConditions() bool { return refuseHidden(p.root.Items("bindings")...) != nil }
+func (p Policy) HasHiddenConditions() bool {
+	return refuseHidden(p.value().Items("bindings")...) != nil
+}
 
-func refuseHidden(bindings ...doc.Node) error {
-	for i := range bindings {
-		if role := roleOf(&bindings[i]); role.hidesCondition() {
+func refuseHidden(bindings ...schema.Value) error {
+	for _, binding := range bindings {
+		if role := roleOf(binding); role.hidesCondition() {
 			return fmt.Errorf("%w: role %s; read the policy again with requestedPolicyVersion 3",
 				gcpcanon.ErrHiddenCondition, doc.Quote(string(role)))
 		}
@@ -87,23 +98,25 @@ func refuseHidden(bindings ...doc.Node) error {
 // says not to send: a binding with no members, and a member's exact repeat. It
 // fails with [gcpcanon.ErrHiddenCondition] if the policy has hidden conditions.
 func (p Policy) MarshalJSON() ([]byte, error) {
-	if err := refuseHidden(p.root.Items("bindings")...); err != nil {
+	if err := refuseHidden(p.value().Items("bindings")...); err != nil {
 		return nil, err
 	}
-	var bindings []doc.Node
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
-		if binding.Get("members") != nil || bindingType.HasUnknown(binding) {
+	var bindings []schema.Value
+	for _, binding := range p.value().Items("bindings") {
+		if binding.Has("members") || binding.HasUnknown() {
 			bindings = append(bindings, withoutRepeats(binding))
 		}
 	}
-	p = p.WithVersion(p.Version())
-	sent := model.With(&p.root, "bindings", bindingsType.Sorted(bindings))
-	return model.JSON(&sent), nil
+	sent := p.withSettledVersion().value().WithItems("bindings", bindings)
+	return model().JSON(sent), nil
 }
 
-func withoutRepeats(binding *doc.Node) doc.Node {
-	members := slices.CompactFunc(slices.Clone(binding.Items("members")), func(a, b doc.Node) bool { return a.Text == b.Text })
-	return bindingType.With(binding, "members", doc.ListOf(members...))
+func withoutRepeats(binding schema.Value) schema.Value {
+	members := slices.CompactFunc(binding.Items("members"), schema.Value.Same)
+	if len(members) == binding.Len("members") {
+		return binding
+	}
+	return binding.WithItems("members", members)
 }
 
 // Format is [Policy.MarshalJSON], indented for people.
@@ -116,20 +129,19 @@ func (p Policy) Format() ([]byte, error) {
 }
 
 // UnmarshalJSON is [Parse]. JSON null changes nothing.
-func (p *Policy) UnmarshalJSON(data []byte) error { return schema.Unmarshal(p, data, Parse) }
+func (p *Policy) UnmarshalJSON(data []byte) error { return policyBinder.Unmarshal(p, data) }
 
 // String returns the policy as JSON, for people.
-func (p Policy) String() string { return string(p.root.JSON()) }
+func (p Policy) String() string { return string(p.value().JSON()) }
 
 // Align returns a document equal to p in which all that did not change
 // keeps prior's order and spelling. If nothing changed it is prior, byte for
 // byte; otherwise it is compact JSON. The etag and version stay prior's.
-func (p Policy) Align(prior []byte) ([]byte, error) {
-	if _, err := Parse(prior); err != nil {
+func (p Policy) Align(prior []byte) ([]byte, error) { return policyBinder.AlignText(p, prior) }
+
+func (p Policy) align(prior doc.File) (*doc.Node, error) {
+	if err := refuseHidden(p.value().Items("bindings")...); err != nil {
 		return nil, err
 	}
-	if err := refuseHidden(p.root.Items("bindings")...); err != nil {
-		return nil, err
-	}
-	return model.Align(model.Type, prior, &p.root)
+	return model().Align(p.value(), prior)
 }

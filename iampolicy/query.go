@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Grant is one member's hold on one role.
@@ -22,8 +23,8 @@ type Grant struct {
 // condition.
 func (p Policy) Bindings() []Binding {
 	var bindings []Binding
-	for _, node := range p.root.Items("bindings") {
-		bindings = append(bindings, Binding{node})
+	for _, binding := range p.value().Items("bindings") {
+		bindings = append(bindings, Binding{binding.Tree()})
 	}
 	return bindings
 }
@@ -33,10 +34,10 @@ func (p Policy) Grants() []Grant {
 	var grants []Grant
 	type grantKey struct{ identity, member string }
 	seen := map[grantKey]bool{}
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+	for _, binding := range p.value().Items("bindings") {
 		grant := Grant{Role: roleOf(binding), Condition: conditionOf(binding), Uncertain: isUncertain(binding)}
 		identity := identityOf(binding)
-		for _, grant.Member = range membersIn(binding.Items("members")) {
+		for _, grant.Member = range membersIn(binding.Get("members")) {
 			if key := (grantKey{identity, memberKey(grant.Member.text)}); !seen[key] {
 				seen[key] = true
 				grants = append(grants, grant)
@@ -47,26 +48,27 @@ func (p Policy) Grants() []Grant {
 }
 
 // identityOf returns a key that is the same for bindings that may be joined.
-func identityOf(binding *doc.Node) string {
-	return string(Binding{binding.Without("members")}.Canonical())
+func identityOf(binding schema.Value) string {
+	return string(bindingModel().CanonicalJSON(binding.Without("members"), nil))
 }
 
 // Has reports whether the policy names member for role under exactly this
 // condition. It knows nothing of groups or inherited policies.
 func (p Policy) Has(role Role, condition Condition, member Member) bool {
-	return slices.ContainsFunc(p.root.Items("bindings"), func(binding doc.Node) bool {
-		return addresses(&binding, role, condition) && !isUncertain(&binding) && names(&binding, member)
+	address := addressOf(role, condition)
+	return slices.ContainsFunc(p.value().Items("bindings"), func(binding schema.Value) bool {
+		return address.picks(binding) && !isUncertain(binding) && names(binding, member)
 	})
 }
 
-func names(binding *doc.Node, member Member) bool {
-	return slices.ContainsFunc(membersIn(binding.Items("members")), member.Equal)
+func names(binding schema.Value, member Member) bool {
+	return slices.ContainsFunc(membersIn(binding.Get("members")), member.Equal)
 }
 
 // Roles returns the roles that name member under any condition, sorted.
 func (p Policy) Roles(member Member) []Role {
 	var roles []Role
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
+	for _, binding := range p.value().Items("bindings") {
 		if names(binding, member) {
 			roles = append(roles, roleOf(binding))
 		}
@@ -78,9 +80,9 @@ func (p Policy) Roles(member Member) []Role {
 // is no input for [Policy.SetMembers], which addresses one condition.
 func (p Policy) Members(role Role) []Member {
 	var members []Member
-	for _, binding := range doc.Pointers(p.root.Items("bindings")) {
-		if roleOf(binding) == role {
-			members = append(members, membersIn(binding.Items("members"))...)
+	for _, binding := range p.value().Items("bindings") {
+		if roleOf(binding) == doc.Clean(role) {
+			members = append(members, membersIn(binding.Get("members"))...)
 		}
 	}
 	slices.SortStableFunc(members, Member.Compare)

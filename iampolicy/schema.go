@@ -1,6 +1,9 @@
 package iampolicy
 
 import (
+	"sync"
+
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -9,55 +12,77 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-var shape = schema.Object(schema.Fields{
-	"version":              schema.Int,
-	"etag kind resourceId": schema.Text,
-	"bindings": schema.List(schema.Object(schema.Fields{
-		"role":      schema.Text,
-		"members":   schema.Texts,
-		"condition": schema.Object(schema.Fields{"title description expression location": schema.Text}),
-	})).Matched(matchBindings),
-	"auditConfigs": schema.List(schema.Object(schema.Fields{
-		"service": schema.Text,
-		"auditLogConfigs": schema.List(schema.Object(schema.Fields{
-			"logType":         schema.Enum("LOG_TYPE_UNSPECIFIED", string(AdminRead), string(DataWrite), string(DataRead)),
-			"exemptedMembers": schema.Texts,
+func shape() *schema.Type {
+	return schema.Object(schema.Fields{
+		"version":              schema.Int,
+		"etag kind resourceId": schema.Text,
+		"bindings": schema.List(schema.Object(schema.Fields{
+			"role":      schema.Text,
+			"members":   schema.Texts,
+			"condition": schema.Object(schema.Fields{"title description expression location": schema.Text}),
+		})).Matched(matchBindings),
+		"auditConfigs": schema.List(schema.Object(schema.Fields{
+			"service": schema.Text,
+			"auditLogConfigs": schema.List(schema.Object(schema.Fields{
+				"logType":         schema.Enum(string(unspecifiedLog), string(AdminRead), string(DataWrite), string(DataRead)),
+				"exemptedMembers": schema.Texts,
+			})),
 		})),
-	})),
-})
-
-var rules = []schema.Rule{
-	{Fields: "etag version", Is: schema.Ignored,
-		Why: "The etag changes with every write, and the server answers version 1 whenever there is no condition."},
-	{Fields: "kind resourceId", Is: schema.Ignored,
-		Why: "Cloud Storage adds them, and ignores them on input."},
-	{Fields: "bindings", Is: schema.Set("role", "condition"),
-		Why: "No order is promised, and the server sorts."},
-	{Fields: "bindings", Is: schema.Joined("members"),
-		Why: "The server folds bindings of one role and condition together, and stores none without members."},
-	{In: "bindings *.auditLogConfigs", Fields: "members exemptedMembers", Is: schema.Set(),
-		Why: "The server sorts members and drops repeats."},
-	{In: "bindings *.auditLogConfigs", Fields: "members exemptedMembers", Is: schema.Spelled("compared as members", principal.Key),
-		Why: "The server answers with the capitals that an account was created with."},
-	{In: "bindings", Fields: "condition", Is: schema.Present,
-		Why: "A blank condition is a mistake, not a permanent grant."},
-	{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
-		Why: "Layout and quoting do not reach the syntax tree, and both logic operators commute even over errors."},
-	{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
-		Why: "They grant nothing, but gcloud and Terraform find a binding by them."},
-	{Fields: "auditConfigs", Is: schema.Set("service"),
-		Why: "Every entry applies, in any order. Two for one service are not united, since the server's handling of that is unverified."},
-	{Fields: "auditConfigs", Is: schema.SentEmpty,
-		Why: "gcloud makes its mask from a file's keys, so an empty list erases them and none keeps them."},
-	{In: "auditConfigs", Fields: "auditLogConfigs", Is: schema.Set("logType"),
-		Why: "Each switches one log on, in any order, with or without exemptions."},
+	})
 }
 
+func rules() []schema.Rule {
+	return []schema.Rule{
+		{Fields: "etag version", Is: schema.Ignored,
+			Why: "The etag changes with every write, and the server answers version 1 whenever there is no condition."},
+		{Fields: "kind resourceId", Is: schema.Ignored,
+			Why: "Cloud Storage adds them, and ignores them on input."},
+		{Fields: "bindings", Is: schema.Set("role", "condition"),
+			Why: "No order is promised, and the server sorts."},
+		{Fields: "bindings", Is: schema.Joined("members"),
+			Why: "The server folds bindings of one role and condition together, and stores none without members."},
+		{In: "bindings *.auditLogConfigs", Fields: "members exemptedMembers", Is: schema.Set(),
+			Why: "The server sorts members and drops repeats."},
+		{In: "bindings *.auditLogConfigs", Fields: "members exemptedMembers", Is: schema.Spelled("compared as members", principal.Key),
+			Why: "The server answers with the capitals that an account was created with."},
+		{In: "bindings", Fields: "condition", Is: schema.Present,
+			Why: "A blank condition is a mistake, not a permanent grant."},
+		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+			Why: "Layout and quoting do not reach the syntax tree, and both logic operators commute even over errors."},
+		{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
+			Why: "They grant nothing, but gcloud and Terraform find a binding by them."},
+		{Fields: "auditConfigs", Is: schema.Set("service"),
+			Why: "Every entry applies, in any order. Two for one service are not united, since the server's handling of that is unverified."},
+		{Fields: "auditConfigs", Is: schema.SentEmpty,
+			Why: "gcloud makes its mask from a file's keys, so an empty list erases them and none keeps them."},
+		{In: "auditConfigs", Fields: "auditLogConfigs", Is: schema.Set("logType"),
+			Why: "Each switches one log on, in any order, with or without exemptions."},
+	}
+}
+
+// The tables are built at first use, so that a program pays only for the kinds
+// of document that it reads.
 var (
-	model        = &schema.Model{Type: shape.Ruled(rules), Kind: detect.IAM, Anchor: doc.ListOf().As("bindings")}
-	bindingsType = model.At("bindings")
-	bindingType  = bindingsType.Elem()
-	bindingModel = &schema.Model{Type: bindingType, Kind: detect.Binding, Anchor: doc.ListOf().As("members")}
+	model = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: shape().Ruled(rules()), Kind: detect.IAM, Mark: doc.ListOf().As("bindings")}
+	})
+	bindingModel = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: model().At("bindings").Elem(), Kind: detect.Binding, Mark: doc.ListOf().As("members")}
+	})
+)
+
+var (
+	policyBinder = binder.Register(binder.Binder[Policy]{
+		Kind:   detect.IAM,
+		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Bind:   bindPolicy,
+		Align:  Policy.align,
+	})
+	bindingBinder = binder.Register(binder.Binder[Binding]{
+		Kind:   detect.Binding,
+		Models: func() []*schema.Model { return []*schema.Model{bindingModel()} },
+		Bind:   bindBinding,
+	})
 )
 
 func expressionKey(text string, s *option.Settings) string {

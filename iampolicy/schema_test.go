@@ -7,10 +7,10 @@ import (
 )
 
 func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
-	schematest.Discovery(t, "cloudresourcemanager/v1", "Policy", shape)
-	schematest.Discovery(t, "storage/v1", "Policy", shape)
+	schematest.Discovery(t, "cloudresourcemanager/v1", "Policy", shape())
+	schematest.Discovery(t, "storage/v1", "Policy", shape())
 }
 
-func TestRulesApplyAndAreDocumented(t *testing.T) {
-	schematest.Rules(t, "iampolicy", rules, shape)
+func TestRulesAreDocumented(t *testing.T) {
+	schematest.Rules(t, "iampolicy", rules())
 }

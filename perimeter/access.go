@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // CompareAccess says which requests are newly let through, or newly stopped, if
@@ -52,10 +53,10 @@ func (l List) CompareAccess(new List, opts ...gcpcanon.Option) gcpcanon.Access {
 func (r Rules[R]) CompareAccess(new Rules[R], opts ...gcpcanon.Option) gcpcanon.Access {
 	var record proof.Record
 	s, side := accessSettings(opts), r.side()
-	a, b := side.listType.Canonical(r.list(), s), side.listType.Canonical(new.list(), s)
-	proof.BothWays(&record, a, b, func(old, new *doc.Node) {
-		c := coverage{Record: &record, side: side, old: old.Kids}
-		c.changedRules(side.list, new.Kids)
+	a, b := r.value().Canonical(s), new.value().Canonical(s)
+	proof.BothWays(&record, a, b, func(old, new schema.Canonical) {
+		c := coverage{Record: &record, side: side, old: old.Items()}
+		c.changedRules(side.list, new.Items())
 	})
 	return record.Access()
 }
@@ -71,14 +72,13 @@ func comparePerimeters(record *proof.Record, path string, old, new Perimeter, s 
 	if s.DryRun {
 		mode = DryRun
 	}
-	var shells, configs, settings [2]*doc.Node
+	var shells, configs, settings [2]schema.Value
 	for i, p := range []Perimeter{old, new} {
-		shell, config := p.root.Without("status", "spec"), p.Config(mode)
-		shells[i], configs[i] = model.Canonical(&shell, s), configModel.Canonical(&config.node, s)
-		rest := configs[i].Without(ingress.list, egress.list)
-		settings[i] = &rest
+		shells[i] = p.value().Without("status", "spec").Canonical(s).Value
+		configs[i] = p.Config(mode).value().Canonical(s).Value
+		settings[i] = configs[i].Without(ingress.list, egress.list)
 	}
-	record.DoubtUnknowns(model.Type, path, shells[0], shells[1])
+	record.DoubtSkipped(nil, path, shells[0], shells[1])
 	if old.Name() != new.Name() && old.Name() != "" && new.Name() != "" {
 		record.Doubt(doc.Field(path, "name"), "these are two perimeters, so one is deleted and one created")
 	}
@@ -86,19 +86,19 @@ func comparePerimeters(record *proof.Record, path string, old, new Perimeter, s 
 		record.Doubt(doc.Field(path, "perimeterType"), "the type of the perimeter changes")
 	}
 	path = doc.Field(path, mode.String())
-	record.DoubtUnknowns(configModel.Type, path, settings[0], settings[1])
-	if !doc.Same(configs[0].Get("resources"), configs[1].Get("resources")) {
+	record.DoubtSkipped(nil, path, settings[0], settings[1])
+	if !configs[0].Get("resources").Same(configs[1].Get("resources")) {
 		record.Doubt(path+".resources", "a resource joins or leaves, and what that opens also depends on other perimeters")
 	}
-	proof.BothWays(record, configs[0], configs[1], func(old, new *doc.Node) {
+	proof.BothWays(record, configs[0], configs[1], func(old, new schema.Value) {
 		findGains(record, path, old, new)
-		findAccessibleGains(record, path, old, new)
+		findAccessibleGains(record, path, old.Raw(), new.Raw())
 	})
 }
 
 // findGains looks for requests across the boundary that only new allows.
-func findGains(record *proof.Record, path string, old, new *doc.Node) {
-	w := worldOf(old, new)
+func findGains(record *proof.Record, path string, old, new schema.Value) {
+	w := worldOf(old.Raw(), new.Raw())
 	unrestricted := missing(old.Strings("restrictedServices"), new.Strings("restrictedServices"))
 	if slices.Contains(unrestricted, Wildcard) {
 		record.Doubt(path+".restrictedServices", `what "*" restricts is not documented`)
@@ -133,7 +133,7 @@ func (c *coverage) membership(old, new []string) {
 		if c.Begin(); !c.Exhausted() {
 			open := ingress.openRule(Source{AccessLevel: Wildcard}, Wildcard)
 			from := open.Get(ingress.from)
-			c.witness(reach{identityCells(from), c.sourceCells(from), {resourceCell(left, true)}, c.operationCells(open.Get(ingress.to))})
+			c.witness(reach{identityCells(from.Raw()), c.sourceCells(from), {resourceCell(left, true)}, c.operationCells(open.Get(ingress.to).Raw())})
 		}
 	}
 	for _, joined := range missing(new, old) {
@@ -144,12 +144,11 @@ func (c *coverage) membership(old, new []string) {
 }
 
 // openRule returns the rule that lets anyone from one source call a service.
-func (s *side) openRule(source Source, service string) *doc.Node {
-	rule := s.model.Build(doc.ObjectOf(
+func (s *side) openRule(source Source, service string) schema.Value {
+	return s.model().Build(doc.ObjectOf(
 		doc.From(IngressFrom{IdentityType: AnyIdentity, Sources: []Source{source}}).As(s.from),
 		doc.From(IngressTo{Resources: []string{Wildcard},
 			Operations: []Operation{{Service: service, Selectors: []MethodSelector{{Method: Wildcard}}}}}).As(s.to)))
-	return &rule
 }
 
 // A world is what a perimeter says about the requests that its rules can meet.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A coverage decides whether the old rules of one direction, taken together,
@@ -14,7 +15,7 @@ type coverage struct {
 	*proof.Record
 	side      *side
 	world     world
-	old       []doc.Node
+	old       []schema.Value
 	oldLevels []string // access levels of the perimeter, each as good as a rule
 
 	places map[entry][]place // built on first use
@@ -35,9 +36,9 @@ func (c *coverage) index() {
 			c.places[e] = append(c.places[e], place{rule: len(c.old) + i, sure: level != Wildcard})
 		}
 	}
-	for i, rule := range doc.Pointers(c.old) {
-		from, to := rule.Get(c.side.from), rule.Get(c.side.to)
-		isUnknown := c.side.model.HasUnknown(rule)
+	for i, rule := range c.old {
+		from, to := rule.Get(c.side.from).Raw(), rule.Get(c.side.to).Raw()
+		isUnknown := rule.HasUnknown()
 		at := place{rule: i, sure: !isUnknown && !isAmbiguous(from, to)}
 		add := func(entries ...entry) {
 			for _, e := range entries {
@@ -53,7 +54,7 @@ func (c *coverage) index() {
 			add(everything...)
 		}
 		add(entry{field: "identityType", name: from.Str("identityType")})
-		add(c.side.sourceEntries(from)...)
+		add(c.side.sourceEntries(rule.Get(c.side.from))...)
 		addAll(from, "identities", "identities")
 		addAll(to, "resources", "resources")
 		addAll(to, "externalResources", "externalResources")
@@ -73,14 +74,13 @@ func (c *coverage) index() {
 }
 
 // changedRules judges each new rule that the old side lacks.
-func (c *coverage) changedRules(path string, new []doc.Node) {
-	old := doc.Pointers(c.old)
-	for _, rule := range doc.Pointers(new) {
-		if _, unchanged := slices.BinarySearchFunc(old, rule, doc.Compare); unchanged {
+func (c *coverage) changedRules(path string, new []schema.Value) {
+	for _, rule := range new {
+		if _, unchanged := slices.BinarySearchFunc(c.old, rule, schema.Value.Compare); unchanged {
 			continue
 		}
-		at := doc.Entry(path, c.side.listType.Label(rule))
-		if c.side.model.HasUnknown(rule) {
+		at := doc.Entry(path, c.side.listType().Label(rule))
+		if rule.HasUnknown() {
 			c.Doubt(at, proof.UnknownField)
 		} else {
 			c.judge(at, rule)
@@ -90,7 +90,7 @@ func (c *coverage) changedRules(path string, new []doc.Node) {
 
 // judge proves that the old rules cover the rule, or finds a witness that they
 // do not, or records a doubt.
-func (c *coverage) judge(path string, rule *doc.Node, moreTargets ...cell) {
+func (c *coverage) judge(path string, rule schema.Value, moreTargets ...cell) {
 	if c.world.open {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A request has four parts, and a rule allows every combination of its entries.
@@ -49,9 +50,9 @@ var (
 	everything = []entry{anyIdentity, anySource, anyResource, anyService}
 )
 
-func (c *coverage) reach(rule *doc.Node) reach {
-	from, to := rule.Get(c.side.from), rule.Get(c.side.to)
-	r := reach{identityCells(from), c.sourceCells(from), c.targetCells(to), c.operationCells(to)}
+func (c *coverage) reach(rule schema.Value) reach {
+	from, to := rule.Get(c.side.from).Raw(), rule.Get(c.side.to).Raw()
+	r := reach{identityCells(from), c.sourceCells(rule.Get(c.side.from)), c.targetCells(to), c.operationCells(to)}
 	if c.world.dormant || isAmbiguous(from, to) {
 		for i := range r[identity] {
 			r[identity][i].real = false
@@ -115,20 +116,20 @@ func identityCells(from *doc.Node) []cell {
 }
 
 // sourceEntries returns the sources that a rule admits.
-func (s *side) sourceEntries(from *doc.Node) []entry {
+func (s *side) sourceEntries(from schema.Value) []entry {
 	if !s.sourcesCount(from) {
 		return []entry{anySource}
 	}
 	var entries []entry
 	for _, source := range from.Items("sources") {
-		for _, field := range source.Kids {
+		for _, field := range source.Raw().Kids {
 			entries = append(entries, entry{field: field.Key, name: field.Text + field.Str("forwardingRule")})
 		}
 	}
 	return entries
 }
 
-func (c *coverage) sourceCells(from *doc.Node) []cell {
+func (c *coverage) sourceCells(from schema.Value) []cell {
 	var cells []cell
 	for _, e := range c.side.sourceEntries(from) {
 		name := e.name

@@ -28,21 +28,22 @@ func (p Perimeter) Check() []gcpcanon.Finding { return List{p}.Check() }
 // Check returns the rules' problems, errors first. docs/checks.md lists them.
 func (r Rules[R]) Check() []gcpcanon.Finding {
 	c := checker{Report: new(schema.Report)}
-	c.Unknown(r.side().listType, r.side().list, r.list())
-	c.rules(r.side(), r.side().list, r.nodes)
-	c.limits(r.side().list)
+	rules := r.value().At(r.side().list)
+	c.Unknown(rules)
+	c.rules(r.side(), rules)
+	c.limits(rules)
 	return c.Findings()
 }
 
-func (p Perimeter) check(report *schema.Report, path string) {
-	report.Unknown(model.Type, path, &p.root)
-	if !p.HasExplicitDryRun() && p.root.Get("spec") != nil {
-		report.Error(gcpcanon.CodeConflictingFields, doc.Field(path, "spec"), "a spec needs useExplicitDryRunSpec; set it to true")
+func checkPerimeter(report *schema.Report, perimeter schema.Place, typ Type) {
+	report.Unknown(perimeter)
+	if !perimeter.Has(explicitDryRun) && perimeter.Has("spec") {
+		report.Error(gcpcanon.CodeConflictingFields, perimeter.Field("spec"), "a spec needs useExplicitDryRunSpec; set it to true")
 	}
 	for _, field := range []string{"status", "spec"} {
-		if config := p.root.Get(field); config != nil {
+		if config := perimeter.Field(field); config.Exists() {
 			c := checker{Report: report}
-			c.config(doc.Field(path, field), config, p.Type())
+			c.config(config, typ)
 		}
 	}
 }
@@ -53,145 +54,144 @@ type checker struct {
 	attributes, endpoints int
 }
 
-func (c *checker) config(path string, config *doc.Node, typ Type) {
-	for _, resource := range config.Strings("resources") {
-		c.resource(path+".resources", resource)
-		if typ == Bridge && project.Of(resource) == "" {
-			c.Error(gcpcanon.CodeInvalidBridge, path+".resources", "a bridge holds only projects; remove %s", doc.Quote(resource))
+func (c *checker) config(config schema.Place, typ Type) {
+	for _, resource := range config.Entries("resources") {
+		c.resource(resource, resource.Str())
+		if typ == Bridge && project.Of(resource.Str()) == "" {
+			c.Error(gcpcanon.CodeInvalidBridge, resource, "a bridge holds only projects; remove %s", doc.Quote(resource.Str()))
 		}
 	}
 	for _, field := range []string{"restrictedServices", "accessLevels", ingress.list, egress.list} {
-		if typ == Bridge && config.Get(field) != nil {
-			c.Error(gcpcanon.CodeInvalidBridge, path+"."+field, "a bridge cannot have %s; move them to a regular perimeter", field)
+		if typ == Bridge && config.Has(field) {
+			c.Error(gcpcanon.CodeInvalidBridge, config.Field(field), "a bridge cannot have %s; move them to a regular perimeter", field)
 		}
 	}
-	if services := config.Get("vpcAccessibleServices"); services.Get("allowedServices") != nil && services.Get("enableRestriction") == nil {
-		c.Error(gcpcanon.CodeConflictingFields, path+".vpcAccessibleServices", "allowedServices needs enableRestriction; set it to true")
+	if services := config.Field("vpcAccessibleServices"); services.Has("allowedServices") && !services.Has("enableRestriction") {
+		c.Error(gcpcanon.CodeConflictingFields, services, "allowedServices needs enableRestriction; set it to true")
 	}
 	for _, s := range sides {
-		c.rules(s, path+"."+s.list, config.Items(s.list))
+		c.rules(s, config.Field(s.list))
 	}
-	c.limits(path)
+	c.limits(config)
 }
 
-func (c *checker) limits(path string) {
+func (c *checker) limits(at schema.Place) {
 	if c.attributes > maxAttributes {
-		c.Error(gcpcanon.CodeOverLimit, path, "the rules have %d attributes, and the limit is %d; use groups, or remove repeats", c.attributes, maxAttributes)
+		c.Error(gcpcanon.CodeOverLimit, at, "the rules have %d attributes, and the limit is %d; use groups, or remove repeats", c.attributes, maxAttributes)
 	}
 	if c.endpoints > maxPSCEndpoints {
-		c.Error(gcpcanon.CodeOverLimit, path, "the rules have %d PSC endpoints, and the limit is %d; remove some", c.endpoints, maxPSCEndpoints)
+		c.Error(gcpcanon.CodeOverLimit, at, "the rules have %d PSC endpoints, and the limit is %d; remove some", c.endpoints, maxPSCEndpoints)
 	}
 }
 
-func (c *checker) resource(path, resource string) {
+func (c *checker) resource(at schema.Place, resource string) {
 	if id := project.Of(resource); id != "" && !project.IsNumber(id) {
-		c.Error(gcpcanon.CodeProjectNotNumber, path, "%s names a project by ID; use its number", doc.Quote(resource))
+		c.Error(gcpcanon.CodeProjectNotNumber, at, "%s names a project by ID; use its number", doc.Quote(resource))
 	}
 }
 
-func (c *checker) rules(s *side, path string, rules []doc.Node) {
-	twins, titles := s.twins(rules), map[string]bool{}
-	for i, rule := range doc.Pointers(rules) {
-		at, title := doc.Entry(path, s.listType.Label(rule)), rule.Str("title")
-		if twins[i] {
-			c.Warn(gcpcanon.CodeDuplicateRule, at, "the same rule is there more than once; RemoveDuplicateRules keeps one")
+func (c *checker) rules(s *side, rules schema.Place) {
+	repeated, titles := repeats(rules.Items()), map[string]bool{}
+	for i, rule := range rules.Entries() {
+		title := rule.Str("title")
+		if repeated[i] {
+			c.Warn(gcpcanon.CodeDuplicateRule, rule, "the same rule is there more than once; RemoveDuplicateRules keeps one")
 		}
 		if title != "" && titles[title] {
-			c.Error(gcpcanon.CodeDuplicateTitle, at, "several rules have this title; give each its own")
+			c.Error(gcpcanon.CodeDuplicateTitle, rule, "several rules have this title; give each its own")
 		}
 		titles[title] = true
 		if length := utf8.RuneCountInString(title); length > maxTitleLength {
-			c.Error(gcpcanon.CodeOverLimit, at+".title", "%d characters, and the limit is %d; shorten it", length, maxTitleLength)
+			c.Error(gcpcanon.CodeOverLimit, rule.Field("title"), "%d characters, and the limit is %d; shorten it", length, maxTitleLength)
 		}
-		from, to := rule.Get(s.from), rule.Get(s.to)
-		c.from(s, at+"."+s.from, from)
-		c.to(at+"."+s.to, to)
-		c.wideOpen(s, at, from, to)
+		c.from(s, rule.Field(s.from))
+		c.to(s, rule.Field(s.to))
+		c.wideOpen(s, rule)
 	}
 }
 
-func (c *checker) from(s *side, path string, from *doc.Node) {
-	c.oneOf(path, from, "identityType", "identities")
-	for _, identity := range from.Strings("identities") {
+func (c *checker) from(s *side, from schema.Place) {
+	c.oneOf(from, "identityType", "identities")
+	for _, identity := range from.Entries("identities") {
 		c.attributes++
-		if principal.Check(c.Report, path+".identities", identity) && !slices.Contains(identityTypes, principal.Split(identity).Type) {
-			c.Error(gcpcanon.CodeInvalidMember, path+".identities", "a rule cannot name %s; use an identityType, or one of %s",
-				doc.Quote(identity), strings.Join(identityTypes, ", "))
+		if principal.Check(c.Report, identity) && !slices.Contains(identityTypes, principal.Split(identity.Str()).Type) {
+			c.Error(gcpcanon.CodeInvalidMember, identity, "a rule cannot name %s; use an identityType, or one of %s",
+				doc.Quote(identity.Str()), strings.Join(identityTypes, ", "))
 		}
 	}
-	sources := from.Items("sources")
-	for _, source := range doc.Pointers(sources) {
+	sources := from.Entries("sources")
+	for _, source := range sources {
 		c.attributes++
-		if source.Get("pscEndpoint") != nil {
+		if source.Has("pscEndpoint") {
 			c.endpoints++
 		}
-		c.oneOf(path+".sources", source, "accessLevel", "resource", "pscEndpoint")
-		c.resource(path+".sources", source.Str("resource"))
+		c.oneOf(source, "accessLevel", "resource", "pscEndpoint")
+		c.resource(source, source.Str("resource"))
 		if source.Str("resource") == Wildcard {
-			c.Error(gcpcanon.CodeRuleNeverMatches, path+".sources", `a source's resource cannot be "*"; write accessLevel: "*"`)
+			c.Error(gcpcanon.CodeRuleNeverMatches, source, `a source's resource cannot be "*"; write accessLevel: "*"`)
 		}
 	}
-	switch needsSources := s.sourcesCount(from); {
+	switch needsSources := s.sourcesCount(from.Value); {
 	case needsSources && len(sources) == 0:
-		c.Error(gcpcanon.CodeRuleNeverMatches, path, `with no sources the rule admits nothing; for any source, add accessLevel: "*"`)
+		c.Error(gcpcanon.CodeRuleNeverMatches, from, `with no sources the rule admits nothing; for any source, add accessLevel: "*"`)
 	case !needsSources && len(sources) > 0:
-		c.Error(gcpcanon.CodeConflictingFields, path, "the sources are ignored, so any source may go out; set sourceRestriction to %s", RestrictionEnabled)
+		c.Error(gcpcanon.CodeConflictingFields, from, "the sources are ignored, so any source may go out; set sourceRestriction to %s", RestrictionEnabled)
 	}
 }
 
 // sourcesCount reports whether a request must come from one of the sources.
-func (s *side) sourcesCount(from *doc.Node) bool {
+func (s *side) sourcesCount(from schema.Value) bool {
 	return s.direction == Ingress || from.Str("sourceRestriction") == string(RestrictionEnabled)
 }
 
-func (c *checker) to(path string, to *doc.Node) {
-	if to.Get("externalResources") != nil {
-		c.oneOf(path, to, "resources", "externalResources")
+func (c *checker) to(s *side, to schema.Place) {
+	if s == egress && to.Has("externalResources") {
+		c.oneOf(to, "resources", "externalResources")
+		c.attributes += to.Len("externalResources")
 	} else {
-		c.oneOf(path, to, "resources")
+		c.oneOf(to, "resources")
 	}
-	c.oneOf(path, to, "operations", "roles")
-	resources := to.Strings("resources")
-	c.attributes += len(resources) + len(to.Items("externalResources")) + len(to.Items("roles"))
-	for _, resource := range resources {
-		c.resource(path+".resources", resource)
+	c.oneOf(to, "operations", "roles")
+	c.attributes += to.Len("resources") + to.Len("roles")
+	for _, resource := range to.Entries("resources") {
+		c.resource(resource, resource.Str())
 	}
-	if slices.Contains(resources, Wildcard) && len(slices.Compact(resources)) > 1 {
-		c.Warn(gcpcanon.CodeConflictingFields, path+".resources", `"*" is documented only as the single entry; keep it or the others`)
+	if resources := to.Strings("resources"); slices.Contains(resources, Wildcard) && len(slices.Compact(resources)) > 1 {
+		c.Warn(gcpcanon.CodeConflictingFields, to.Field("resources"), `"*" is documented only as the single entry; keep it or the others`)
 	}
-	for _, operation := range doc.Pointers(to.Items("operations")) {
-		service, selectors := operation.Str("serviceName"), operation.Items("methodSelectors")
-		at := doc.Entry(path+".operations", doc.Quote(service))
+	for _, operation := range to.Entries("operations") {
+		service, selectors := operation.Str("serviceName"), operation.Entries("methodSelectors")
 		c.attributes += len(selectors)
 		if service == Wildcard && len(selectors) == 0 {
 			c.attributes++
 		} else if service == "" || len(selectors) == 0 {
-			c.Error(gcpcanon.CodeRuleNeverMatches, at, `an operation needs a serviceName and methodSelectors; for every method, add method: "*"`)
+			c.Error(gcpcanon.CodeRuleNeverMatches, operation, `an operation needs a serviceName and methodSelectors; for every method, add method: "*"`)
 		}
-		for _, selector := range doc.Pointers(selectors) {
-			c.oneOf(at+".methodSelectors", selector, "method", "permission")
+		for _, selector := range selectors {
+			c.oneOf(selector, "method", "permission")
 		}
 	}
 }
 
 // oneOf reports an object that does not have exactly one of the fields.
-func (c *checker) oneOf(path string, object *doc.Node, fields ...string) {
-	set := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return object.Get(field) == nil })
+func (c *checker) oneOf(object schema.Place, fields ...string) {
+	set := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !object.Has(field) })
 	if len(set) == 0 {
-		c.Error(gcpcanon.CodeRuleNeverMatches, path, "empty matches nothing; set %s", strings.Join(fields, " or "))
+		c.Error(gcpcanon.CodeRuleNeverMatches, object, "empty matches nothing; set %s", strings.Join(fields, " or "))
 	} else if len(set) > 1 {
-		c.Error(gcpcanon.CodeConflictingFields, path, "%s exclude each other; keep one", strings.Join(set, " and "))
+		c.Error(gcpcanon.CodeConflictingFields, object, "%s exclude each other; keep one", strings.Join(set, " and "))
 	}
 }
 
-func (c *checker) wideOpen(s *side, path string, from, to *doc.Node) {
+func (c *checker) wideOpen(s *side, rule schema.Place) {
+	from := rule.Get(s.from)
 	anywhere := !s.sourcesCount(from) ||
-		slices.ContainsFunc(from.Items("sources"), func(source doc.Node) bool { return source.Str("accessLevel") == Wildcard })
+		slices.ContainsFunc(from.Items("sources"), func(source schema.Value) bool { return source.Str("accessLevel") == Wildcard })
 	switch {
-	case from.Get("identityType") == nil || !anywhere:
+	case !from.Has("identityType") || !anywhere:
 	case s.direction == Ingress:
-		c.Warn(gcpcanon.CodeWideOpen, path, "accounts of any organization may come in from anywhere; name the identities or the sources")
-	case slices.Contains(to.Strings("resources"), Wildcard):
-		c.Warn(gcpcanon.CodeWideOpen, path, "any account may send data to any project; name the identities or the resources")
+		c.Warn(gcpcanon.CodeWideOpen, rule, "accounts of any organization may come in from anywhere; name the identities or the sources")
+	case slices.Contains(rule.Strings(s.to, "resources"), Wildcard):
+		c.Warn(gcpcanon.CodeWideOpen, rule, "any account may send data to any project; name the identities or the resources")
 	}
 }

@@ -8,7 +8,9 @@ import (
 
 // A Config is what a perimeter enforces, or tries out in its dry run. It is
 // immutable. The zero Config protects nothing.
-type Config struct{ node doc.Node }
+type Config struct{ tree schema.Tree }
+
+func (c Config) value() schema.Value { return configModel().View(c.tree) }
 
 // ConfigFields are the parts of a [Config].
 type ConfigFields struct {
@@ -22,54 +24,57 @@ type ConfigFields struct {
 
 // NewConfig returns the configuration with these parts.
 func NewConfig(fields ConfigFields) Config {
-	node := configModel.Build(doc.ObjectOf(
+	value := configModel().Build(doc.ObjectOf(
 		doc.TextList(fields.Resources).As("resources"),
 		doc.TextList(fields.AccessLevels).As("accessLevels"),
 		doc.TextList(fields.RestrictedServices).As("restrictedServices"),
 		doc.From(fields.AccessibleServices).As("vpcAccessibleServices")))
-	node = configModel.With(&node, ingress.list, *NewRules(fields.IngressRules...).list())
-	return Config{configModel.With(&node, egress.list, *NewRules(fields.EgressRules...).list())}
+	value = value.WithValue(ingress.list, NewRules(fields.IngressRules...).value())
+	value = value.WithValue(egress.list, NewRules(fields.EgressRules...).value())
+	return Config{value.Tree()}
 }
 
 // Resources returns the protected projects, folders and networks, sorted.
-func (c Config) Resources() []string { return c.node.Strings("resources") }
+func (c Config) Resources() []string { return c.value().Strings("resources") }
 
 // AccessLevels returns the access levels that may come in, sorted.
-func (c Config) AccessLevels() []string { return c.node.Strings("accessLevels") }
+func (c Config) AccessLevels() []string { return c.value().Strings("accessLevels") }
 
 // RestrictedServices returns the services that the perimeter guards, sorted.
-func (c Config) RestrictedServices() []string { return c.node.Strings("restrictedServices") }
+func (c Config) RestrictedServices() []string { return c.value().Strings("restrictedServices") }
 
 // AccessibleServices returns the limits on the APIs that can be called inside.
 func (c Config) AccessibleServices() AccessibleServices {
-	return doc.Into[AccessibleServices](c.node.Get("vpcAccessibleServices"))
+	return doc.Into[AccessibleServices](c.value().Get("vpcAccessibleServices").Raw())
 }
 
 // IngressRules returns the ingress rules.
 func (c Config) IngressRules() Rules[IngressRule] {
-	return Rules[IngressRule]{c.node.Items(ingress.list)}
+	return Rules[IngressRule]{c.value().Get(ingress.list).Tree()}
 }
 
 // EgressRules returns the egress rules.
-func (c Config) EgressRules() Rules[EgressRule] { return Rules[EgressRule]{c.node.Items(egress.list)} }
+func (c Config) EgressRules() Rules[EgressRule] {
+	return Rules[EgressRule]{c.value().Get(egress.list).Tree()}
+}
 
 // Equal reports whether both configure the same, in any order.
 func (c Config) Equal(other Config) bool { return c.EqualWith(other) }
 
 // EqualWith is [Config.Equal] under options.
 func (c Config) EqualWith(other Config, opts ...gcpcanon.Option) bool {
-	return configModel.Equal(&c.node, &other.node, opts)
+	return c.value().Equal(other.value(), opts)
 }
 
 // Diff returns the changes from c to new. From the enforced configuration to
 // the dry run, that is what enforcing the dry run would change.
 func (c Config) Diff(new Config, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return configModel.Changes("", &c.node, &new.node, opts)
+	return c.value().Changes("", new.value(), opts)
 }
 
 // Canonical returns the JSON under which the configuration is compared.
 func (c Config) Canonical(opts ...gcpcanon.Option) []byte {
-	return configModel.CanonicalJSON(&c.node, opts)
+	return configModel().CanonicalJSON(c.value(), opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same
@@ -79,13 +84,13 @@ func (c Config) Fingerprint(opts ...gcpcanon.Option) string {
 }
 
 // String returns the configuration as JSON, for people.
-func (c Config) String() string { return string(c.node.JSON()) }
+func (c Config) String() string { return string(c.value().JSON()) }
 
 // MarshalJSON returns the wire form.
-func (c Config) MarshalJSON() ([]byte, error) { return configModel.JSON(&c.node), nil }
+func (c Config) MarshalJSON() ([]byte, error) { return configModel().JSON(c.value()), nil }
 
 // UnmarshalJSON reads what a perimeter holds under status or spec. JSON null
 // changes nothing.
 func (c *Config) UnmarshalJSON(data []byte) error {
-	return schema.Unmarshal(&c.node, data, configModel.Parse)
+	return configBinder.Unmarshal(c, data)
 }

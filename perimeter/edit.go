@@ -6,40 +6,40 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // withList replaces one list of a configuration. The entries must be bound.
 // An implicit dry run first becomes an explicit copy of the enforced one.
-func (p Perimeter) withList(mode Mode, field string, entries []doc.Node) Perimeter {
-	config := p.Config(mode)
-	return p.WithConfig(mode, Config{configModel.With(&config.node, field, configModel.At(field).Sorted(entries))})
+func (p Perimeter) withList(mode Mode, field string, entries []schema.Value) Perimeter {
+	config := p.Config(mode).value().WithItems(field, entries)
+	return p.WithConfig(mode, Config{config.Tree()})
 }
 
 // withFewer is withList for a removal. Removing nothing is no edit, so a
 // repeated delete does not detach the dry run from what is enforced.
-func (p Perimeter) withFewer(mode Mode, field string, kept []doc.Node) Perimeter {
-	if config := p.Config(mode); len(kept) == len(config.node.Items(field)) {
+func (p Perimeter) withFewer(mode Mode, field string, kept []schema.Value) Perimeter {
+	if len(kept) == p.Config(mode).value().Len(field) {
 		return p
 	}
 	return p.withList(mode, field, kept)
 }
 
 // list returns a copy of one list of a configuration.
-func (p Perimeter) list(mode Mode, field string) []doc.Node {
-	config := p.Config(mode)
-	return slices.Clone(config.node.Items(field))
+func (p Perimeter) list(mode Mode, field string) []schema.Value {
+	return p.Config(mode).value().Items(field)
 }
 
 // EnsureRule returns the perimeter with the rule in it, adding it only if no
 // equal rule is there. It fails with [gcpcanon.ErrConflict] if a different rule
 // of that direction has its title; [Perimeter.ReplaceRule] edits that one.
 func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
-	if rule == nil {
+	if isNil(rule) {
 		return Perimeter{}, fmt.Errorf("%w: a nil rule", gcpcanon.ErrInvalid)
 	}
-	s, node := rule.parts()
+	s, value := rule.parts()
 	rules, same, present := p.list(mode, s.list), ByValue(rule), false
-	for _, other := range doc.Pointers(rules) {
+	for _, other := range rules {
 		if same.picks(s, other) {
 			present = true
 		} else if rule.Title() != "" && other.Str("title") == rule.Title() {
@@ -48,7 +48,7 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 		}
 	}
 	if !present {
-		rules = append(rules, node)
+		rules = append(rules, value)
 	}
 	return p.withList(mode, s.list, rules), nil
 }
@@ -61,14 +61,14 @@ func (p Perimeter) RemoveRule(mode Mode, selector Selector) (Perimeter, error) {
 		return Perimeter{}, err
 	}
 	for _, s := range sides {
-		p = p.withFewer(mode, s.list, slices.DeleteFunc(p.list(mode, s.list), func(rule doc.Node) bool { return selector.picks(s, &rule) }))
+		p = p.withFewer(mode, s.list, slices.DeleteFunc(p.list(mode, s.list), func(rule schema.Value) bool { return selector.picks(s, rule) }))
 	}
 	return p, nil
 }
 
 func (p Perimeter) count(mode Mode, selector Selector) (count int) {
 	for _, s := range sides {
-		for _, rule := range doc.Pointers(p.list(mode, s.list)) {
+		for _, rule := range p.list(mode, s.list) {
 			if selector.picks(s, rule) {
 				count++
 			}
@@ -91,7 +91,7 @@ func (p Perimeter) refuseSeveral(mode Mode, selector Selector) error {
 func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimeter, error) {
 	// A stored rule that already is the new one stays, with its spelling.
 	same := ByValue(rule)
-	outdated := Selector{match: func(s *side, n *doc.Node) bool { return selector.picks(s, n) && !same.picks(s, n) }}
+	outdated := Selector{match: func(s *side, n schema.Value) bool { return selector.picks(s, n) && !same.picks(s, n) }}
 	switch {
 	case p.count(mode, outdated) > 0:
 		if err := p.refuseSeveral(mode, selector); err != nil {
@@ -112,10 +112,10 @@ func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimet
 func (p Perimeter) RemoveDuplicateRules(mode Mode) Perimeter {
 	for _, s := range sides {
 		rules := p.list(mode, s.list)
-		twins := s.twins(rules)
-		var kept []doc.Node
+		repeated := repeats(rules)
+		var kept []schema.Value
 		for i, rule := range rules {
-			if !twins[i] {
+			if !repeated[i] {
 				kept = append(kept, rule)
 			}
 		}
@@ -124,32 +124,38 @@ func (p Perimeter) RemoveDuplicateRules(mode Mode) Perimeter {
 	return p
 }
 
-// twins reports for each rule whether an earlier one is equal to it.
-func (s *side) twins(rules []doc.Node) []bool {
-	twins, seen := make([]bool, len(rules)), make(map[string]bool, len(rules))
+// repeats reports for each rule whether an earlier one is equal to it.
+func repeats(rules []schema.Value) []bool {
+	repeated, seen := make([]bool, len(rules)), make(map[string]bool, len(rules))
 	for i := range rules {
-		key := string(s.meaning(&rules[i]).JSON())
-		twins[i], seen[key] = seen[key], true
+		key := string(rules[i].Canonical(nil).JSON())
+		repeated[i] = seen[key]
+		seen[key] = true
 	}
-	return twins
+	return repeated
 }
 
 func (p Perimeter) add(mode Mode, field string, names []string) Perimeter {
 	entries, present := p.list(mode, field), map[string]bool{}
 	for _, entry := range entries {
-		present[entry.Text] = true
+		present[entry.Str()] = true
 	}
-	for _, entry := range doc.TextList(names).Kids {
-		if !present[entry.Text] {
-			entries, present[entry.Text] = append(entries, entry), true
+	for _, entry := range configModel().At(field).Build(doc.TextList(names)).Items() {
+		if !present[entry.Str()] {
+			present[entry.Str()] = true
+			entries = append(entries, entry)
 		}
 	}
 	return p.withList(mode, field, entries)
 }
 
 func (p Perimeter) remove(mode Mode, field string, names []string) Perimeter {
-	sorted := slices.Sorted(slices.Values(names))
-	return p.withFewer(mode, field, slices.DeleteFunc(p.list(mode, field), func(entry doc.Node) bool { return has(sorted, entry.Text) }))
+	removed := make(map[string]bool, len(names))
+	for _, name := range names {
+		removed[doc.Clean(name)] = true
+	}
+	kept := slices.DeleteFunc(p.list(mode, field), func(entry schema.Value) bool { return removed[entry.Str()] })
+	return p.withFewer(mode, field, kept)
 }
 
 // AddResources returns the perimeter with these resources inside it.
@@ -185,12 +191,12 @@ func (p Perimeter) RemoveRestrictedServices(mode Mode, services ...string) Perim
 // WithAccessibleServices returns the perimeter with other limits on the APIs
 // that can be called inside it. Unknown fields of the block stay.
 func (p Perimeter) WithAccessibleServices(mode Mode, services AccessibleServices) Perimeter {
-	config := p.Config(mode)
-	return p.WithConfig(mode, Config{configModel.Edit(&config.node, func(config *doc.Node) {
+	edited := p.Config(mode).value().Edit(func(config schema.Value) {
 		for _, field := range doc.From(services).Kids {
 			config.Ensure("vpcAccessibleServices").Set(field.Key, field)
 		}
-	})})
+	})
+	return p.WithConfig(mode, Config{edited.Tree()})
 }
 
 // StartDryRun returns the perimeter with an explicit dry run: a copy of the
@@ -200,7 +206,7 @@ func (p Perimeter) StartDryRun() Perimeter { return p.WithConfig(DryRun, p.Confi
 
 // DiscardDryRun returns the perimeter with its dry run implicit again.
 func (p Perimeter) DiscardDryRun() Perimeter {
-	return Perimeter{p.root.Without(DryRun.String(), explicitDryRun)}
+	return p.withValue(p.value().Without(DryRun.String(), explicitDryRun))
 }
 
 // EnforceDryRun returns the perimeter with its dry run enforced, and implicit

@@ -2,49 +2,35 @@ package perimeter
 
 import (
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A List is several perimeters, told apart by name, in any order. A List of
-// one behaves exactly as that perimeter does.
+// one compares exactly as that perimeter does.
 type List []Perimeter
 
 // ParseList reads one perimeter or several: a JSON or YAML list, the YAML
 // documents that gcloud prints, a list response, or assets one to a line. Two
 // with one name are an error. Its error is a [*gcpcanon.ParseError].
-func ParseList(data []byte) (List, error) {
-	roots, err := model.ParseAll(data)
-	if err != nil {
-		return nil, err
-	}
-	list, seen := make(List, len(roots)), map[string]bool{}
-	for i, root := range roots {
-		list[i] = Perimeter{root}
-		if seen[list[i].Name()] {
-			return nil, doc.WithinEntry(i, &gcpcanon.ParseError{Cause: gcpcanon.ErrDuplicateKey, Path: "name",
-				Detail: "a second perimeter is named " + doc.Quote(list[i].Name()) + "; keep one"})
-		}
-		seen[list[i].Name()] = true
-	}
-	return list, nil
-}
+func ParseList(data []byte) (List, error) { return listBinder.Parse(data) }
 
-func (l List) node() *doc.Node {
-	roots := make([]doc.Node, len(l))
+func (l List) value() schema.Value {
+	values := make([]schema.Value, len(l))
 	for i, p := range l {
-		roots[i] = p.root
+		values[i] = p.value()
 	}
-	sorted := listType.Sorted(roots)
-	return &sorted
+	return listType().ListOf(values)
 }
 
-func listJSON(list *doc.Node) []byte {
-	if len(list.Kids) == 1 {
-		return model.JSON(&list.Kids[0])
+// bareOrListJSON encodes a list of one as that perimeter alone.
+func bareOrListJSON(list schema.Value) []byte {
+	if list.Len() == 1 {
+		return model().JSON(list.Items()[0])
 	}
-	return model.ListJSON(list.Kids)
+	return model().ListJSON(list)
 }
 
 // Equal reports whether both hold equal perimeters.
@@ -55,7 +41,7 @@ func (l List) EqualWith(other List, opts ...gcpcanon.Option) bool {
 	if len(l) == 1 && len(other) == 1 {
 		return l[0].EqualWith(other[0], opts...)
 	}
-	return listType.Equal(l.node(), other.node(), opts)
+	return l.value().Equal(other.value(), opts)
 }
 
 // Diff returns the changes from l to new.
@@ -63,7 +49,7 @@ func (l List) Diff(new List, opts ...gcpcanon.Option) gcpcanon.Diff {
 	if len(l) == 1 && len(new) == 1 {
 		return l[0].Diff(new[0], opts...)
 	}
-	return listType.Changes("", l.node(), new.node(), opts)
+	return l.value().Changes("", new.value(), opts)
 }
 
 // Drift returns the changes from the desired perimeters l to live.
@@ -76,20 +62,27 @@ func (l List) Drift(live List, opts ...gcpcanon.Option) gcpcanon.Diff {
 
 // Canonical returns the comparison key.
 func (l List) Canonical(opts ...gcpcanon.Option) []byte {
-	return listJSON(listType.Canonical(l.node(), option.Apply(opts)))
+	return bareOrListJSON(l.value().Canonical(option.Apply(opts)).Value)
 }
 
-// Format returns the wire form, sorted by name and indented.
-func (l List) Format() ([]byte, error) { return doc.Indent(listJSON(l.node())), nil }
+// Format returns the wire form, sorted by name and indented. A single perimeter
+// is written alone, unless it was read from a list: gcloud's replace-all takes
+// only a list.
+func (l List) Format() ([]byte, error) {
+	if len(l) == 1 && !l[0].wasListed {
+		return l[0].Format()
+	}
+	return doc.Indent(model().ListJSON(l.value())), nil
+}
 
 // UnmarshalJSON is [ParseList]. JSON null changes nothing.
-func (l *List) UnmarshalJSON(data []byte) error { return schema.Unmarshal(l, data, ParseList) }
+func (l *List) UnmarshalJSON(data []byte) error { return listBinder.Unmarshal(l, data) }
 
 // Check returns the problems of every perimeter, errors first.
 func (l List) Check() []gcpcanon.Finding {
 	var report schema.Report
 	for _, p := range l {
-		p.check(&report, l.pathOf(p))
+		checkPerimeter(&report, p.value().At(l.pathOf(p)), p.Type())
 	}
 	return report.Findings()
 }
@@ -102,13 +95,15 @@ func (l List) pathOf(p Perimeter) string {
 }
 
 // Align is [Perimeter.Align] for a list.
-func (l List) Align(prior []byte) ([]byte, error) {
-	priors, err := ParseList(prior)
+func (l List) Align(prior []byte) ([]byte, error) { return listBinder.AlignText(l, prior) }
+
+func (l List) align(prior doc.File) (*doc.Node, error) {
+	documents, err := detect.Perimeter.All(prior)
 	if err != nil {
 		return nil, err
 	}
-	if len(priors) == 1 && len(l) == 1 {
-		return l[0].Align(prior)
+	if len(documents) == 1 && len(l) == 1 {
+		return model().Align(l[0].value(), prior)
 	}
-	return model.Align(listType, prior, l.node())
+	return model().Align(l.value(), prior)
 }

@@ -10,8 +10,8 @@ import (
 
 // matchRules pairs the rules that are one rule, edited.
 func matchRules(p *schema.Pairing) []schema.Match {
-	p.By(func(rule *doc.Node) string { return rule.Str("title") })
-	p.By(func(rule *doc.Node) string { return string(untitled(rule).JSON()) })
+	p.By(func(rule schema.Value) string { return rule.Str("title") })
+	p.By(func(rule schema.Value) string { return string(untitledJSON(rule)) })
 	if len(p.Old) > 0 && len(p.New) > 0 {
 		p.Take(alike(p.Old, p.New))
 	}
@@ -19,14 +19,11 @@ func matchRules(p *schema.Pairing) []schema.Match {
 		if title := m.Shared("title"); title != "" {
 			return doc.Quote(title)
 		}
-		return "#" + schema.ShortHash(untitled(m.Entry()))
+		return "#" + schema.ShortHash(untitledJSON(m.Entry()))
 	})
 }
 
-func untitled(rule *doc.Node) *doc.Node {
-	body := rule.Without("title")
-	return &body
-}
+func untitledJSON(rule schema.Value) []byte { return rule.Without("title").JSON() }
 
 // A trait is one value in a rule, such as an identity or a method.
 type trait struct{ field, text string }
@@ -43,7 +40,7 @@ type holders struct {
 
 // alike pairs rules that share at least half the traits of the smaller one,
 // the most alike first. Rules with two different titles are never paired.
-func alike(old, new []*doc.Node) []schema.Match {
+func alike(old, new []schema.Value) []schema.Match {
 	type candidate struct {
 		old, new, shared int
 		rarest           *holders
@@ -68,7 +65,8 @@ func alike(old, new []*doc.Node) []schema.Match {
 					candidates = append(candidates, candidate{old: i, new: j, rarest: h})
 				}
 				c := &candidates[index[[2]int{i, j}]]
-				if c.shared++; compareRarity(h, c.rarest) < 0 {
+				c.shared++
+				if compareRarity(h, c.rarest) < 0 {
 					c.rarest = h
 				}
 			}
@@ -89,7 +87,7 @@ func alike(old, new []*doc.Node) []schema.Match {
 		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(low(a), low(b)), cmp.Compare(high(a), high(b)))
 	})
 	var pairs []schema.Match
-	taken := map[*doc.Node]bool{}
+	taken := map[schema.Value]bool{}
 	for _, c := range candidates {
 		if a, b := old[c.old], new[c.new]; !taken[a] && !taken[b] {
 			taken[a], taken[b] = true, true
@@ -108,15 +106,15 @@ func compareRarity(a, b *holders) int {
 		cmp.Compare(a.text, b.text))
 }
 
-func shortHashes(rules []*doc.Node) []string {
+func shortHashes(rules []schema.Value) []string {
 	hashes := make([]string, len(rules))
 	for i, rule := range rules {
-		hashes[i] = schema.ShortHash(rule)
+		hashes[i] = schema.ShortHash(rule.JSON())
 	}
 	return hashes
 }
 
-func traitHolders(old, new []*doc.Node) map[trait]*holders {
+func traitHolders(old, new []schema.Value) map[trait]*holders {
 	all := map[trait]*holders{}
 	var collect func(side, rule int, field string, n *doc.Node)
 	collect = func(side, rule int, field string, n *doc.Node) {
@@ -135,9 +133,9 @@ func traitHolders(old, new []*doc.Node) map[trait]*holders {
 			all[t].of[side] = append(rules, rule)
 		}
 	}
-	for side, rules := range [][]*doc.Node{old, new} {
+	for side, rules := range [][]schema.Value{old, new} {
 		for i, rule := range rules {
-			collect(side, i, "", rule)
+			collect(side, i, "", rule.Raw())
 		}
 	}
 	return all

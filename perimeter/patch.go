@@ -25,19 +25,19 @@ func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patc
 	}
 	desired = desired.WithName(live.Name()).WithEtag(live.Etag())
 	// Clearing the dry run field by field would leave a spec without its flag.
-	discards := !desired.HasExplicitDryRun() && desired.root.Get("spec") == nil
+	discards := !desired.HasExplicitDryRun() && !desired.value().Has("spec")
 	var whole []string
 	if discards {
 		whole = []string{"spec"}
 	}
 	s := option.Apply(opts)
-	mask, err := model.Mask(model.Canonical(&live.root, s), model.Canonical(&desired.root, s), whole...)
+	mask, err := live.value().Canonical(s).Mask(desired.value().Canonical(s), whole...)
 	if err != nil {
 		return gcpcanon.Patch{}, err
 	}
 	for _, config := range []string{"status", "spec"} {
 		for _, side := range sides {
-			if len(desired.root.Items(config, side.list)) < len(live.root.Items(config, side.list)) && !slices.Contains(mask, config) {
+			if desired.value().Len(config, side.list) < live.value().Len(config, side.list) && !slices.Contains(mask, config) {
 				mask = append(mask, config+"."+side.list)
 			}
 		}
@@ -50,6 +50,6 @@ func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patc
 	if live.Etag() != "" {
 		mask = append(mask, "etag")
 	}
-	body := model.Sparse(&desired.root, append([]string{"name"}, mask...))
-	return gcpcanon.Patch{Body: body.JSON(), Mask: mask}, nil
+	body := desired.value().SparseJSON(append([]string{"name"}, mask...))
+	return gcpcanon.Patch{Body: body, Mask: mask}, nil
 }

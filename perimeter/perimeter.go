@@ -38,7 +38,19 @@ func (m Mode) String() string {
 
 // A Perimeter is a service perimeter. It is immutable, and safe to share
 // between goroutines. The zero Perimeter is regular and protects nothing.
-type Perimeter struct{ root doc.Node }
+type Perimeter struct {
+	tree schema.Tree
+	// wasListed says that ParseList found the perimeter in a list. gcloud tells a
+	// list of one from a bare perimeter, so List.Format writes what was read.
+	wasListed bool
+}
+
+func (p Perimeter) value() schema.Value { return model().View(p.tree) }
+
+func (p Perimeter) withValue(value schema.Value) Perimeter {
+	p.tree = value.Tree()
+	return p
+}
 
 // Fields are the parts of a [Perimeter].
 type Fields struct {
@@ -55,8 +67,12 @@ type Fields struct {
 
 // New returns the perimeter with these parts.
 func New(fields Fields) Perimeter {
-	p := Perimeter{model.Build(doc.ObjectOf(doc.Text(string(fields.Type)).As("perimeterType")))}.
-		WithName(fields.Name).WithTitle(fields.Title).WithDescription(fields.Description).WithConfig(Enforced, fields.Enforced)
+	value := model().Build(doc.ObjectOf(
+		doc.Text(fields.Name).As("name"),
+		doc.Text(fields.Title).As("title"),
+		doc.Text(fields.Description).As("description"),
+		doc.Text(string(fields.Type)).As("perimeterType")))
+	p := Perimeter{tree: value.Tree()}.WithConfig(Enforced, fields.Enforced)
 	if fields.DryRun != nil {
 		p = p.WithConfig(DryRun, *fields.DryRun)
 	}
@@ -65,41 +81,38 @@ func New(fields Fields) Perimeter {
 
 // Parse reads a perimeter from JSON or YAML, bare or inside an asset. It checks
 // shape only; see [Perimeter.Check]. Its error is a [*gcpcanon.ParseError].
-func Parse(data []byte) (Perimeter, error) {
-	root, err := model.Parse(data)
-	return Perimeter{root}, err
-}
+func Parse(data []byte) (Perimeter, error) { return perimeterBinder.Parse(data) }
 
 // Name returns the resource name.
-func (p Perimeter) Name() string { return p.root.Str("name") }
+func (p Perimeter) Name() string { return p.value().Str("name") }
 
 // Title returns the title.
-func (p Perimeter) Title() string { return p.root.Str("title") }
+func (p Perimeter) Title() string { return p.value().Str("title") }
 
 // Description returns the description.
-func (p Perimeter) Description() string { return p.root.Str("description") }
+func (p Perimeter) Description() string { return p.value().Str("description") }
 
 // Type returns Regular, Bridge, or a type that Google has added since.
-func (p Perimeter) Type() Type { return cmp.Or(Type(p.root.Str("perimeterType")), Regular) }
+func (p Perimeter) Type() Type { return cmp.Or(Type(p.value().Str("perimeterType")), Regular) }
 
 // Etag returns the etag that the perimeter was read with, or "". It belongs to
 // the whole access policy.
-func (p Perimeter) Etag() string { return p.root.Str("etag") }
+func (p Perimeter) Etag() string { return p.value().Str("etag") }
 
 // HasExplicitDryRun reports whether the dry run stands apart from the enforced
 // configuration.
-func (p Perimeter) HasExplicitDryRun() bool { return p.root.Get(explicitDryRun) != nil }
+func (p Perimeter) HasExplicitDryRun() bool { return p.value().Has(explicitDryRun) }
 
 // Config returns one of the two configurations.
 func (p Perimeter) Config(mode Mode) Config {
-	if !p.HasExplicitDryRun() && p.root.Get(DryRun.String()) == nil {
+	if !p.HasExplicitDryRun() && !p.value().Has(DryRun.String()) {
 		mode = Enforced
 	}
-	return Config{doc.ObjectOf(p.root.Items(mode.String())...)}
+	return Config{p.value().Get(mode.String()).Tree()}
 }
 
 func (p Perimeter) with(field string, value doc.Node) Perimeter {
-	return Perimeter{model.With(&p.root, field, value)}
+	return p.withValue(p.value().With(field, value))
 }
 
 // WithEtag returns the perimeter with another etag, or with none for "".
@@ -122,7 +135,7 @@ func (p Perimeter) WithConfig(mode Mode, config Config) Perimeter {
 	if mode == DryRun {
 		p = p.with(explicitDryRun, doc.True())
 	}
-	return p.with(mode.String(), config.node)
+	return p.withValue(p.value().WithValue(mode.String(), config.value()))
 }
 
 // Equal reports whether a reconciler that holds one perimeter and finds the
@@ -131,24 +144,24 @@ func (p Perimeter) Equal(other Perimeter) bool { return p.EqualWith(other) }
 
 // EqualWith is [Perimeter.Equal] under options.
 func (p Perimeter) EqualWith(other Perimeter, opts ...gcpcanon.Option) bool {
-	return model.Equal(&p.root, &other.root, opts)
+	return p.value().Equal(other.value(), opts)
 }
 
 // Diff returns the changes from p to new. Rules are paired as by [Rules.Diff].
 func (p Perimeter) Diff(new Perimeter, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return model.Changes("", &p.root, &new.root, opts)
+	return p.value().Changes("", new.value(), opts)
 }
 
 // Drift is [Perimeter.Diff] from the desired perimeter p to live, but p may
 // leave out the name.
 func (p Perimeter) Drift(live Perimeter, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return Perimeter{model.Fill(&p.root, &live.root)}.Diff(live, opts...)
+	return p.value().Fill(live.value()).Changes("", live.value(), opts)
 }
 
 // Canonical returns the comparison key: JSON that is the same for two
 // perimeters exactly when they are equal. It is not for sending.
 func (p Perimeter) Canonical(opts ...gcpcanon.Option) []byte {
-	return model.CanonicalJSON(&p.root, opts)
+	return model().CanonicalJSON(p.value(), opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same
@@ -159,23 +172,18 @@ func (p Perimeter) Fingerprint(opts ...gcpcanon.Option) string {
 
 // MarshalJSON returns the wire form: what to send or store. It is sorted, and
 // keeps spelling, the etag, twin rules and unknown fields.
-func (p Perimeter) MarshalJSON() ([]byte, error) { return model.JSON(&p.root), nil }
+func (p Perimeter) MarshalJSON() ([]byte, error) { return model().JSON(p.value()), nil }
 
 // Format is [Perimeter.MarshalJSON], indented for people.
-func (p Perimeter) Format() ([]byte, error) { return doc.Indent(model.JSON(&p.root)), nil }
+func (p Perimeter) Format() ([]byte, error) { return doc.Indent(model().JSON(p.value())), nil }
 
 // UnmarshalJSON is [Parse]. JSON null changes nothing.
-func (p *Perimeter) UnmarshalJSON(data []byte) error { return schema.Unmarshal(p, data, Parse) }
+func (p *Perimeter) UnmarshalJSON(data []byte) error { return perimeterBinder.Unmarshal(p, data) }
 
 // String returns the perimeter as JSON, for people.
-func (p Perimeter) String() string { return string(p.root.JSON()) }
+func (p Perimeter) String() string { return string(p.value().JSON()) }
 
 // Align returns a document equal to p in which all that did not change keeps
 // prior's order and spelling. If nothing changed it is prior, byte for byte;
 // otherwise it is compact JSON. The etag stays prior's.
-func (p Perimeter) Align(prior []byte) ([]byte, error) {
-	if _, err := Parse(prior); err != nil {
-		return nil, err
-	}
-	return model.Align(model.Type, prior, &p.root)
-}
+func (p Perimeter) Align(prior []byte) ([]byte, error) { return perimeterBinder.AlignText(p, prior) }

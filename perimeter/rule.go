@@ -3,7 +3,6 @@ package perimeter
 import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -21,7 +20,7 @@ type Rule interface {
 	Direction() Direction
 	Title() string
 	Fingerprint(opts ...gcpcanon.Option) string
-	parts() (*side, doc.Node)
+	parts() (*side, schema.Value)
 }
 
 // An IngressRule lets requests into a perimeter. It is immutable. The zero
@@ -34,21 +33,21 @@ type EgressRule struct{ rule[outward] }
 
 // NewIngressRule returns the rule with these parts.
 func NewIngressRule(fields IngressFields) IngressRule {
-	return ruleOf[IngressRule](ingress.model.Build(doc.From(fields)))
+	return ruleOf[IngressRule](ingress.model().Build(doc.From(fields)))
 }
 
 // NewEgressRule returns the rule with these parts.
 func NewEgressRule(fields EgressFields) EgressRule {
-	return ruleOf[EgressRule](egress.model.Build(doc.From(fields)))
+	return ruleOf[EgressRule](egress.model().Build(doc.From(fields)))
 }
 
 // Fields returns a copy of the rule's parts. It has no unknown fields: a rule
 // made from it is Equal to this one only if there are none.
-func (r IngressRule) Fields() IngressFields { return doc.Into[IngressFields](&r.node) }
+func (r IngressRule) Fields() IngressFields { return doc.Into[IngressFields](r.value().Raw()) }
 
 // Fields returns a copy of the rule's parts. It has no unknown fields: a rule
 // made from it is Equal to this one only if there are none.
-func (r EgressRule) Fields() EgressFields { return doc.Into[EgressFields](&r.node) }
+func (r EgressRule) Fields() EgressFields { return doc.Into[EgressFields](r.value().Raw()) }
 
 // Equal reports whether both are the same rule, in any order. Titles count.
 func (r IngressRule) Equal(other IngressRule) bool { return r.EqualWith(other) }
@@ -58,27 +57,27 @@ func (r EgressRule) Equal(other EgressRule) bool { return r.EqualWith(other) }
 
 // EqualWith is [IngressRule.Equal] under options.
 func (r IngressRule) EqualWith(other IngressRule, opts ...gcpcanon.Option) bool {
-	return ingress.model.Equal(&r.node, &other.node, opts)
+	return r.value().Equal(other.value(), opts)
 }
 
 // EqualWith is [EgressRule.Equal] under options.
 func (r EgressRule) EqualWith(other EgressRule, opts ...gcpcanon.Option) bool {
-	return egress.model.Equal(&r.node, &other.node, opts)
+	return r.value().Equal(other.value(), opts)
 }
 
 // Diff returns the changes inside the rule from r to new.
 func (r IngressRule) Diff(new IngressRule, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return ingress.model.Changes("", &r.node, &new.node, opts)
+	return r.value().Changes("", new.value(), opts)
 }
 
 // Diff returns the changes inside the rule from r to new.
 func (r EgressRule) Diff(new EgressRule, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return egress.model.Changes("", &r.node, &new.node, opts)
+	return r.value().Changes("", new.value(), opts)
 }
 
 // rule holds what both directions share. The direction is a type parameter so
 // that the zero value of a rule knows it.
-type rule[D interface{ side() *side }] struct{ node doc.Node }
+type rule[D interface{ side() *side }] struct{ tree schema.Tree }
 
 type (
 	inward  struct{}
@@ -93,15 +92,26 @@ func (rule[D]) side() *side {
 	return direction.side()
 }
 
-func (r rule[D]) parts() (*side, doc.Node) { return r.side(), r.node }
+func (r rule[D]) value() schema.Value { return r.side().model().View(r.tree) }
 
-func ruleOf[R RuleType](node doc.Node) R {
+func (r rule[D]) parts() (*side, schema.Value) { return r.side(), r.value() }
+
+// isNil reports whether there is no rule. A pointer to a rule is a Rule too, and
+// so is a struct that embeds one, so there are many ways to be nil. What they have
+// in common is that a call of any method panics.
+func isNil(rule Rule) (absent bool) {
+	defer func() { absent = recover() != nil }()
+	rule.parts()
+	return false
+}
+
+func ruleOf[R RuleType](value schema.Value) R {
 	var r R
 	switch r := any(&r).(type) {
 	case *IngressRule:
-		r.node = node
+		r.tree = value.Tree()
 	case *EgressRule:
-		r.node = node
+		r.tree = value.Tree()
 	}
 	return r
 }
@@ -110,11 +120,11 @@ func ruleOf[R RuleType](node doc.Node) R {
 func (r rule[D]) Direction() Direction { return r.side().direction }
 
 // Title returns the title, or "".
-func (r rule[D]) Title() string { return r.node.Str("title") }
+func (r rule[D]) Title() string { return r.value().Str("title") }
 
 // Canonical returns the JSON under which the rule is compared.
 func (r rule[D]) Canonical(opts ...gcpcanon.Option) []byte {
-	return r.side().model.CanonicalJSON(&r.node, opts)
+	return r.side().model().CanonicalJSON(r.value(), opts)
 }
 
 // Fingerprint returns a versioned hash of the canonical form, fit to be a
@@ -124,19 +134,26 @@ func (r rule[D]) Fingerprint(opts ...gcpcanon.Option) string {
 }
 
 // String returns the rule as JSON, for people.
-func (r rule[D]) String() string { return string(r.node.JSON()) }
+func (r rule[D]) String() string { return string(r.value().JSON()) }
 
 // MarshalJSON returns the wire form: sorted, with spelling and unknown fields
 // kept.
-func (r rule[D]) MarshalJSON() ([]byte, error) { return r.side().model.JSON(&r.node), nil }
+func (r rule[D]) MarshalJSON() ([]byte, error) { return r.side().model().JSON(r.value()), nil }
 
 // UnmarshalJSON reads one rule, bare or as a list of one. JSON null changes
 // nothing.
 func (r *rule[D]) UnmarshalJSON(data []byte) error {
-	return schema.Unmarshal(&r.node, data, r.side().model.Parse)
-}
-
-// meaning returns the canonical tree of a rule under no option.
-func (s *side) meaning(rule *doc.Node) *doc.Node {
-	return s.model.Canonical(rule, &option.Settings{})
+	if string(data) == "null" {
+		return nil
+	}
+	file, err := doc.Read(data)
+	if err != nil {
+		return err
+	}
+	value, err := r.side().model().BindOne(file)
+	if err != nil {
+		return err
+	}
+	r.tree = value.Tree()
+	return nil
 }

@@ -1,9 +1,8 @@
 package perimeter
 
 import (
-	"slices"
-
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -17,17 +16,15 @@ type RuleType interface {
 
 // Rules is a set of rules of one direction, such as a gcloud rule file holds.
 // It is immutable. The zero value is empty.
-type Rules[R RuleType] struct{ nodes []doc.Node }
+type Rules[R RuleType] struct{ tree schema.Tree }
 
 // NewRules returns the set of these rules. Twins are kept.
 func NewRules[R RuleType](rules ...R) Rules[R] {
-	nodes := make([]doc.Node, len(rules))
+	values := make([]schema.Value, len(rules))
 	for i, r := range rules {
-		_, nodes[i] = r.parts()
+		_, values[i] = r.parts()
 	}
-	var set Rules[R]
-	set.nodes = set.side().listType.Sorted(nodes).Kids
-	return set
+	return Rules[R]{Rules[R]{}.side().listType().ListOf(values).Tree()}
 }
 
 // ParseRules reads one rule or a list of them, from JSON or YAML:
@@ -35,12 +32,7 @@ func NewRules[R RuleType](rules ...R) Rules[R] {
 //	rules, err := perimeter.ParseRules[perimeter.IngressRule](data)
 //
 // Its error is a [*gcpcanon.ParseError].
-func ParseRules[R RuleType](data []byte) (Rules[R], error) {
-	var set Rules[R]
-	nodes, err := set.side().model.ParseAll(data)
-	set.nodes = set.side().listType.Sorted(nodes).Kids
-	return set, err
-}
+func ParseRules[R RuleType](data []byte) (Rules[R], error) { return binder.For[Rules[R]]().Parse(data) }
 
 func (Rules[R]) side() *side {
 	var r R
@@ -48,27 +40,30 @@ func (Rules[R]) side() *side {
 	return s
 }
 
-func (r Rules[R]) list() *doc.Node { return &doc.Node{Kind: doc.List, Kids: r.nodes} }
+func (r Rules[R]) value() schema.Value { return r.side().listType().View(r.tree) }
 
 // Len returns the number of rules, twins included.
-func (r Rules[R]) Len() int { return len(r.nodes) }
+func (r Rules[R]) Len() int { return r.value().Len() }
 
 // Slice returns the rules, sorted by title and then by content.
 func (r Rules[R]) Slice() []R {
 	var all []R
-	for _, node := range r.nodes {
-		all = append(all, ruleOf[R](node))
+	for _, rule := range r.value().Items() {
+		all = append(all, ruleOf[R](rule))
 	}
 	return all
 }
 
 // Find returns the first rule that the selector picks.
 func (r Rules[R]) Find(selector Selector) (R, bool) {
-	i := slices.IndexFunc(r.nodes, func(n doc.Node) bool { return selector.picks(r.side(), &n) })
-	if i < 0 {
-		return ruleOf[R](doc.Node{}), false
+	s := r.side()
+	for _, rule := range r.value().Items() {
+		if selector.picks(s, rule) {
+			return ruleOf[R](rule), true
+		}
 	}
-	return ruleOf[R](r.nodes[i]), true
+	var none R
+	return none, false
 }
 
 // Equal reports whether both hold the same rules, in any order and number.
@@ -76,13 +71,13 @@ func (r Rules[R]) Equal(other Rules[R]) bool { return r.EqualWith(other) }
 
 // EqualWith is [Rules.Equal] under options.
 func (r Rules[R]) EqualWith(other Rules[R], opts ...gcpcanon.Option) bool {
-	return r.side().listType.Equal(r.list(), other.list(), opts)
+	return r.value().Equal(other.value(), opts)
 }
 
 // Diff returns the changes from r to new. It pairs rules by title, and
 // untitled ones by likeness, and shows only what changed inside a pair.
 func (r Rules[R]) Diff(new Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
-	return r.side().listType.Changes(r.side().list, r.list(), new.list(), opts)
+	return r.value().Changes(r.side().list, new.value(), opts)
 }
 
 // Drift returns the changes from the desired rules r to live. The server
@@ -94,7 +89,7 @@ func (r Rules[R]) Drift(live Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
 // Canonical returns the comparison key: a JSON list that is the same for two
 // sets exactly when they are equal.
 func (r Rules[R]) Canonical(opts ...gcpcanon.Option) []byte {
-	return r.side().model.ListJSON(r.side().listType.Canonical(r.list(), option.Apply(opts)).Kids)
+	return r.side().model().ListJSON(r.value().Canonical(option.Apply(opts)).Value)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same
@@ -105,25 +100,24 @@ func (r Rules[R]) Fingerprint(opts ...gcpcanon.Option) string {
 
 // MarshalJSON returns the wire form: a sorted list that keeps spelling, twins
 // and unknown fields.
-func (r Rules[R]) MarshalJSON() ([]byte, error) { return r.side().model.ListJSON(r.nodes), nil }
+func (r Rules[R]) MarshalJSON() ([]byte, error) { return r.side().model().ListJSON(r.value()), nil }
 
 // Format returns the wire form, indented. It is the file that gcloud's
 // --set-ingress-policies and --set-egress-policies take. They refuse an empty
 // list; use their --clear forms for that.
-func (r Rules[R]) Format() ([]byte, error) { return doc.Indent(r.side().model.ListJSON(r.nodes)), nil }
+func (r Rules[R]) Format() ([]byte, error) {
+	return doc.Indent(r.side().model().ListJSON(r.value())), nil
+}
 
 // UnmarshalJSON is [ParseRules]. JSON null changes nothing.
-func (r *Rules[R]) UnmarshalJSON(data []byte) error { return schema.Unmarshal(r, data, ParseRules[R]) }
+func (r *Rules[R]) UnmarshalJSON(data []byte) error { return binder.For[Rules[R]]().Unmarshal(r, data) }
 
 // String returns the rules as JSON, for people.
-func (r Rules[R]) String() string { return string(r.list().JSON()) }
+func (r Rules[R]) String() string { return string(r.value().JSON()) }
 
 // Align returns a document equal to r in which all that did not change keeps
 // prior's order and spelling. If nothing changed it is prior, byte for byte;
 // otherwise it is compact JSON.
 func (r Rules[R]) Align(prior []byte) ([]byte, error) {
-	if _, err := ParseRules[R](prior); err != nil {
-		return nil, err
-	}
-	return r.side().model.Align(r.side().listType, prior, r.list())
+	return binder.For[Rules[R]]().AlignText(r, prior)
 }

@@ -1,6 +1,8 @@
 package perimeter
 
 import (
+	"sync"
+
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
@@ -8,8 +10,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-var (
-	fromFields = schema.Fields{
+func shape() *schema.Type {
+	fromFields := schema.Fields{
 		"identityType": schema.Enum("IDENTITY_TYPE_UNSPECIFIED", string(AnyIdentity), string(AnyUserAccount), string(AnyServiceAccount)),
 		"identities":   schema.Texts,
 		"sources": schema.List(schema.Object(schema.Fields{
@@ -17,14 +19,14 @@ var (
 			"pscEndpoint":          schema.Object(schema.Fields{"forwardingRule": schema.Text}),
 		})),
 	}
-	toFields = schema.Fields{
+	toFields := schema.Fields{
 		"resources roles": schema.Texts,
 		"operations": schema.List(schema.Object(schema.Fields{
 			"serviceName":     schema.Text,
 			"methodSelectors": schema.List(schema.Object(schema.Fields{"method permission": schema.Text})),
 		})),
 	}
-	configShape = schema.Object(schema.Fields{
+	configShape := schema.Object(schema.Fields{
 		"resources accessLevels restrictedServices": schema.Texts,
 		"ingressPolicies": schema.List(schema.Object(schema.Fields{
 			"title":       schema.Text,
@@ -50,68 +52,81 @@ var (
 			})),
 		}),
 	})
-	shape = schema.Object(schema.Fields{
+	return schema.Object(schema.Fields{
 		"name title description etag createTime updateTime": schema.Text,
 
 		"perimeterType":         schema.Enum(string(Regular), string(Bridge)),
 		"useExplicitDryRunSpec": schema.Bool,
 		"status spec":           configShape,
 	})
+}
+
+func rules() []schema.Rule {
+	return []schema.Rule{
+		{Fields: "etag createTime updateTime", Is: schema.Ignored,
+			Why: "The etag changes with any write to the access policy. Terraform's state adds the two times."},
+		{Fields: "name", Is: schema.Chosen,
+			Why: "A request carries the name in its URL, and the answer in its body."},
+		{Fields: "title description", Is: schema.Descriptive,
+			Why: "They do not affect access."},
+		{In: "*.ingressPolicies *.egressPolicies", Fields: "title", Is: schema.Descriptive,
+			Why: "It does not affect access, but it tells one owner's rule from another's."},
+		{In: "status spec", Fields: "resources accessLevels restrictedServices", Is: schema.Set(),
+			Why: "Each entry applies on its own."},
+		{In: "status spec", Fields: "ingressPolicies egressPolicies", Is: schema.Set("title"),
+			Why: "One matching rule allows a request, so a twin allows nothing new. Different rules are never merged."},
+		{In: "*.vpcAccessibleServices", Fields: "allowedServices", Is: schema.Set(),
+			Why: "Each entry applies on its own. The effect of the order of service patterns is unverified, so theirs counts."},
+		{In: "*.ingressFrom *.egressFrom", Fields: "identities sources", Is: schema.Set(),
+			Why: "Any one entry matches, and they are reported to come back reordered."},
+		{In: "*.ingressFrom *.egressFrom", Fields: "identities", Is: schema.Spelled("compared as members", principal.Key),
+			Why: "An address is reported to come back in lower case."},
+		{In: "*.ingressTo *.egressTo", Fields: "resources externalResources roles", Is: schema.Set(),
+			Why: "Any one entry matches, and the API accepts repeats."},
+		{In: "*.ingressTo *.egressTo", Fields: "operations", Is: schema.Set("serviceName"),
+			Why: "Any one entry matches. Two for one service are never merged: permissions count only together."},
+		{In: "*.operations", Fields: "methodSelectors", Is: schema.Set(),
+			Why: "Their order within one operation has no effect."},
+		{In: "status spec *.ingressTo *.egressTo *.sources", Fields: "resources resource", Is: schema.Spelled("project mapped", project.NameKey),
+			Why: "Only the caller can know that an ID and a number are one project."},
+	}
+}
+
+const explicitDryRun = "useExplicitDryRunSpec"
+
+// The tables are built at first use, so that a program pays only for the kinds
+// of document that it reads.
+var (
+	model = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: shape().Ruled(rules()), Kind: detect.Perimeter, Mark: doc.False().As(explicitDryRun)}
+	})
+	configModel = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: model().At("status"), Kind: detect.Config, Mark: doc.ListOf().As("resources")}
+	})
+	listType = sync.OnceValue(func() *schema.Type { return model().SetOf("name") })
 )
 
-var rules = []schema.Rule{
-	{Fields: "etag createTime updateTime", Is: schema.Ignored,
-		Why: "The etag changes with any write to the access policy. Terraform's state adds the two times."},
-	{Fields: "name", Is: schema.Chosen,
-		Why: "A request carries the name in its URL, and the answer in its body."},
-	{Fields: "title description", Is: schema.Descriptive,
-		Why: "They do not affect access."},
-	{In: "*.ingressPolicies *.egressPolicies", Fields: "title", Is: schema.Descriptive,
-		Why: "It does not affect access, but it tells one owner's rule from another's."},
-	{In: "status spec", Fields: "resources accessLevels restrictedServices", Is: schema.Set(),
-		Why: "Each entry applies on its own."},
-	{In: "status spec", Fields: "ingressPolicies egressPolicies", Is: schema.Set("title"),
-		Why: "One matching rule allows a request, so a twin allows nothing new. Different rules are never merged."},
-	{In: "*.vpcAccessibleServices", Fields: "allowedServices", Is: schema.Set(),
-		Why: "Each entry applies on its own. The effect of the order of service patterns is unverified, so theirs counts."},
-	{In: "*.ingressFrom *.egressFrom", Fields: "identities sources", Is: schema.Set(),
-		Why: "Any one entry matches, and they are reported to come back reordered."},
-	{In: "*.ingressFrom *.egressFrom", Fields: "identities", Is: schema.Spelled("compared as members", principal.Key),
-		Why: "An address is reported to come back in lower case."},
-	{In: "*.ingressTo *.egressTo", Fields: "resources externalResources roles", Is: schema.Set(),
-		Why: "Any one entry matches, and the API accepts repeats."},
-	{In: "*.ingressTo *.egressTo", Fields: "operations", Is: schema.Set("serviceName"),
-		Why: "Any one entry matches. Two for one service are never merged: permissions count only together."},
-	{In: "*.operations", Fields: "methodSelectors", Is: schema.Set(),
-		Why: "Their order within one operation has no effect."},
-	{In: "status spec *.ingressTo *.egressTo *.sources", Fields: "resources resource", Is: schema.Spelled("project mapped", project.NameKey),
-		Why: "Only the caller can know that an ID and a number are one project."},
+// A side holds what differs between ingress and egress rules.
+type side struct {
+	direction      Direction
+	list, from, to string // These are the names of its fields.
+	kind           *detect.Kind
+	model          func() *schema.Model // This is the model of one rule.
 }
 
 var (
-	model       = &schema.Model{Type: shape.Ruled(rules), Kind: detect.Perimeter, Anchor: doc.Node{Key: explicitDryRun, Kind: doc.Bool, Text: "false"}}
-	configModel = &schema.Model{Type: model.At("status"), Kind: detect.Config, Anchor: doc.ListOf().As("resources")}
-	listType    = model.SetOf("name")
-
 	ingress = newSide(Ingress, detect.Ingress)
 	egress  = newSide(Egress, detect.Egress)
 	sides   = []*side{ingress, egress}
 )
 
-const explicitDryRun = "useExplicitDryRunSpec"
-
-// A side holds what differs between ingress and egress rules.
-type side struct {
-	direction      Direction
-	list, from, to string // field names
-	listType       *schema.Type
-	model          *schema.Model
-}
-
 func newSide(direction Direction, kind *detect.Kind) *side {
 	name := string(direction)
-	s := &side{direction: direction, list: name + "Policies", from: name + "From", to: name + "To"}
-	s.listType = configModel.At(s.list)
-	s.model = &schema.Model{Type: s.listType.Elem(), Kind: kind, Anchor: doc.ObjectOf().As(s.from)}
+	s := &side{direction: direction, list: name + "Policies", from: name + "From", to: name + "To", kind: kind}
+	s.model = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: s.listType().Elem(), Kind: kind, Mark: doc.ObjectOf().As(s.from)}
+	})
 	return s
 }
+
+func (s *side) listType() *schema.Type { return configModel().At(s.list) }

@@ -7,9 +7,9 @@ import (
 )
 
 func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
-	schematest.Discovery(t, "accesscontextmanager/v1", "ServicePerimeter", shape)
+	schematest.Discovery(t, "accesscontextmanager/v1", "ServicePerimeter", shape())
 }
 
-func TestRulesApplyAndAreDocumented(t *testing.T) {
-	schematest.Rules(t, "perimeter", rules, shape)
+func TestRulesAreDocumented(t *testing.T) {
+	schematest.Rules(t, "perimeter", rules())
 }

@@ -7,34 +7,35 @@ import (
 
 // A Selector picks a rule out of a configuration. The zero Selector picks none.
 type Selector struct {
-	match  func(s *side, rule *doc.Node) bool
+	match  func(s *side, rule schema.Value) bool
 	copies bool
 }
 
 // ByValue picks the rule that is equal to rule, title included.
 func ByValue(rule Rule) Selector {
-	if rule == nil {
+	if isNil(rule) {
 		return Selector{}
 	}
-	wanted, node := rule.parts()
-	meaning := wanted.meaning(&node)
-	return Selector{match: func(s *side, rule *doc.Node) bool {
-		return s == wanted && rule.Str("title") == meaning.Str("title") && doc.Same(s.meaning(rule), meaning)
+	wanted, value := rule.parts()
+	meaning := value.Canonical(nil)
+	return Selector{match: func(s *side, rule schema.Value) bool {
+		return s == wanted && rule.Str("title") == meaning.Str("title") && rule.Canonical(nil).Same(meaning.Value)
 	}}
 }
 
 // ByTitle picks the rule with this direction and title. An empty title picks
 // none.
 func ByTitle(direction Direction, title string) Selector {
-	return Selector{match: func(s *side, rule *doc.Node) bool {
+	title = doc.Clean(title)
+	return Selector{match: func(s *side, rule schema.Value) bool {
 		return s.direction == direction && title != "" && rule.Str("title") == title
 	}}
 }
 
 // ByFingerprint picks the rule whose Fingerprint, under no option, this is.
 func ByFingerprint(fingerprint string) Selector {
-	return Selector{match: func(s *side, rule *doc.Node) bool {
-		return schema.Fingerprint(s.model.CanonicalJSON(rule, nil)) == fingerprint
+	return Selector{match: func(s *side, rule schema.Value) bool {
+		return schema.Fingerprint(s.model().CanonicalJSON(rule, nil)) == fingerprint
 	}}
 }
 
@@ -46,6 +47,6 @@ func (s Selector) AllMatches() Selector {
 	return s
 }
 
-func (s Selector) picks(side *side, rule *doc.Node) bool {
+func (s Selector) picks(side *side, rule schema.Value) bool {
 	return s.match != nil && s.match(side, rule)
 }

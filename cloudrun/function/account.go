@@ -7,6 +7,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 const (
@@ -23,7 +24,7 @@ func (f Function) ServiceAccount() string { return f.service().Str(accountField)
 // unsets it, which [PlanUpdate] takes to mean "keep the live one". To go back
 // to the default, pass [Function.DefaultServiceAccount].
 func (f Function) WithServiceAccount(email string) Function {
-	return f.edit(func(root *doc.Node) { root.SetText(f.layout().service, accountField, email) })
+	return f.edit(func(root schema.Value) { root.SetTextAt(f.layout().service, accountField, email) })
 }
 
 // DefaultServiceAccount returns the account that the function runs as if it
@@ -32,7 +33,7 @@ func (f Function) WithServiceAccount(email string) Function {
 // must tie the two, or the error is [gcpcanon.ErrNotFound].
 func (f Function) DefaultServiceAccount(opts ...gcpcanon.Option) (string, error) {
 	s, own := option.Apply(opts), project.Of(f.Name())
-	if f.layout() == v2 && f.root.Str("environment") != "GEN_1" {
+	if f.layout() == v2 && f.value().Str("environment") != "GEN_1" {
 		if number := project.Key(own, s); project.IsNumber(number) {
 			return number + computeSuffix, nil
 		}

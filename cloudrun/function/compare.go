@@ -18,7 +18,7 @@ func (f Function) Equal(other Function) bool { return f.EqualWith(other) }
 // EqualWith is [Function.Equal] under options.
 func (f Function) EqualWith(other Function, opts ...gcpcanon.Option) bool {
 	s := option.Apply(opts)
-	return f.layout() == other.layout() && doc.Same(f.normalised(s), other.normalised(s))
+	return f.layout() == other.layout() && f.normalised(s).Same(other.normalised(s).Value)
 }
 
 // Diff returns the changes from f to new.
@@ -28,7 +28,7 @@ func (f Function) Diff(new Function, opts ...gcpcanon.Option) gcpcanon.Diff {
 		return gcpcanon.Diff{schema.Whole("api", &was, &is)}
 	}
 	s := option.Apply(opts)
-	return f.layout().model.Diff("", f.normalised(s), new.normalised(s))
+	return f.normalised(s).Diff("", new.normalised(s))
 }
 
 // Drift is [Function.Diff] from the desired function f to live, less what f
@@ -41,52 +41,60 @@ func (f Function) Drift(live Function, opts ...gcpcanon.Option) gcpcanon.Diff {
 // Canonical returns the comparison key: JSON that is the same for two functions
 // exactly when they are equal. It is not for sending.
 func (f Function) Canonical(opts ...gcpcanon.Option) []byte {
-	return f.layout().marked(f.normalised(option.Apply(opts)))
+	return f.layout().marked(f.normalised(option.Apply(opts)).Value)
 }
 
 // normalised applies the table of rules, and the two defaults that depend on
 // the name: the entry point and a secret's project.
-func (f Function) normalised(s *option.Settings) *doc.Node {
+func (f Function) normalised(s *option.Settings) schema.Canonical {
 	l := f.layout()
-	root := l.model.Edit(l.model.Canonical(&f.root, s), func(root *doc.Node) {
+	root := f.value().Canonical(s).Edit(func(root schema.Value) {
 		if build := root.Get(l.build...); build.Str("entryPoint") == idOf(root) {
 			build.Delete("entryPoint")
 		}
 		own := project.Of(root.Str("name"))
 		for _, list := range []string{secretEnv, secretVolumes} {
-			for _, entry := range doc.Pointers(root.Get(l.service...).Items(list)) {
+			for _, entry := range root.Get(l.service...).Items(list) {
 				if entry.Str("projectId") == own {
 					entry.Delete("projectId")
 				}
 			}
 		}
 	})
-	return l.model.Canonical(&root, s)
+	return root.Canonical(s)
 }
-
-// sourceFields are the ways to give a function's one source.
-var sourceFields = []string{"sourceArchiveUrl", "sourceRepository", "sourceUploadUrl", "source"}
 
 // updateDefault is the update policy that the server picks.
 const updateDefault = "automaticUpdatePolicy"
 
-// derived lists what the server works out from the other fields of a block.
-var derived = []struct{ block, fields, from []string }{
-	{[]string{"buildConfig", "source", "storageSource"}, []string{"generation"}, []string{"bucket", "object"}},
-	{[]string{"eventTrigger"}, []string{"service", "triggerRegion", "pubsubTopic"}, []string{"eventType", "eventFilters", "resource"}},
+// A derivation says that the server works out some fields of a block from others.
+type derivation struct{ block, fields, from []string }
+
+var derivations = map[*layout][]derivation{
+	v1: {
+		{[]string{"eventTrigger"}, []string{"service"}, []string{"eventType", "resource"}},
+	},
+	v2: {
+		{[]string{"buildConfig", "source", "storageSource"}, []string{"generation"}, []string{"bucket", "object"}},
+		{[]string{"eventTrigger"}, []string{"service", "triggerRegion", "pubsubTopic"}, []string{"eventType", "eventFilters"}},
+	},
 }
 
-// withoutDerived returns the live function f less the values that the canonical
-// desired one makes stale: the generation of another object is none of the new one's.
-func (f Function) withoutDerived(desired *doc.Node) Function {
-	was := f.layout().model.Canonical(&f.root, &option.Settings{})
-	return f.edit(func(root *doc.Node) {
-		for _, d := range derived {
+// withoutDerived returns the live function f without the values that the server
+// worked out from fields which desired changes. For example, the generation of
+// the old source object must not be sent with the name of the new one.
+func (f Function) withoutDerived(desired schema.Canonical) Function {
+	was := f.value().Canonical(nil)
+	return f.edit(func(root schema.Value) {
+		for _, d := range derivations[f.layout()] {
 			changes := func(field string) bool {
-				return !doc.Same(was.Get(d.block...).Get(field), desired.Get(d.block...).Get(field))
+				return !was.Get(d.block...).Get(field).Same(desired.Get(d.block...).Get(field))
 			}
-			if slices.ContainsFunc(d.from, changes) {
-				root.Get(d.block...).DeleteFunc(func(field *doc.Node) bool { return slices.Contains(d.fields, field.Key) })
+			if !slices.ContainsFunc(d.from, changes) {
+				continue
+			}
+			for _, field := range d.fields {
+				root.Get(d.block...).Delete(field)
 			}
 		}
 	})
@@ -96,31 +104,29 @@ func (f Function) withoutDerived(desired *doc.Node) Function {
 func (f Function) filledFrom(live Function) Function {
 	l := live.layout()
 	// With only a name, labels and the like, a document reads as v1.
-	if f.layout() == v1 && l == v2 && f.root.Get("@type") == nil {
-		if root, err := v2.model.Parse(f.root.JSON()); err == nil && !v2.model.HasUnknown(&root) {
-			f = Function{root, v2}
+	if f.layout() == v1 && l == v2 && !f.value().Has("@type") {
+		if value, err := v2.model().Rebind(f.value()); err == nil && !value.HasUnknown() {
+			f = v2.function(value)
 		}
 	}
 	if f.layout() != l {
 		return f
 	}
-	desired := l.model.Canonical(&f.root, &option.Settings{})
-	keepUnless := func(root *doc.Node, kept []string, rivals ...string) {
-		for _, field := range append(rivals, kept...) {
-			if desired.Get(l.build...).Get(field) != nil {
-				return
-			}
+	desired := f.value().Canonical(nil)
+	keepUnless := func(root schema.Value, kept []string, rivals ...string) {
+		isSet := func(field string) bool { return desired.Get(l.build...).Has(field) }
+		if slices.ContainsFunc(kept, isSet) || slices.ContainsFunc(rivals, isSet) {
+			return
 		}
 		for _, field := range kept {
-			if value := live.build().Get(field); value != nil {
-				root.Ensure(l.build...).Set(field, value.Clone())
+			if value := live.build().Get(field); value.Exists() {
+				root.Ensure(l.build...).Put(field, value)
 			}
 		}
 	}
-	applicable := live.withoutDerived(desired)
-	filled := Function{l.model.Fill(&f.root, &applicable.root), l}
-	return filled.edit(func(root *doc.Node) {
-		keepUnless(root, sourceFields)
+	filled := f.value().Fill(live.withoutDerived(desired).value())
+	return l.function(filled).edit(func(root schema.Value) {
+		keepUnless(root, l.sources)
 		keepUnless(root, []string{updateDefault}, "onDeployUpdatePolicy")
 	})
 }

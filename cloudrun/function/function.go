@@ -17,11 +17,15 @@ import (
 // A Function is a Cloud Function. It is immutable, and safe to share between
 // goroutines. The zero Function is an empty v1 function.
 type Function struct {
-	root   doc.Node
+	tree   schema.Tree
 	format *layout
 }
 
 func (f Function) layout() *layout { return cmp.Or(f.format, v1) }
+
+func (f Function) value() schema.Value { return f.layout().model().View(f.tree) }
+
+func (l *layout) function(value schema.Value) Function { return Function{value.Tree(), l} }
 
 // Fields are the main parts of a [Function]. To set any other, build Google's
 // own struct and convert it with package runapi.
@@ -41,59 +45,60 @@ func New(fields Fields) (Function, error) {
 	if isName, _ := path.Match("projects/?*/locations/?*/functions/?*", fields.Name); !isName {
 		return Function{}, fmt.Errorf("%w: the name %s; want projects/PROJECT/locations/LOCATION/functions/ID", gcpcanon.ErrInvalid, doc.Quote(fields.Name))
 	}
-	var root doc.Node
-	l := v2
-	switch fields.API {
-	case cloudrun.V1:
-		l = v1
-		root.Ensure("httpsTrigger")
-	case cloudrun.V2:
-		root.Ensure(l.service...)
-	default:
+	l := map[cloudrun.API]*layout{cloudrun.V1: v1, cloudrun.V2: v2}[fields.API]
+	if l == nil {
 		return Function{}, fmt.Errorf("%w: there is no API %q", gcpcanon.ErrInvalid, fields.API)
 	}
-	root.SetText(nil, "name", fields.Name)
-	root.SetText(l.build, "runtime", fields.Runtime)
-	root.SetText(l.build, "entryPoint", fields.EntryPoint)
-	return Function{l.model.Build(root), l}.WithServiceAccount(fields.ServiceAccount).WithEnv(fields.Env), nil
+	f := Function{format: l}.edit(func(root schema.Value) {
+		if l == v1 {
+			root.Ensure("httpsTrigger")
+		}
+		root.Ensure(l.service...)
+		root.SetTextAt(nil, "name", fields.Name)
+		root.SetTextAt(l.build, "runtime", fields.Runtime)
+		root.SetTextAt(l.build, "entryPoint", fields.EntryPoint)
+	})
+	return f.WithServiceAccount(fields.ServiceAccount).WithEnv(fields.Env), nil
 }
 
 // Parse reads a function of either API from JSON or YAML, bare or inside an
 // asset. It checks shape only; see [Function.Check]. Its error is a
 // [*gcpcanon.ParseError].
-func Parse(data []byte) (Function, error) {
-	d, err := detect.Function.One(data)
+func Parse(data []byte) (Function, error) { return functionBinder.Parse(data) }
+
+func bindFunction(file doc.File) (Function, error) {
+	d, err := detect.Function.One(file)
 	if err != nil {
 		return Function{}, err
 	}
 	l := layoutOf(d.Root)
-	root, err := l.model.Bind(d)
+	value, err := l.model().Bind(d)
 	if err != nil {
 		return Function{}, err
 	}
-	return Function{root, l}, nil
+	return l.function(value), nil
 }
 
-func (f Function) service() *doc.Node { return f.root.Get(f.layout().service...) }
-func (f Function) build() *doc.Node   { return f.root.Get(f.layout().build...) }
+func (f Function) service() schema.Value { return f.value().Get(f.layout().service...) }
+func (f Function) build() schema.Value   { return f.value().Get(f.layout().build...) }
 
-func (f Function) edit(change func(root *doc.Node)) Function {
-	return Function{f.layout().model.Edit(&f.root, change), f.layout()}
+func (f Function) edit(change func(root schema.Value)) Function {
+	return f.layout().function(f.value().Edit(change))
 }
 
 // API returns the API version that the function is written in.
 func (f Function) API() cloudrun.API { return f.layout().api }
 
 // Name returns the resource name.
-func (f Function) Name() string { return f.root.Str("name") }
+func (f Function) Name() string { return f.value().Str("name") }
 
 // Runtime returns the runtime, such as "python312".
 func (f Function) Runtime() string { return f.build().Str("runtime") }
 
 // EntryPoint returns the entry point, which defaults to the function's ID.
-func (f Function) EntryPoint() string { return cmp.Or(f.build().Str("entryPoint"), idOf(&f.root)) }
+func (f Function) EntryPoint() string { return cmp.Or(f.build().Str("entryPoint"), idOf(f.value())) }
 
-func idOf(root *doc.Node) string {
+func idOf(root schema.Value) string {
 	_, id := path.Split(root.Str("name"))
 	return id
 }
@@ -102,7 +107,7 @@ func idOf(root *doc.Node) string {
 func (f Function) Env() map[string]string {
 	env := map[string]string{}
 	for _, variable := range f.service().Items("environmentVariables") {
-		env[variable.Key] = variable.Text
+		env[variable.Key()] = variable.Str()
 	}
 	return env
 }
@@ -110,11 +115,17 @@ func (f Function) Env() map[string]string {
 // WithEnv returns the function with exactly these plain variables.
 func (f Function) WithEnv(env map[string]string) Function {
 	var variables doc.Node
+	seen := make(map[string]bool, len(env))
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		variables.Kids = append(variables.Kids, doc.Text(env[name]).As(doc.Text(name).Text))
+		// Two names that are not UTF-8 may be sent as one.
+		if key := doc.Clean(name); !seen[key] {
+			seen[key] = true
+			variables.Kids = append(variables.Kids, doc.Text(env[name]).As(key))
+		}
 	}
-	return f.edit(func(root *doc.Node) {
-		if root.Get(f.layout().service...).Delete("environmentVariables"); len(env) > 0 {
+	return f.edit(func(root schema.Value) {
+		root.Get(f.layout().service...).Delete("environmentVariables")
+		if len(env) > 0 {
 			root.Ensure(f.layout().service...).Set("environmentVariables", variables)
 		}
 	})
@@ -127,22 +138,21 @@ func (f Function) MarshalJSON() ([]byte, error) { return f.wire(), nil }
 // wire names the API version only if it would otherwise be lost.
 func (f Function) wire() []byte {
 	l := f.layout()
-	if layoutOf(&f.root) == l && l.model.ReadsBack(&f.root) {
-		return f.root.JSON()
+	if layoutOf(f.value().Raw()) == l && l.model().ReadsBack(f.value()) {
+		return f.value().JSON()
 	}
-	return l.marked(&f.root)
+	return l.marked(f.value())
 }
 
-func (l *layout) marked(root *doc.Node) []byte {
-	marked := l.model.With(root, "@type", doc.Text(l.typeURL))
-	return marked.JSON()
+func (l *layout) marked(root schema.Value) []byte {
+	return root.With("@type", doc.Text(l.typeURL)).JSON()
 }
 
 // Format is [Function.MarshalJSON], indented for people.
 func (f Function) Format() ([]byte, error) { return doc.Indent(f.wire()), nil }
 
 // UnmarshalJSON is [Parse]. JSON null changes nothing.
-func (f *Function) UnmarshalJSON(data []byte) error { return schema.Unmarshal(f, data, Parse) }
+func (f *Function) UnmarshalJSON(data []byte) error { return functionBinder.Unmarshal(f, data) }
 
 // String returns the function as JSON, for people.
-func (f Function) String() string { return string(f.root.JSON()) }
+func (f Function) String() string { return string(f.value().JSON()) }

@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Plan is the request that updates a function. If it IsEmpty, send nothing.
@@ -39,8 +40,8 @@ func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
 	if target.layout() != l {
 		return Plan{}, fmt.Errorf("%w: the live function is %s and the desired one %s; read it with the same API", gcpcanon.ErrInvalid, l.api, desired.API())
 	}
-	// A function has one source, so a part of it cannot be written alone.
-	mask, err := l.model.Mask(live.normalised(s), target.normalised(s), "buildConfig.source", "sourceRepository")
+	target = l.function(target.value().KeepUnknown(live.value()))
+	mask, err := live.normalised(s).Mask(target.normalised(s), l.wholeSource)
 	plan := Plan{API: l.api, Name: live.Name()}
 	switch {
 	case err != nil:
@@ -57,9 +58,11 @@ func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
 		}
 		target = target.WithServiceAccount(account)
 	}
-	body := target.root.Clone()
-	l.model.DropIgnored(&body)
-	if err := dropStaleUpload(&body, mask); err != nil {
+	body := target.value().Edit(func(body schema.Value) {
+		body.DropIgnored()
+		err = l.dropStaleUpload(body, mask)
+	})
+	if err != nil {
 		return Plan{}, err
 	}
 	plan.Patch, plan.ActAs = gcpcanon.Patch{Body: body.JSON(), Mask: mask}, target.accounts()
@@ -68,10 +71,13 @@ func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
 
 // dropStaleUpload removes an upload URL that is not being written. Reads strip
 // its signature, and writes verify it.
-func dropStaleUpload(body *doc.Node, mask []string) error {
+func (l *layout) dropStaleUpload(body schema.Value, mask []string) error {
 	const field = "sourceUploadUrl"
-	if !slices.Contains(mask, "buildConfig.source") {
-		body.Get("buildConfig", "source", "storageSource").Delete(field)
+	if l == v2 {
+		if !slices.Contains(mask, l.wholeSource) {
+			body.Get("buildConfig", "source", "storageSource").Delete(field)
+		}
+		return nil
 	}
 	if url := body.Str(field); !slices.Contains(mask, field) {
 		body.Delete(field)
@@ -84,7 +90,10 @@ func dropStaleUpload(body *doc.Node, mask []string) error {
 
 func (f Function) accounts() []string {
 	_, builder := path.Split(f.build().Str(f.layout().buildAccount))
-	accounts := []string{f.ServiceAccount(), builder, f.root.Str("eventTrigger", accountField)}
+	accounts := []string{f.ServiceAccount(), builder}
+	if f.layout() == v2 {
+		accounts = append(accounts, f.value().Str("eventTrigger", accountField))
+	}
 	slices.Sort(accounts)
 	return slices.DeleteFunc(slices.Compact(accounts), func(account string) bool { return account == "" })
 }

@@ -1,13 +1,15 @@
 package function
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcpcanon/gcpcanon/cloudrun"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -27,16 +29,16 @@ const (
 	output   = "updateTime satisfiesPzi satisfiesPzs"
 )
 
-var (
-	resource = fields{"@type name description kmsKeyName": text, "labels": textMap, output: schema.Any}
-	build    = fields{
+func shapeOfEachVersion() (v1Shape, v2Shape *schema.Type) {
+	resource := fields{"@type name description kmsKeyName": text, "labels": textMap, output: schema.Any}
+	build := fields{
 		"runtime entryPoint dockerRepository sourceToken": text,
 
 		"dockerRegistry":        schema.Enum("DOCKER_REGISTRY_UNSPECIFIED", "CONTAINER_REGISTRY", "ARTIFACT_REGISTRY"),
 		"automaticUpdatePolicy": object(),
 		"onDeployUpdatePolicy":  object(fields{"runtimeVersion": text}),
 	}
-	service = fields{
+	service := fields{
 		"serviceAccountEmail vpcConnector": text,
 
 		"environmentVariables":       textMap,
@@ -45,7 +47,7 @@ var (
 		"secretEnvironmentVariables": list(object(fields{"key projectId secret version": text})),
 		"secretVolumes":              list(object(fields{"mountPath projectId secret": text, "versions": list(object(fields{"path version": text}))})),
 	}
-	securityLevel = schema.Enum("SECURITY_LEVEL_UNSPECIFIED", "SECURE_ALWAYS", "SECURE_OPTIONAL")
+	securityLevel := schema.Enum("SECURITY_LEVEL_UNSPECIFIED", "SECURE_ALWAYS", "SECURE_OPTIONAL")
 
 	v1Shape = object(resource, build, service, fields{
 		"buildServiceAccount buildWorkerPool network sourceArchiveUrl sourceUploadUrl": text,
@@ -87,7 +89,13 @@ var (
 			"retryPolicy":  schema.Enum("RETRY_POLICY_UNSPECIFIED", "RETRY_POLICY_DO_NOT_RETRY", "RETRY_POLICY_RETRY"),
 		}),
 	})
-)
+	return v1Shape, v2Shape
+}
+
+func shapes() []schema.Shape {
+	v1Shape, v2Shape := shapeOfEachVersion()
+	return []schema.Shape{{Names: "v1", Type: v1Shape.Verbatim()}, {Names: "v2", Type: v2Shape.Verbatim()}}
+}
 
 // In these, "." is the document, where v1 has what v2 keeps in a block.
 const (
@@ -96,52 +104,54 @@ const (
 )
 
 // rules serves both shapes. compare.go has the two that span several fields.
-var rules = []schema.Rule{
-	{Fields: output + " " + v1Output + " " + v2Output, Is: schema.Ignored, Why: "Output only."},
-	{In: "httpsTrigger sourceRepository *.onDeployUpdatePolicy buildConfig", Fields: "url deployedUrl runtimeVersion build sourceProvenance",
-		Is: schema.Ignored, Why: "Output only."},
-	{In: "serviceConfig", Fields: "service uri revision", Is: schema.Ignored, Why: "Output only."},
-	{In: "eventTrigger", Fields: "trigger", Is: schema.Ignored, Why: "Output only."},
-	{Fields: "@type", Is: schema.Ignored, Why: "An operation adds it. The API version counts whether it is there or not."},
-	{In: "labels", Fields: "deployment-tool", Is: schema.Ignored, Why: "gcloud stamps it."},
+func rules() []schema.Rule {
+	return []schema.Rule{
+		{For: "v1 v2", Fields: output + " " + v1Output + " " + v2Output, Is: schema.Ignored, Why: "Output only."},
+		{For: "v1 v2", In: "httpsTrigger sourceRepository *.onDeployUpdatePolicy buildConfig", Fields: "url deployedUrl runtimeVersion build sourceProvenance",
+			Is: schema.Ignored, Why: "Output only."},
+		{For: "v2", In: "serviceConfig", Fields: "service uri revision", Is: schema.Ignored, Why: "Output only."},
+		{For: "v2", In: "eventTrigger", Fields: "trigger", Is: schema.Ignored, Why: "Output only."},
+		{For: "v1 v2", Fields: "@type", Is: schema.Ignored, Why: "An operation adds it. The API version counts whether it is there or not."},
+		{For: "v1 v2", In: "labels", Fields: "deployment-tool", Is: schema.Ignored, Why: "gcloud stamps it."},
 
-	{Fields: "availableMemoryMb", Is: schema.Default(`256`), Why: "Documented."},
-	{Fields: "timeout", Is: schema.Default(`"60s"`), Why: "Documented."},
-	{In: "serviceConfig", Fields: "availableMemory", Is: schema.Default(`"256M"`), Why: "Documented. `256Mi` is more."},
-	{In: "serviceConfig", Fields: "timeoutSeconds", Is: schema.Default(`60`), Why: "Documented."},
-	{In: "serviceConfig", Fields: "maxInstanceRequestConcurrency", Is: schema.Default(`1`), Why: "Documented."},
-	{In: "eventTrigger", Fields: "retryPolicy", Is: schema.Default(`"RETRY_POLICY_DO_NOT_RETRY"`), Why: "Documented."},
+		{For: "v1", Fields: "availableMemoryMb", Is: schema.Default(`256`), Why: "Documented."},
+		{For: "v1", Fields: "timeout", Is: schema.Default(`"60s"`), Why: "Documented."},
+		{For: "v2", In: "serviceConfig", Fields: "availableMemory", Is: schema.Default(`"256M"`), Why: "Documented. `256Mi` is more."},
+		{For: "v2", In: "serviceConfig", Fields: "timeoutSeconds", Is: schema.Default(`60`), Why: "Documented."},
+		{For: "v2", In: "serviceConfig", Fields: "maxInstanceRequestConcurrency", Is: schema.Default(`1`), Why: "Documented."},
+		{For: "v2", In: "eventTrigger", Fields: "retryPolicy", Is: schema.Default(`"RETRY_POLICY_DO_NOT_RETRY"`), Why: "Documented."},
 
-	{In: inBuild + " *.failurePolicy", Fields: "httpsTrigger eventTrigger automaticUpdatePolicy onDeployUpdatePolicy retry", Is: schema.Present,
-		Why: "An empty block picks one of several kinds."},
-	{In: inService, Fields: "secretEnvironmentVariables", Is: schema.Keyed("key"), Why: "Each sets a variable of its own."},
-	{In: inService, Fields: "secretVolumes", Is: schema.Keyed("mountPath"), Why: "Each has a directory of its own."},
-	{In: "*.secretVolumes", Fields: "versions", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
-	{In: "eventTrigger", Fields: "eventFilters", Is: schema.Set("attribute"), Why: "An event must match them all."},
-	{Fields: "sourceUploadUrl", Is: schema.Spelled("without its signature", unsigned), Why: "A read strips the signature."},
-	{Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
-	{In: "*.secretEnvironmentVariables *.secretVolumes", Fields: "projectId", Is: schema.Spelled("project mapped", project.Key),
-		Why: "v1 answers with the number, which only the caller can tie to an ID."},
-	{Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
+		{For: "v1 v2", In: inBuild + " *.failurePolicy", Fields: "httpsTrigger eventTrigger automaticUpdatePolicy onDeployUpdatePolicy retry", Is: schema.Present,
+			Why: "An empty block picks one of several kinds."},
+		{For: "v1 v2", In: inService, Fields: "secretEnvironmentVariables", Is: schema.Keyed("key"), Why: "Each sets a variable of its own."},
+		{For: "v1 v2", In: inService, Fields: "secretVolumes", Is: schema.Keyed("mountPath"), Why: "Each has a directory of its own."},
+		{For: "v1 v2", In: "*.secretVolumes", Fields: "versions", Is: schema.Keyed("path"), Why: "Each is a file of its own."},
+		{For: "v2", In: "eventTrigger", Fields: "eventFilters", Is: schema.Set("attribute"), Why: "An event must match them all."},
+		{For: "v1", Fields: "sourceUploadUrl", Is: schema.Spelled("without its signature", unsigned), Why: "A read strips the signature."},
+		{For: "v1 v2", Fields: "name", Is: schema.Spelled("project mapped", project.NameKey), Why: "Only the caller can know that an ID and a number are one project."},
+		{For: "v1 v2", In: "*.secretEnvironmentVariables *.secretVolumes", Fields: "projectId", Is: schema.Spelled("project mapped", project.Key),
+			Why: "v1 answers with the number, which only the caller can tie to an ID."},
+		{For: "v1 v2", Fields: "description", Is: schema.Descriptive, Why: "It has no effect."},
 
-	{In: inService + " eventTrigger", Fields: "serviceAccountEmail", Is: schema.Chosen, Why: "An account left unset means keep it."},
-	{In: inBuild, Fields: "buildServiceAccount serviceAccount", Is: schema.Chosen, Why: "An account left unset means keep it."},
-	{In: inBuild, Fields: "name environment dockerRegistry", Is: schema.Chosen, Why: "The server fills them in."},
-	{In: inBuild, Fields: "dockerRepository", Why: "Documented.", Is: schema.ChosenIf("`gcf-artifacts`", func(live *doc.Node) bool {
-		return strings.HasSuffix(live.Text, "/repositories/gcf-artifacts")
-	})},
-	{In: inService, Fields: "maxInstances maxInstanceCount availableCpu allTrafficOnLatestRevision", Is: schema.Chosen, Why: "The server fills them in."},
-	{In: inService, Fields: "ingressSettings", Is: schema.ChosenAs("ALLOW_ALL"), Why: "The server fills it in."},
-	{In: "httpsTrigger serviceConfig", Fields: "securityLevel", Is: schema.Chosen, Why: "The default depends on the generation and the client."},
-	{In: "*.storageSource", Fields: "generation", Is: schema.Chosen, Why: "Unset means the latest, which the server pins."},
-	{In: "eventTrigger", Fields: "service triggerRegion pubsubTopic", Is: schema.Chosen, Why: "The server derives them from the event."},
-	{In: "serviceConfig.environmentVariables", Fields: "LOG_EXECUTION_ID", Is: schema.Chosen, Why: "The server adds it."},
+		{For: "v1 v2", In: inService + " eventTrigger", Fields: "serviceAccountEmail", Is: schema.Chosen, Why: "An account left unset means keep it."},
+		{For: "v1 v2", In: inBuild, Fields: "buildServiceAccount serviceAccount", Is: schema.Chosen, Why: "An account left unset means keep it."},
+		{For: "v1 v2", In: inBuild, Fields: "name environment dockerRegistry", Is: schema.Chosen, Why: "The server fills them in."},
+		{For: "v1 v2", In: inBuild, Fields: "dockerRepository", Why: "Documented.", Is: schema.ChosenIf("`gcf-artifacts`", func(live schema.Value) bool {
+			return strings.HasSuffix(live.Str(), "/repositories/gcf-artifacts")
+		})},
+		{For: "v1 v2", In: inService, Fields: "maxInstances maxInstanceCount availableCpu allTrafficOnLatestRevision", Is: schema.Chosen, Why: "The server fills them in."},
+		{For: "v1 v2", In: inService, Fields: "ingressSettings", Is: schema.ChosenAs("ALLOW_ALL"), Why: "The server fills it in."},
+		{For: "v1 v2", In: "httpsTrigger serviceConfig", Fields: "securityLevel", Is: schema.Chosen, Why: "The default depends on the generation and the client."},
+		{For: "v2", In: "*.storageSource", Fields: "generation", Is: schema.Chosen, Why: "Unset means the latest, which the server pins."},
+		{For: "v1 v2", In: "eventTrigger", Fields: "service triggerRegion pubsubTopic", Is: schema.Chosen, Why: "The server derives them from the event."},
+		{For: "v2", In: "serviceConfig.environmentVariables", Fields: "LOG_EXECUTION_ID", Is: schema.Chosen, Why: "The server adds it."},
+	}
 }
 
 // The query parameters of a signed URL: the signature, and what goes with it.
 var (
-	signature = regexp.MustCompile(`(?i)^(sig|signature|x-goog-signature)=`)
-	signing   = regexp.MustCompile(`(?i)^(googleaccessid|expires|x-goog-(algorithm|credential|date|expires|signedheaders))=`)
+	signature = lazy.Regexp(`(?i)^(sig|signature|x-goog-signature)=`)
+	signing   = lazy.Regexp(`(?i)^(googleaccessid|expires|x-goog-(algorithm|credential|date|expires|signedheaders))=`)
 )
 
 // unsigned drops the signature of a URL. Any other parameter stays, since it
@@ -149,10 +159,10 @@ var (
 func unsigned(url string, _ *option.Settings) string {
 	bare, query, _ := strings.Cut(url, "?")
 	parameters := strings.Split(query, "&")
-	if bare == "" || !slices.ContainsFunc(parameters, signature.MatchString) {
+	if bare == "" || !slices.ContainsFunc(parameters, signature().MatchString) {
 		return url
 	}
-	rest := slices.DeleteFunc(parameters, func(p string) bool { return signature.MatchString(p) || signing.MatchString(p) })
+	rest := slices.DeleteFunc(parameters, func(p string) bool { return signature().MatchString(p) || signing().MatchString(p) })
 	if len(rest) == 0 {
 		return bare
 	}
@@ -162,22 +172,43 @@ func unsigned(url string, _ *option.Settings) string {
 // A layout is where one API version keeps things.
 type layout struct {
 	api            cloudrun.API
+	index          int // This is its place among the models.
 	typeURL        string
-	service, build []string // the paths to the blocks that v1 does not have
+	service, build []string // These are the paths to the blocks that v1 does not have.
 	buildAccount   string
-	model          *schema.Model
+	sources        []string // These fields of the build block are the ways to give the one source.
+	wholeSource    string   // This is the path of a source of which no part can be written alone.
 }
 
 var (
-	v1 = &layout{api: cloudrun.V1, typeURL: detect.FunctionV1Type,
-		buildAccount: "buildServiceAccount", model: newModel(v1Shape)}
-	v2 = &layout{api: cloudrun.V2, typeURL: detect.FunctionV2Type,
-		service: []string{"serviceConfig"}, build: []string{"buildConfig"}, buildAccount: "serviceAccount", model: newModel(v2Shape)}
+	v1 = &layout{
+		api: cloudrun.V1, index: 0, typeURL: detect.FunctionV1Type,
+		buildAccount: "buildServiceAccount",
+		sources:      []string{"sourceArchiveUrl", "sourceRepository", "sourceUploadUrl"},
+		wholeSource:  "sourceRepository",
+	}
+	v2 = &layout{
+		api: cloudrun.V2, index: 1, typeURL: detect.FunctionV2Type,
+		service: []string{"serviceConfig"}, build: []string{"buildConfig"},
+		buildAccount: "serviceAccount",
+		sources:      []string{"source"},
+		wholeSource:  "buildConfig.source",
+	}
 )
 
-func newModel(shape *schema.Type) *schema.Model {
-	return &schema.Model{Type: shape.Ruled(rules), Kind: detect.Function, Verbatim: true}
-}
+func (l *layout) model() *schema.Model { return models()[l.index] }
+
+// models are built at first use, so that a program pays only for the kinds of
+// document that it reads.
+var models = sync.OnceValue(func() []*schema.Model {
+	var all []*schema.Model
+	for _, ruled := range schema.Apply(rules(), shapes()...) {
+		all = append(all, &schema.Model{Type: ruled, Kind: detect.Function})
+	}
+	return all
+})
+
+var functionBinder = binder.Register(binder.Binder[Function]{Kind: detect.Function, Models: models, Bind: bindFunction})
 
 // layoutOf tells the API version of a document that is not yet bound. One that
 // could be either is v1.

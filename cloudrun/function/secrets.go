@@ -10,6 +10,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 const (
@@ -22,19 +23,19 @@ const (
 // [gcpcanon.ErrInvalid] if an entry names no secret.
 func (f Function) Secrets() (cloudrun.Secrets, error) {
 	var secrets cloudrun.Secrets
-	for _, variable := range doc.Pointers(f.service().Items(secretEnv)) {
+	for _, variable := range f.service().Items(secretEnv) {
 		ref, err := f.resolve(variable, variable.Str("version"))
 		if err != nil {
 			return nil, err
 		}
 		secrets = append(secrets, cloudrun.SecretBinding{Env: variable.Str("key"), Ref: ref})
 	}
-	for _, volume := range doc.Pointers(f.service().Items(secretVolumes)) {
-		versions := volume.Items("versions")
-		if len(versions) == 0 {
-			versions = []doc.Node{doc.ObjectOf(doc.Text(volume.Str("secret")).As("path"), doc.Text("latest").As("version"))}
+	for _, volume := range f.service().Items(secretVolumes) {
+		if volume.Len("versions") == 0 {
+			latest := doc.ObjectOf(doc.Text(volume.Str("secret")).As("path"), doc.Text("latest").As("version"))
+			volume = volume.With("versions", doc.ListOf(latest))
 		}
-		for _, version := range versions {
+		for _, version := range volume.Items("versions") {
 			ref, err := f.resolve(volume, version.Str("version"))
 			if err != nil {
 				return nil, err
@@ -55,7 +56,7 @@ func (f Function) SecretAccess() (cloudrun.SecretAccess, error) {
 	return cloudrun.SecretAccess{Account: f.ServiceAccount(), Secrets: secrets.Distinct()}, nil
 }
 
-func (f Function) resolve(entry *doc.Node, version string) (cloudrun.SecretRef, error) {
+func (f Function) resolve(entry schema.Value, version string) (cloudrun.SecretRef, error) {
 	name := entry.Str("secret")
 	if strings.Contains(name, "/") {
 		return cloudrun.SecretRef{}, fmt.Errorf("%w: a function takes a secret's bare name, not %s; put the project in projectId",

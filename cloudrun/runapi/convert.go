@@ -22,6 +22,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/internal/apiconv"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
@@ -70,7 +71,7 @@ func FromAPI[T WorkloadType](workload *T) (cloudrun.Workload, error) {
 	if api == cloudrun.V2 {
 		mark = doc.Text(detect.RunV2TypePrefix + string(kind)).As("@type")
 	}
-	return fromMarked(workload, mark, cloudrun.Parse, func(w cloudrun.Workload) bool { return w.API() == api && w.Kind() == kind })
+	return fromMarked(workload, mark, func(w cloudrun.Workload) bool { return w.API() == api && w.Kind() == kind })
 }
 
 // ToAPI converts a workload to Google's type:
@@ -86,7 +87,7 @@ func ToAPI[T WorkloadType](workload cloudrun.Workload) (*T, error) {
 // FunctionFromAPI converts a function from Google's type.
 func FunctionFromAPI[T FunctionType](f *T) (function.Function, error) {
 	api, typeURL := functionOf[T]()
-	return fromMarked(f, doc.Text(typeURL).As("@type"), function.Parse, func(f function.Function) bool { return f.API() == api })
+	return fromMarked(f, doc.Text(typeURL).As("@type"), func(f function.Function) bool { return f.API() == api })
 }
 
 // FunctionToAPI converts a function to Google's type.
@@ -107,14 +108,16 @@ func PlanToAPI[T FunctionType](plan function.Plan) (*T, error) {
 }
 
 // fromMarked adds a mark of the type only where the fields alone mislead.
-func fromMarked[M, T any](value *T, mark doc.Node, parse func([]byte) (M, error), isRight func(M) bool) (none M, _ error) {
-	root, err := apiconv.From(value, apiconv.Tree)
+func fromMarked[M, T any](value *T, mark doc.Node, isRight func(M) bool) (M, error) {
+	file, err := apiconv.Read(value)
 	if err != nil {
+		var none M
 		return none, err
 	}
-	if model, err := parse(root.JSON()); err == nil && isRight(model) {
+	bind := binder.For[M]().Bind
+	if model, err := bind(file.Clone()); err == nil && isRight(model) {
 		return model, nil
 	}
-	root.Set(mark.Key, mark)
-	return parse(root.JSON())
+	file.Roots[0].Set(mark.Key, mark)
+	return bind(file)
 }

@@ -27,7 +27,7 @@ var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "dry-run": 1
 func (inv *invocation) flags() (*flag.FlagSet, func()) {
 	flags := flag.NewFlagSet("gcpcanon", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.Func("kind", "read the files as this `kind`: iam, perimeter, ingress, egress, cloudrun or function", func(name string) (err error) {
+	flags.Func("kind", "read the files as this `kind`: "+kindNames(), func(name string) (err error) {
 		inv.kind, err = equivalence.ParseKind(name)
 		return err
 	})
@@ -53,6 +53,14 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 			}
 		}
 	}
+}
+
+func kindNames() string {
+	var names []string
+	for _, kind := range equivalence.Kinds() {
+		names = append(names, kind.String())
+	}
+	return strings.Join(names, ", ")
 }
 
 func help() string {

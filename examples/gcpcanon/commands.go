@@ -56,7 +56,7 @@ func (inv *invocation) kindOf(docs [][]byte) (equivalence.Kind, error) {
 	var failure error
 	for i, doc := range docs {
 		detected, err := equivalence.Detect(doc)
-		if errors.Is(err, gcpcanon.ErrWrongKind) {
+		if errors.Is(err, gcpcanon.ErrWrongKind) && someKindTakes(doc) {
 			err = fmt.Errorf("%w; name its kind with -kind", err)
 		}
 		if err != nil {
@@ -69,6 +69,14 @@ func (inv *invocation) kindOf(docs [][]byte) (equivalence.Kind, error) {
 		return 0, failure
 	}
 	return kind, nil
+}
+
+// someKindTakes reports whether naming a kind would get the document read.
+func someKindTakes(doc []byte) bool {
+	return slices.ContainsFunc(equivalence.Kinds(), func(kind equivalence.Kind) bool {
+		_, err := kind.Canonical(doc)
+		return err == nil
+	})
 }
 
 // blame names the file that caused err.

@@ -18,7 +18,7 @@ import (
 // FromAny converts the policy type of any service: a struct of
 // google.golang.org/api, or a protobuf message such as iampb.Policy.
 func FromAny[T any](policy *T) (iampolicy.Policy, error) {
-	return apiconv.From(policy, iampolicy.Parse)
+	return apiconv.From[iampolicy.Policy](policy)
 }
 
 // ToAny converts to the policy type of any service:
@@ -78,5 +78,5 @@ var hasKnownFields = reflect.TypeFor[crm.Binding]().NumField() == 5 && reflect.T
 // it into nested blocks so that a plan shows only the real change. T is as for
 // [FromAny]. With a nil prior it returns a copy of live.
 func Align[T any](prior, live *T) (*T, error) {
-	return apiconv.Align(prior, live, iampolicy.Parse, "etag", "version")
+	return apiconv.Align[iampolicy.Policy](prior, live, "etag", "version")
 }

@@ -4,7 +4,6 @@ package apiconv
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
@@ -48,13 +48,23 @@ func hasUnknownBytes(message protoreflect.Message) (found bool) {
 	return found
 }
 
-// From converts one of Google's values to a model.
-func From[M, T any](value *T, parse func([]byte) (M, error)) (none M, _ error) {
+// Read returns the raw tree of one of Google's values.
+func Read[T any](value *T) (doc.File, error) {
 	data, err := Marshal(value)
 	if err != nil {
+		return doc.File{}, err
+	}
+	return doc.Read(data)
+}
+
+// From converts one of Google's values to a model.
+func From[M, T any](value *T) (M, error) {
+	file, err := Read(value)
+	if err != nil {
+		var none M
 		return none, err
 	}
-	return parse(data)
+	return binder.For[M]().Bind(file)
 }
 
 // To converts a model to one of Google's types; see Unmarshal.
@@ -74,13 +84,18 @@ func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	return fromTree[T](wanted, expendable...)
+}
+
+func fromTree[T any](wanted *doc.Node, expendable ...string) (*T, error) {
 	needed := wanted.Without(expendable...)
 	value := new(T)
+	var err error
 	message, isProto := any(value).(proto.Message)
 	if isProto {
 		err = protojson.Unmarshal(needed.JSON(), message) // which refuses what it does not know
 	} else {
-		err = json.Unmarshal(data, value)
+		err = json.Unmarshal(wanted.JSON(), value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %T cannot hold the value: %w", gcpcanon.ErrLossy, value, err)
@@ -89,11 +104,11 @@ func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 		return value, nil
 	}
 	forceZeros(reflect.ValueOf(value), wanted)
-	kept, err := From(value, Tree)
+	kept, err := Read(value)
 	if err != nil {
 		return nil, err
 	}
-	if path := firstLost("", &needed, kept); path != "" {
+	if path := firstLost("", &needed, &kept.Roots[0]); path != "" {
 		return nil, fmt.Errorf("%w: %T has no place for %s", gcpcanon.ErrLossy, value, path)
 	}
 	return value, nil
@@ -101,11 +116,11 @@ func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 
 // Tree reads JSON that this module or a generated type wrote.
 func Tree(data []byte) (*doc.Node, error) {
-	docs, _, err := doc.Read(data)
+	file, err := doc.Read(data)
 	if err != nil {
 		return nil, err
 	}
-	return &docs[0], nil
+	return &file.Roots[0], nil
 }
 
 // firstLost returns the path of a value in wanted that kept lacks, or "".
@@ -117,7 +132,8 @@ func firstLost(path string, wanted, kept *doc.Node) string {
 	for i, kid := range doc.Pointers(wanted.Kids) {
 		at, match := doc.Field(path, kid.Key), byKey[kid.Key]
 		if wanted.Kind == doc.List {
-			if at = fmt.Sprintf("%s[%d]", path, i); i >= len(kept.Kids) {
+			at = fmt.Sprintf("%s[%d]", path, i)
+			if i >= len(kept.Kids) {
 				return at
 			}
 			match = &kept.Kids[i]
@@ -137,7 +153,8 @@ func firstLost(path string, wanted, kept *doc.Node) string {
 
 // forceZeros names in ForceSendFields each field that the JSON sets to zero.
 func forceZeros(value reflect.Value, n *doc.Node) {
-	switch value = reflect.Indirect(value); value.Kind() {
+	value = reflect.Indirect(value)
+	switch value.Kind() {
 	case reflect.Slice:
 		for i := range min(value.Len(), len(n.Kids)) {
 			forceZeros(value.Index(i), &n.Kids[i])
@@ -159,33 +176,45 @@ func forceZeros(value reflect.Value, n *doc.Node) {
 	}
 }
 
-// Align aligns two of Google's values through the model that parse returns. The
-// named fields at the top are always live's.
-func Align[T any, M interface{ Align([]byte) ([]byte, error) }](prior, live *T, parse func([]byte) (M, error), fromLive ...string) (*T, error) {
-	liveJSON, err := Marshal(live)
+// Align aligns two of Google's values through the model M. The named fields at the
+// top are always live's.
+func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
+	liveFile, err := Read(live)
 	if err != nil {
 		return nil, err
 	}
+	liveRoot := &liveFile.Roots[0]
 	if prior == nil {
-		return Unmarshal[T](liveJSON)
+		return fromTree[T](liveRoot)
 	}
-	model, err := parse(liveJSON)
+	priorFile, err := Read(prior)
 	if err != nil {
 		return nil, err
 	}
-	aligned, err := From(prior, model.Align)
+	aligned, err := alignFiles(binder.For[M](), priorFile, liveFile.Clone())
 	if err != nil {
-		return nil, err
-	}
-	root, err := Tree(aligned)
-	liveRoot, liveErr := Tree(liveJSON)
-	if err = errors.Join(err, liveErr); err != nil {
 		return nil, err
 	}
 	for _, key := range fromLive {
-		if root.Delete(key); liveRoot.Get(key) != nil {
-			root.Set(key, *liveRoot.Get(key))
+		aligned.Delete(key)
+		if value := liveRoot.Get(key); value != nil {
+			aligned.Set(key, *value)
 		}
 	}
-	return Unmarshal[T](root.JSON())
+	return fromTree[T](aligned)
+}
+
+func alignFiles[M any](b binder.Binder[M], prior, live doc.File) (*doc.Node, error) {
+	model, err := b.Bind(live)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := b.Bind(prior.Clone()); err != nil {
+		return nil, err
+	}
+	aligned, err := b.Align(model, prior.Clone())
+	if aligned == nil && err == nil {
+		return &prior.Roots[0], nil
+	}
+	return aligned, err
 }

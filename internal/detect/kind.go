@@ -1,5 +1,6 @@
 // Package detect tells the kinds of document apart, and finds a document
-// inside the envelopes that Google's APIs and exports put around it.
+// inside the envelopes that Google's APIs and exports put around it. It works on
+// raw trees.
 package detect
 
 import (
@@ -14,101 +15,159 @@ import (
 type Kind struct {
 	Name string // as equivalence.ParseKind takes it
 	Noun string // for messages
+	// AssetTypes are its types in Cloud Asset Inventory.
+	AssetTypes []string
+	// Structs are its Go types, below google.golang.org/api.
+	Structs []string
 
-	keys      []string // dotted paths that only this kind has
-	nameParts []string // what its resource names hold
-	typeParts []string // what its "@type" or "apiVersion" holds
-	envelopes []string // dotted paths at which it is found in other documents
+	keys       []string // dotted paths that only this kind has
+	commonKeys []string // dotted paths that mark it unless its name is another resource's
+	names      []string // the forms of its name: * is one part and ** any number
+	kindNames  []string // the values of its "kind"
+	typeParts  []string // what its "@type" or "apiVersion" holds
+	envelopes  []string // dotted paths at which it is found in other documents
+
+	// bareList is the dotted path of a list that gcloud or bq takes in place of the
+	// whole document, and entryKeys are the keys that mark that list's entries.
+	bareList  string
+	entryKeys []string
+	// streams says that a file may hold several: YAML documents, or assets one to a line.
+	streams bool
 }
 
-const assetData = "resource.data"
-
-// The values of "@type" that name an API version where the fields do not.
-const (
-	RunV2TypePrefix = "type.googleapis.com/google.cloud.run.v2." // then the kind of workload
-	FunctionV1Type  = "type.googleapis.com/google.cloud.functions.v1.CloudFunction"
-	FunctionV2Type  = "type.googleapis.com/google.cloud.functions.v2.Function"
-)
-
-// The kinds of document.
-var (
-	IAM = &Kind{Name: "iam", Noun: "an IAM policy",
-		keys:      []string{"bindings", "auditConfigs"},
-		envelopes: []string{"policy", "iamPolicy"}}
-	Perimeter = &Kind{Name: "perimeter", Noun: "a service perimeter",
-		keys: slices.Concat([]string{"perimeterType", "useExplicitDryRunSpec"},
-			configKeys("status."), configKeys("spec.")),
-		nameParts: []string{"/servicePerimeters/"},
-		envelopes: []string{"servicePerimeter", "servicePerimeters", assetData}}
-	Ingress  = &Kind{Name: "ingress", Noun: "an ingress rule", keys: []string{"ingressFrom", "ingressTo"}}
-	Egress   = &Kind{Name: "egress", Noun: "an egress rule", keys: []string{"egressFrom", "egressTo"}}
-	CloudRun = &Kind{Name: "cloudrun", Noun: "a Cloud Run workload",
-		keys:      []string{"template", "spec.template"},
-		nameParts: []string{"/services/", "/jobs/", "/workerPools/"},
-		typeParts: []string{"serving.knative.dev/", "run.googleapis.com/", "google.cloud.run."},
-		envelopes: []string{assetData}}
-	Function = &Kind{Name: "function", Noun: "a function",
-		keys: []string{"runtime", "entryPoint", "httpsTrigger", "eventTrigger", "availableMemoryMb", "serviceAccountEmail",
-			"serviceConfig", "buildConfig.runtime", "buildConfig.entryPoint", "buildConfig.source"},
-		nameParts: []string{"/functions/"},
-		typeParts: []string{"google.cloud.functions."},
-		envelopes: []string{assetData}}
-
-	// Binding and Config are parts of a document that can be stored alone.
-	Config  = &Kind{Noun: "a perimeter's configuration", keys: configKeys("")}
-	Binding = &Kind{Noun: "a binding", keys: []string{"role", "members"}}
-
-	kinds = []*Kind{IAM, Perimeter, Ingress, Egress, CloudRun, Function}
-)
-
-func configKeys(prefix string) []string {
-	keys := []string{"resources", "accessLevels", "restrictedServices", "vpcAccessibleServices", "ingressPolicies", "egressPolicies"}
-	for i, key := range keys {
-		keys[i] = prefix + key
-	}
-	return keys
-}
-
-// marks reports whether the object bears a mark of this kind.
+// marks reports whether the object is of this kind, and says so.
 func (k *Kind) marks(n *doc.Node) bool {
-	holds := func(key string, parts []string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(Find(n, key).Str(), part) })
+	if isAsset(n) && !hasAny(n, k.keys) || k.isForeign(n) {
+		return false
 	}
-	return slices.ContainsFunc(k.keys, func(path string) bool { return Find(n, path) != nil }) ||
-		holds("name", k.nameParts) && !isAsset(n) || holds("@type", k.typeParts) || holds("apiVersion", k.typeParts)
+	return hasAny(n, k.keys) || hasAny(n, k.commonKeys) || k.ownsName(textAt(n, "name")) ||
+		k.ownsType(textAt(n, "@type")) || k.ownsType(textAt(n, "apiVersion")) ||
+		// Only a kind in Google's own style, with its service, says enough alone.
+		slices.Contains(k.kindNames, textAt(n, "kind")) && k != CloudRun
+}
+
+// isForeign reports whether the object's kind, type or name says that it is
+// another resource, whatever other fields it shares with this kind.
+func (k *Kind) isForeign(n *doc.Node) bool {
+	if kind := textAt(n, "kind"); kind != "" && !slices.Contains(k.kindNames, kind) {
+		return true
+	}
+	for _, key := range []string{"@type", "apiVersion"} {
+		if typ := textAt(n, key); typ != "" && !k.ownsType(typ) {
+			return true
+		}
+	}
+	if hasAny(n, k.keys) {
+		// With a field that only this kind has, an odd name is a mistake for Check
+		// to report, unless it is the name of another kind.
+		name := textAt(n, "name")
+		return slices.ContainsFunc(kinds, func(other *Kind) bool { return other != k && other.ownsName(name) })
+	}
+	if name := textAt(n, "name"); strings.Contains(name, "/") && !k.ownsName(name) {
+		return true
+	}
+	return lookalikeOf(n) != ""
+}
+
+func (k *Kind) ownsType(typ string) bool {
+	return slices.ContainsFunc(k.typeParts, func(part string) bool { return strings.Contains(typ, part) })
+}
+
+func (k *Kind) ownsName(name string) bool {
+	if !strings.Contains(name, "/") {
+		return false
+	}
+	if full, isFull := strings.CutPrefix(name, "//"); isFull {
+		_, name, _ = strings.Cut(full, "/")
+	}
+	return slices.ContainsFunc(k.names, func(form string) bool { return fits(name, form) })
+}
+
+// fits reports whether a resource name has a form such as projects/*/roles/*.
+func fits(name, form string) bool {
+	if start, end, open := strings.Cut(form, "/**/"); open {
+		rest, starts := strings.CutPrefix(name, start+"/")
+		parts := strings.Split(rest, "/")
+		tail := len(parts) - strings.Count(end, "/") - 1
+		return starts && tail > 0 && fits(strings.Join(parts[tail:], "/"), end)
+	}
+	for {
+		part, restOfName, nameGoesOn := strings.Cut(name, "/")
+		want, restOfForm, formGoesOn := strings.Cut(form, "/")
+		if want != "*" && want != part || nameGoesOn != formGoesOn {
+			return false
+		}
+		if !nameGoesOn {
+			return true
+		}
+		name, form = restOfName, restOfForm
+	}
+}
+
+// lookalikeOf returns the noun for a document that is known to be of no kind, or "".
+func lookalikeOf(n *doc.Node) string {
+	for _, other := range lookalikes {
+		if !slices.ContainsFunc(other.keys, func(key string) bool { return Find(n, key) == nil }) {
+			return other.noun
+		}
+	}
+	return ""
 }
 
 // isAsset reports whether the object is from Cloud Asset Inventory. An asset is
 // named after its resource, but is only an envelope.
 func isAsset(n *doc.Node) bool {
-	return slices.ContainsFunc([]string{"assetType", "iamPolicy", "servicePerimeter", assetData}, func(path string) bool { return Find(n, path) != nil })
+	return hasAny(n, []string{"assetType", "iamPolicy", "servicePerimeter", "accessLevel.name", assetData})
 }
 
-// Find follows a dotted path through a tree that is not yet bound to a schema,
-// so keys may be in any spelling and blocks wrapped in a list. It returns nil
-// for a missing or null value.
+// holdsAssetData reports whether the resource in an asset may be of this kind.
+// Only a type of the form HOST/NAME says that it is not.
+func (k *Kind) holdsAssetData(asset *doc.Node) bool {
+	assetType := textAt(asset, "assetType")
+	return !strings.Contains(assetType, "/") || slices.Contains(k.AssetTypes, assetType)
+}
+
+// isBareList reports whether n is the list that stands for a whole document.
+func (k *Kind) isBareList(n *doc.Node) bool {
+	return n.Kind == doc.List && slices.ContainsFunc(n.Kids, func(entry doc.Node) bool { return hasAny(&entry, k.entryKeys) })
+}
+
+func hasAny(n *doc.Node, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return Find(n, path) != nil })
+}
+
+// textAt returns the text under a key of a raw object, or "".
+func textAt(n *doc.Node, key string) string {
+	if found := Find(n, key); found != nil && found.Kind == doc.String {
+		return found.Text
+	}
+	return ""
+}
+
+// Find follows a dotted path through a raw tree, in which keys may be in any
+// spelling. It steps into the first entry of a list, which is also how Terraform
+// wraps a block. It returns nil for a missing or null value.
 func Find(n *doc.Node, path string) *doc.Node {
 	for name := range strings.SplitSeq(path, ".") {
-		if n = unwrap(n); n.Kind != doc.Object {
-			return nil
+		if n.Kind == doc.List && len(n.Kids) > 0 {
+			n = &n.Kids[0]
 		}
-		var found *doc.Node
-		for i := range n.Kids {
-			if kid := &n.Kids[i]; kid.Kind != doc.Null && spelling.Alike(kid.Key, name) {
-				found = kid
-				break
-			}
-		}
-		if n = found; n == nil {
+		n = member(n, name)
+		if n == nil {
 			return nil
 		}
 	}
 	return n
 }
 
-func unwrap(n *doc.Node) *doc.Node {
-	if n.Kind == doc.List && len(n.Kids) == 1 {
-		return &n.Kids[0]
+func member(n *doc.Node, name string) *doc.Node {
+	if n.Kind != doc.Object {
+		return nil
 	}
-	return n
+	for i := range n.Kids {
+		if kid := &n.Kids[i]; kid.Kind != doc.Null && spelling.Alike(kid.Key, name) {
+			return kid
+		}
+	}
+	return nil
 }

@@ -6,15 +6,18 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
 // A Document is an object that was found in a file, out of its envelope.
 type Document struct {
 	Root   *doc.Node
-	Source doc.Source
-	InList bool // the file holds it as a list entry
-	index  int
+	IsYAML bool
+	// InList says that the file holds it as a list entry.
+	InList bool
+	// FromBareList says that the file holds only the kind's main list, such as the
+	// conditions of a level, and that Root was made around it.
+	FromBareList bool
+	index        int
 }
 
 // Locate extends the path of a parse error to where the document stands.
@@ -25,38 +28,37 @@ func (d Document) Locate(err error) error {
 	return err
 }
 
-// One returns the only document in data.
-func (k *Kind) One(data []byte) (Document, error) {
-	roots, src, err := doc.Read(data)
-	if err != nil {
-		return Document{}, err
-	}
-	documents, err := k.open(nil, Document{Root: &roots[0], Source: src})
+func (d Document) errorf(cause error, format string, args ...any) error {
+	return d.Locate(doc.Errorf(d.Root, cause, format, args...))
+}
+
+// One returns the only document in a file.
+func (k *Kind) One(file doc.File) (Document, error) {
+	documents, err := k.open(nil, Document{Root: &file.Roots[0], IsYAML: file.IsYAML})
 	switch {
 	case err != nil:
 		return Document{}, err
-	case len(roots) > 1:
-		return Document{}, errSecond(src, &roots[1])
+	case len(file.Roots) > 1:
+		return Document{}, errSecond(&file.Roots[1])
 	case len(documents) != 1:
-		return Document{}, src.Errorf(&roots[0], gcpcanon.ErrWrongType, "want %s, got a list of %d", k.Noun, len(documents))
+		return Document{}, doc.Errorf(&file.Roots[0], gcpcanon.ErrWrongType, "want %s, got a list of %d", k.Noun, len(documents))
 	}
 	return documents[0], nil
 }
 
-// All returns the documents in data, which may hold one or a list. Perimeters
+// All returns the documents in a file, which may hold one or a list. Some kinds
 // may also come as gcloud lists them, in YAML documents, or as Cloud Asset
 // Inventory exports them, one asset a line.
-func (k *Kind) All(data []byte) ([]Document, error) {
-	roots, src, err := doc.Read(data)
-	if err != nil {
-		return nil, err
-	}
+func (k *Kind) All(file doc.File) ([]Document, error) {
 	var documents []Document
-	for i := range roots {
-		if i > 0 && (k != Perimeter || !src.IsYAML && Find(&roots[i], "assetType") == nil) {
-			return nil, errSecond(src, &roots[i])
+	for i, root := range doc.Pointers(file.Roots) {
+		mayFollow := k.streams && (file.IsYAML || Find(root, "assetType") != nil)
+		if i > 0 && !mayFollow {
+			return nil, errSecond(root)
 		}
-		if documents, err = k.open(documents, Document{Root: &roots[i], Source: src}); err != nil {
+		var err error
+		documents, err = k.open(documents, Document{Root: root, IsYAML: file.IsYAML})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -65,113 +67,85 @@ func (k *Kind) All(data []byte) ([]Document, error) {
 
 // Takes reports whether the object would be read as this kind, just as it is.
 func (k *Kind) Takes(root *doc.Node) bool {
-	documents, err := k.open(nil, Document{Root: root})
-	return err == nil && len(documents) == 1 && documents[0].Root == root
+	// Opening an envelope may write its etag into what it holds.
+	if !k.marks(root) && hasAny(root, k.envelopes) {
+		return false
+	}
+	_, err := k.open(nil, Document{Root: root})
+	return err == nil
 }
 
-func errSecond(src doc.Source, second *doc.Node) error {
-	return src.Errorf(second, gcpcanon.ErrTrailingData, "a second document starts here; keep one in a file")
+func errSecond(second *doc.Node) error {
+	return doc.Errorf(second, gcpcanon.ErrTrailingData, "a second document starts here; keep one in a file")
 }
 
 // open appends the documents that d holds.
 func (k *Kind) open(documents []Document, d Document) ([]Document, error) {
 	n := d.Root
-	refuse := func(cause error, format string, args ...any) ([]Document, error) {
-		return nil, d.Locate(d.Source.Errorf(n, cause, format, args...))
-	}
 	switch {
+	case !d.InList && k.isBareList(n):
+		d.Root, d.FromBareList = k.around(n), true
+		return append(documents, d), nil
 	case n.Kind == doc.List && !d.InList:
-		for i := range n.Kids {
-			var err error
-			if documents, err = k.open(documents, Document{&n.Kids[i], d.Source, true, i}); err != nil {
-				return nil, err
-			}
-		}
-		return documents, nil
+		return k.openEntries(documents, d)
 	case n.Kind == doc.Null:
-		return refuse(gcpcanon.ErrNullEntry, "want %s; remove the entry", k.Noun)
+		return nil, d.errorf(gcpcanon.ErrNullEntry, "want %s; remove the entry", k.Noun)
 	case n.Kind != doc.Object:
-		return refuse(gcpcanon.ErrWrongType, "want %s, got %s", k.Noun, describe(n))
+		return nil, d.errorf(gcpcanon.ErrWrongType, "want %s, got %s", k.Noun, describe(n))
 	case k.marks(n):
 		return append(documents, d), nil
 	}
-	if inner, err := k.envelope(d); err != nil {
+	if noun := lookalikeOf(n); noun != "" {
+		return nil, d.errorf(gcpcanon.ErrWrongKind, "want %s, got %s", k.Noun, noun)
+	}
+	inner, err := k.unwrap(d)
+	if err != nil {
 		return nil, err
-	} else if inner != nil {
+	}
+	if inner != nil {
 		d.Root = inner
 		return k.open(documents, d)
 	}
-	if err := apiError(d); err != nil {
+	if err := apiError(n); err != nil {
 		return nil, err
 	}
 	if other := sniff(n); other != nil {
-		return refuse(gcpcanon.ErrWrongKind, "want %s, got %s", k.Noun, other.Noun)
+		return nil, d.errorf(gcpcanon.ErrWrongKind, "want %s, got %s", k.Noun, other.Noun)
 	}
-	// A policy has no name of its own, and no kind here is a Kubernetes object
-	// that Cloud Run's marks would miss.
-	if Find(n, "apiVersion") != nil || Find(n, "assetType") != nil || k == IAM && Find(n, "name") != nil {
-		return refuse(gcpcanon.ErrWrongKind, "want %s, got another resource", k.Noun)
+	// A policy has no name of its own, so anything with a name is something else.
+	if isAsset(n) || k.isForeign(n) || k == IAM && Find(n, "name") != nil {
+		return nil, d.errorf(gcpcanon.ErrWrongKind, "want %s, got %s", k.Noun, describeOther(n))
 	}
 	return append(documents, d), nil
 }
 
-// envelope returns the value inside d where this kind is wrapped, or nil.
-func (k *Kind) envelope(d Document) (*doc.Node, error) {
-	var inner *doc.Node
-	for _, path := range k.envelopes {
-		found := Find(d.Root, path)
-		if found == nil {
-			continue
-		}
-		outerKey, _, _ := strings.Cut(path, ".")
-		rest := d.Root.Without(Find(d.Root, outerKey).Key)
-		if inner != nil && path != assetData || Find(&rest, outerKey) != nil {
-			return nil, d.Locate(doc.Within(found.Key,
-				d.Source.Errorf(found, gcpcanon.ErrDuplicateKey, "%s is given twice; keep one", k.Noun)))
-		}
-		if err := refuseSiblings(d, path, &rest); err != nil {
+func (k *Kind) openEntries(documents []Document, list Document) ([]Document, error) {
+	if i := slices.IndexFunc(kinds, func(other *Kind) bool { return other.isBareList(list.Root) }); i >= 0 && !k.marks(list.Root) {
+		return nil, list.errorf(gcpcanon.ErrWrongKind, "want %s, got a list from %s", k.Noun, kinds[i].Noun)
+	}
+	for i, entry := range doc.Pointers(list.Root.Kids) {
+		var err error
+		documents, err = k.open(documents, Document{Root: entry, IsYAML: list.IsYAML, InList: true, index: i})
+		if err != nil {
 			return nil, err
 		}
-		if inner == nil {
-			inner = found
-		}
 	}
-	return inner, nil
+	return documents, nil
 }
 
-// siblings lists what may stand beside a document in an envelope, where anything
-// else would change what the document means. An asset's fields cannot.
-var siblings = map[string][]string{
-	"policy":            {"updateMask", "resource", "etag"},
-	"servicePerimeters": {"etag", "parent"},
-}
-
-func refuseSiblings(d Document, envelope string, rest *doc.Node) error {
-	allowed, strict := siblings[envelope]
-	for _, kid := range doc.Pointers(rest.Kids) {
-		isAllowed := slices.ContainsFunc(allowed, func(name string) bool { return spelling.Alike(kid.Key, name) })
-		if !strict || isAllowed || kid.Kind == doc.Null || kid.Kind == doc.String && kid.Text == "" {
-			continue
-		}
-		detail := "it stands outside " + envelope + " and would be ignored; move or remove it"
-		if spelling.Alike(kid.Key, "nextPageToken") {
-			detail = "this is one page of a longer list; join the pages"
-		}
-		return d.Locate(doc.Within(kid.Key, d.Source.Errorf(kid, gcpcanon.ErrTrailingData, "%s", detail)))
+// around returns the document that a bare list stands for.
+func (k *Kind) around(list *doc.Node) *doc.Node {
+	root := *list
+	for _, key := range slices.Backward(strings.Split(k.bareList, ".")) {
+		root = doc.ObjectOf(root.As(key))
+		root.Line = list.Line
 	}
-	return nil
-}
-
-func describe(n *doc.Node) string {
-	if n.Kind == doc.String {
-		return "the text " + doc.Quote(n.Text)
-	}
-	return n.Kind.String()
+	return &root
 }
 
 // apiError recognises the body of a failed call.
-func apiError(d Document) error {
-	failure := Find(d.Root, "error")
+func apiError(n *doc.Node) error {
+	failure := Find(n, "error")
 	if failure == nil {
 		return nil
 	}
@@ -179,53 +153,5 @@ func apiError(d Document) error {
 	if failure.Kind == doc.Object {
 		message = strings.TrimSpace(failure.Str("code") + " " + failure.Str("status") + " " + failure.Str("message"))
 	}
-	return d.Source.APIError(failure, message)
-}
-
-// sniff returns the kind that n is marked as, or that it wraps, or nil.
-func sniff(n *doc.Node) *Kind {
-	if n.Kind == doc.List {
-		for i := range n.Kids {
-			if kind := sniff(&n.Kids[i]); kind != nil {
-				return kind
-			}
-		}
-		return nil
-	}
-	if i := slices.IndexFunc(kinds, func(k *Kind) bool { return k.marks(n) }); i >= 0 {
-		return kinds[i]
-	}
-	for _, kind := range kinds {
-		for _, path := range kind.envelopes {
-			if inner := Find(n, path); inner != nil && (path != assetData || kind.marks(inner)) {
-				return kind
-			}
-		}
-	}
-	return nil
-}
-
-// Guess returns the kind of the first document in data.
-func Guess(data []byte) (*Kind, error) {
-	roots, src, err := doc.Read(data)
-	if err != nil {
-		return nil, err
-	}
-	root := unwrap(&roots[0])
-	if kind := sniff(root); kind != nil {
-		return kind, nil
-	}
-	if err := apiError(Document{Root: root, Source: src}); err != nil {
-		return nil, err
-	}
-	if root.Kind == doc.Object {
-		// What is left of a policy that grants nothing.
-		if rest := root.Without("etag", "version", "kind", "resourceId", "bindings", "auditConfigs", "audit_configs"); len(rest.Kids) == 0 {
-			return IAM, nil
-		}
-		if Find(root, "name") != nil && Find(root, "title") != nil {
-			return Perimeter, nil
-		}
-	}
-	return nil, src.Errorf(root, gcpcanon.ErrWrongKind, "nothing in %s marks it as a policy, perimeter, rule, workload or function", describe(root))
+	return doc.APIError(failure, message)
 }

@@ -10,138 +10,184 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// jsonReader builds a tree in one pass. Strings are slices of the source and
-// nodes come from large blocks, so a document costs a handful of allocations.
+// A jsonReader builds trees in one pass. Strings are slices of the source's
+// chunks and nodes come from blocks, so a document costs few allocations.
 type jsonReader struct {
-	src       Source
-	decoder   *jsontext.Decoder
-	start     int    // where the token before the last one ended
+	src     *source
+	decoder *jsontext.Decoder
+	token   string // the token just read, as it is written
+	line    int32  // the line of that token
+
 	unquoted  []byte // scratch space
 	open      []Node // every object and list not yet closed, each before its children
 	block     []Node // room for the children of those that close next
-	expected  int    // at most this many nodes still need room
+	stored    int    // how many nodes of this document stand in blocks
 	allowance int    // how many more values may be read
 }
 
-func newJSONReader(src Source, maxValues int) *jsonReader {
-	expected := strings.Count(src.text, ",") + strings.Count(src.text, "{") + strings.Count(src.text, "[")
+func newJSONReader(src *source, maxValues int) *jsonReader {
 	return &jsonReader{
 		src: src,
 		// checkKeys finds repeats, for YAML too, and faster.
-		decoder:   jsontext.NewDecoder(strings.NewReader(src.text), jsontext.AllowDuplicateNames(true)),
-		open:      make([]Node, 0, min(expected/4+8, 255)),
-		expected:  expected,
+		decoder:   jsontext.NewDecoder(src, jsontext.AllowDuplicateNames(true)),
+		line:      1,
+		open:      make([]Node, 0, 32),
 		allowance: maxValues,
 	}
 }
 
-func readJSON(src Source) ([]Node, error) {
+// readJSON passes each document to emit, until that returns false.
+func readJSON(src *source, how framing, emit func(Document) bool) error {
 	r := newJSONReader(src, gcpcanon.MaxDocumentValues)
-	var docs []Node
-	for {
-		rest := strings.TrimLeft(src.text[r.decoder.InputOffset():], " \t\r\n")
+	for first := true; ; first = false {
+		rest := src.past(src.released, whitespace)
 		if rest == "" {
-			return docs, nil
+			return src.failure()
 		}
-		if len(docs) > 0 && rest[0] != '{' {
-			after := Node{Pos: int32(len(src.text) - len(rest))}
-			return nil, src.Errorf(&after, gcpcanon.ErrTrailingData, "remove everything from %.20q on", rest)
+		if !first && rest[0] != '{' {
+			after := Node{Line: int32(r.lineAt(src.end() - int64(len(rest))))}
+			return Errorf(&after, gcpcanon.ErrTrailingData, "remove everything from %.20q on", rest)
 		}
-		root, err := r.root()
-		if err != nil {
-			return nil, err
+		if err := r.next(); err != nil {
+			return err
 		}
-		docs = append(docs, root)
+		if how == asStream && r.token == "[" {
+			if more, err := r.entries(emit); !more {
+				return err
+			}
+			continue
+		}
+		root, err := r.root(how)
+		if err != nil || !emit(Document{Root: root}) {
+			return err
+		}
 	}
 }
 
-func (r *jsonReader) root() (Node, error) {
+// entries passes each entry of the list just opened to emit. It reports whether
+// reading should go on.
+func (r *jsonReader) entries(emit func(Document) bool) (more bool, err error) {
+	for i := 0; ; i++ {
+		if err := r.next(); err != nil {
+			return false, err
+		}
+		if r.token == "]" {
+			return true, nil
+		}
+		root, err := r.root(asStream)
+		if err != nil {
+			return false, WithinEntry(i, err)
+		}
+		if !emit(Document{Root: root, InList: true, Index: i}) {
+			return false, nil
+		}
+	}
+}
+
+// root reads the document that starts with the token just read.
+func (r *jsonReader) root(how framing) (Node, error) {
 	r.open = append(r.open[:0], Node{})
-	token, err := r.next()
-	if err == nil {
-		err = r.value(token, 1)
+	err := r.value(1)
+	// Documents share no block, so keeping one does not keep its neighbours.
+	r.block, r.stored = nil, 0
+	if how == asStream {
+		r.allowance = gcpcanon.MaxDocumentValues
+		r.src.limit = r.src.released + gcpcanon.MaxDocumentSize
 	}
 	return r.open[0], err
 }
 
-func (r *jsonReader) next() (jsontext.Token, error) {
-	r.start = int(r.decoder.InputOffset())
-	token, err := r.decoder.ReadToken()
-	if err != nil {
-		return token, r.syntaxError(err)
+// next reads a token.
+func (r *jsonReader) next() error {
+	if _, err := r.decoder.ReadToken(); err != nil {
+		return r.syntaxError(err)
 	}
-	return token, nil
+	end := r.decoder.InputOffset()
+	text := r.src.window[r.src.released-r.src.base : end-r.src.base]
+	r.src.released = end
+	// Before the token stand only white space, commas and colons.
+	start := 0
+	for c := text[0]; c <= ' ' || c == ',' || c == ':'; c = text[start] {
+		if c == '\n' {
+			r.line++
+		}
+		start++
+	}
+	r.token = text[start:]
+	return nil
 }
 
-// value reads the value that starts with token into the last open node.
-func (r *jsonReader) value(token jsontext.Token, depth int) error {
-	if r.allowance--; r.allowance < 0 {
+// value reads the value that starts with the token just read into the last open
+// node.
+func (r *jsonReader) value(depth int) error {
+	r.allowance--
+	if r.allowance < 0 {
 		return errTooLarge()
 	}
 	n := &r.open[len(r.open)-1]
-	n.Pos = int32(r.decoder.InputOffset())
-	switch token.Kind() {
+	n.Line = r.line
+	switch r.token[0] {
 	case '"':
 		n.Kind, n.Text = String, r.text()
 	case '{':
 		return r.children(Object, depth)
 	case '[':
 		return r.children(List, depth)
-	case '0':
-		n.Kind, n.Text = Number, token.String()
 	case 'n':
 		n.Kind, n.Text = Null, "null"
+	case 't':
+		n.Kind, n.Text = Bool, "true"
+	case 'f':
+		n.Kind, n.Text = Bool, "false"
 	default:
-		n.Kind, n.Text = Bool, token.String()
+		n.Kind, n.Text = Number, r.src.detached(r.token)
 	}
 	return nil
 }
 
-// text returns the string just read: a slice of the source unless it has
-// escapes.
+// text returns the content of the string just read.
 func (r *jsonReader) text() string {
-	quoted := r.src.text[r.start:r.decoder.InputOffset()]
-	for quoted[0] != '"' { // past the space and punctuation before it
-		quoted = quoted[1:]
+	if strings.IndexByte(r.token, '\\') < 0 {
+		return r.src.detached(r.token[1 : len(r.token)-1])
 	}
-	if strings.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	r.unquoted, _ = jsontext.AppendUnquote(r.unquoted[:0], quoted) // the decoder has checked it
+	r.unquoted, _ = jsontext.AppendUnquote(r.unquoted[:0], r.token) // The decoder has checked it.
 	return string(r.unquoted)
 }
 
 func (r *jsonReader) children(kind Kind, depth int) error {
 	first := len(r.open)
 	if depth > gcpcanon.MaxDocumentDepth {
-		return r.src.errTooDeep(&r.open[first-1])
+		return errTooDeep(&r.open[first-1])
 	}
 	for {
-		token, err := r.next()
-		if err != nil {
+		if err := r.next(); err != nil {
 			return err
 		}
-		if closing := token.Kind(); closing == '}' || closing == ']' {
+		if closing := r.token[0]; closing == '}' || closing == ']' {
 			break
 		}
 		at := len(r.open)
-		if r.open = append(r.open, Node{}); kind == Object {
-			r.open[at].Key = r.text()
-			token, err = r.next()
+		r.open = append(r.open, Node{})
+		if kind == List {
+			if err := r.value(depth + 1); err != nil {
+				return WithinEntry(at-first, err)
+			}
+			continue
 		}
+		r.open[at].Key = r.text()
+		err := r.next()
 		if err == nil {
-			err = r.value(token, depth+1)
+			err = r.value(depth + 1)
 		}
-		if err != nil && kind == Object {
+		if err != nil {
 			return Within(r.open[at].Key, err)
-		} else if err != nil {
-			return WithinEntry(at-first, err)
 		}
 	}
 	n := &r.open[first-1]
-	n.Kind, n.Kids, r.open = kind, r.store(r.open[first:]), r.open[:first]
+	n.Kind, n.Kids = kind, r.store(r.open[first:])
+	r.open = r.open[:first]
 	if kind == Object {
-		return r.src.checkKeys(n.Kids)
+		return checkKeys(n.Kids)
 	}
 	return nil
 }
@@ -149,25 +195,46 @@ func (r *jsonReader) children(kind Kind, depth int) error {
 // store copies nodes into a block. The result has no spare capacity, so an
 // append to it cannot reach its neighbours.
 func (r *jsonReader) store(nodes []Node) []Node {
-	const blockSize = 512
+	const smallestBlock, largestBlock = 16, 256
 	if len(nodes) > len(r.block) {
-		r.block = make([]Node, max(len(nodes), min(r.expected, blockSize)))
+		// Blocks grow with the document, so that a small one wastes little.
+		size := min(max(r.stored/2, smallestBlock), largestBlock)
+		r.block = make([]Node, max(len(nodes), size))
 	}
 	stored := r.block[:len(nodes):len(nodes)]
 	copy(stored, nodes)
 	r.block = r.block[len(nodes):]
-	r.expected -= len(nodes)
+	r.stored += len(nodes)
 	return stored
 }
 
+// lineAt returns the line of an offset at or after the end of the last token.
+func (r *jsonReader) lineAt(offset int64) int {
+	unread := r.src.from(r.src.released)
+	before := min(max(offset-r.src.released, 0), int64(len(unread)))
+	return int(r.line) + strings.Count(unread[:before], "\n")
+}
+
+// syntaxError words the decoder's complaint, with the likely mend where its own
+// words would not suggest it.
 func (r *jsonReader) syntaxError(err error) error {
-	offset := r.decoder.InputOffset()
-	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, err = syntactic.ByteOffset, syntactic.Err
+	syntactic, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		if failure := r.src.failure(); failure != nil {
+			return failure
+		}
+		syntactic = &jsontext.SyntacticError{ByteOffset: r.decoder.InputOffset(), Err: err}
 	}
-	complaint := err.Error()
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	complaint := syntactic.Err.Error()
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		complaint = "the JSON ends before it is complete"
+	case strings.Contains(complaint, "UTF-8") || strings.Contains(complaint, `'\x`):
+		complaint += notUTF8
+	case strings.Contains(complaint, "'/'") || strings.Contains(complaint, "'#'"):
+		complaint += "; JSON has no comments"
+	case strings.Contains(complaint, "','"):
+		complaint += "; JSON allows no comma after the last entry"
 	}
-	return r.src.syntaxError(r.src.line(int(offset)), complaint)
+	return errSyntax(r.lineAt(syntactic.ByteOffset), complaint)
 }

@@ -5,6 +5,7 @@ package doc
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,13 +27,14 @@ func (k Kind) String() string {
 	return [...]string{"an object", "a list", "text", "a number", "true or false", "null"}[k]
 }
 
-// A Node is a JSON value. The methods that read accept a nil node as an absent
-// value. Trees are shared between models, so only a Clone may be changed.
+// A Node is a raw JSON value: any key may be asked for, and nothing is checked.
+// Package schema binds it to a shape, and models read it only through that. The
+// methods that read accept a nil node as an absent value.
 type Node struct {
 	Key  string // the name under which the parent object holds this value
 	Text string // a string's content, or the literal of another scalar
 	Kids []Node // an object's members or a list's entries
-	Pos  int32  // where the value was read; Source turns it into a line
+	Line int32  // where the value was read, or 0 for one that was built
 	Kind Kind
 	// Bare marks an unquoted YAML scalar, whose type the field decides.
 	Bare bool
@@ -41,13 +43,24 @@ type Node struct {
 	Field uint8
 }
 
-// Text returns a string node.
-func Text(s string) Node {
-	if !utf8.ValidString(s) {
-		s = string([]rune(s)) // as any JSON encoder would send it
+// Clean returns text as a tree holds it, and as any JSON encoder would send it:
+// each byte that is not UTF-8 becomes U+FFFD. Text from a caller must pass through
+// it before it is compared with what a tree holds.
+func Clean[S ~string](text S) S {
+	if utf8.ValidString(string(text)) {
+		return text
 	}
-	return Node{Kind: String, Text: s}
+	return S([]rune(string(text)))
 }
+
+// Text returns a string node.
+func Text(s string) Node { return Node{Kind: String, Text: Clean(s)} }
+
+// Int returns a number node.
+func Int(value int64) Node { return Node{Kind: Number, Text: strconv.FormatInt(value, 10)} }
+
+// False is the JSON value false.
+func False() Node { return Node{Kind: Bool, Text: "false"} }
 
 // True is the JSON value true.
 func True() Node { return Node{Kind: Bool, Text: "true"} }
@@ -98,7 +111,8 @@ func (n *Node) index(key string) int {
 
 // Str returns the text of the scalar at keys, or "".
 func (n *Node) Str(keys ...string) string {
-	if n = n.Get(keys...); n == nil || n.Kind == Null {
+	n = n.Get(keys...)
+	if n == nil || n.Kind == Null {
 		return ""
 	}
 	return n.Text
@@ -106,7 +120,8 @@ func (n *Node) Str(keys ...string) string {
 
 // Items returns the entries or members of the value at keys, without copying.
 func (n *Node) Items(keys ...string) []Node {
-	if n = n.Get(keys...); n == nil {
+	n = n.Get(keys...)
+	if n == nil {
 		return nil
 	}
 	return n.Kids
@@ -114,9 +129,10 @@ func (n *Node) Items(keys ...string) []Node {
 
 // Strings returns the texts in the list at keys.
 func (n *Node) Strings(keys ...string) []string {
-	var texts []string
-	for _, entry := range n.Items(keys...) {
-		texts = append(texts, entry.Text)
+	entries := n.Items(keys...)
+	texts := slices.Grow([]string(nil), len(entries))
+	for i := range entries {
+		texts = append(texts, entries[i].Text)
 	}
 	return texts
 }
@@ -157,15 +173,6 @@ func (n *Node) Ensure(keys ...string) *Node {
 
 // Set adds or replaces a member of an object.
 func (n *Node) Set(key string, value Node) { *n.Ensure(key) = value.As(key) }
-
-// SetText sets a text member of the object at a path, or removes it for "".
-func (n *Node) SetText(path []string, key, text string) {
-	if text == "" {
-		n.Get(path...).Delete(key)
-	} else {
-		n.Ensure(path...).Set(key, Text(text))
-	}
-}
 
 // Append adds entries to the list under key, which it creates if need be.
 func (n *Node) Append(key string, entries ...Node) {

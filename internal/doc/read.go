@@ -1,59 +1,107 @@
 package doc
 
 import (
-	"errors"
-	"fmt"
+	"io"
+	"iter"
 	"strings"
-	"unicode/utf8"
-
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// A Source is the text that nodes were read from. It turns their positions
-// into line numbers. The zero Source serves nodes that were built in Go.
-type Source struct {
-	text string
-	// IsYAML says that the text was read as YAML, so a position is a line.
-	// In JSON it is a byte offset, which costs nothing to record.
+// A File is all the documents of one text: at least one, and none of them null.
+// Binding a file to a model changes its trees, so a file is bound only once.
+type File struct {
+	Roots  []Node
 	IsYAML bool
 }
 
-// Read returns every document in data: at least one, and none of them null.
-func Read(data []byte) ([]Node, Source, error) {
-	if len(data) > gcpcanon.MaxDocumentSize {
-		return nil, Source{}, errTooLarge()
-	}
-	text, _, err := transform.String(xunicode.BOMOverride(transform.Nop), string(data))
-	if err != nil {
-		return nil, Source{}, &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Detail: err.Error()}
-	}
-	src := Source{text: text, IsYAML: !looksLikeJSON(text)}
-	if message, failed := strings.CutPrefix(text, "ERROR: "); failed { // as gcloud prints it
-		return nil, src, src.APIError(&Node{Pos: 1}, strings.TrimSpace(message))
-	}
-	read := readJSON
-	if src.IsYAML {
-		read = readYAML
-	}
-	docs, err := read(src)
-	if err != nil {
-		return nil, src, err
-	}
-	if len(docs) == 0 {
-		return nil, src, &gcpcanon.ParseError{Cause: gcpcanon.ErrEmpty,
-			Detail: "it holds no value; check that the command which wrote it succeeded"}
-	}
-	return docs, src, nil
+// FileOf returns the file that holds one tree.
+func FileOf(root Node) File { return File{Roots: []Node{root}} }
+
+// Clone returns a deep copy, for a file that must be bound a second time.
+func (f File) Clone() File {
+	roots := ListOf(f.Roots...)
+	return File{Roots: roots.Clone().Kids, IsYAML: f.IsYAML}
 }
 
-// looksLikeJSON picks the one syntax that text is read in. Broken JSON is not
+// A Document is one value at the top of a text.
+type Document struct {
+	Root   Node
+	IsYAML bool
+	// InList says that the value is entry Index of a list at the top of a stream.
+	InList bool
+	Index  int
+}
+
+// File returns the file that holds the document alone.
+func (d Document) File() File { return File{Roots: []Node{d.Root}, IsYAML: d.IsYAML} }
+
+// Read returns every document in data. The limits on size and values apply to
+// all of them together.
+func Read(data []byte) (File, error) {
+	if len(data) > gcpcanon.MaxDocumentSize {
+		return File{}, errTooLarge()
+	}
+	var file File
+	for d, err := range documents(sourceOf(data), asFile) {
+		if err != nil {
+			return File{}, err
+		}
+		file.Roots = append(file.Roots, d.Root)
+		file.IsYAML = d.IsYAML
+	}
+	if len(file.Roots) == 0 {
+		return File{}, &gcpcanon.ParseError{Cause: gcpcanon.ErrEmpty,
+			Detail: "it holds no value; check that the command which wrote it succeeded"}
+	}
+	return file, nil
+}
+
+// Stream yields the documents of a text of any length, and holds only one of them
+// in memory: JSON objects one after another, YAML documents, or the entries of a
+// list. The limits apply to each on its own. It ends after the first error, and
+// yields nothing for a text that holds no value.
+func Stream(input io.Reader) iter.Seq2[Document, error] {
+	return documents(newSource(input, chunkSize), asStream)
+}
+
+// A framing says what the limits apply to, and what becomes of a list at the top.
+type framing bool
+
+const (
+	asFile   framing = false // the whole text is limited, and a list is one document
+	asStream framing = true  // each document is limited, and each entry of a list is one
+)
+
+// documents is the one iterator behind Read and Stream.
+func documents(src *source, how framing) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		if how == asStream {
+			src.limit = gcpcanon.MaxDocumentSize
+		}
+		emit := func(d Document) bool { return yield(d, nil) }
+		var err error
+		switch {
+		case looksLikeJSON(src):
+			err = readJSON(src, how, emit)
+		case strings.HasPrefix(src.window, gcloudError):
+			err = APIError(&Node{Line: 1}, strings.TrimSpace(src.window[len(gcloudError):]))
+		default:
+			err = readYAML(src, how, emit)
+		}
+		if err != nil {
+			yield(Document{}, err)
+		}
+	}
+}
+
+// gcloudError starts what gcloud prints when a command fails.
+const gcloudError = "ERROR: "
+
+// looksLikeJSON picks the one syntax that a text is read in. Broken JSON is not
 // retried as YAML, which would take a stray comment for part of a key.
-func looksLikeJSON(text string) bool {
-	const space = " \t\r\n"
-	text = strings.TrimLeft(text, space)
+func looksLikeJSON(src *source) bool {
+	text := src.past(0, whitespace)
 	if strings.HasPrefix(text, "/") {
 		return true
 	}
@@ -61,7 +109,7 @@ func looksLikeJSON(text string) bool {
 		return false
 	}
 	// YAML's flow style opens as JSON does, but goes on with an unquoted key.
-	inner := strings.TrimLeft(text, "{["+space)
+	inner := src.past(0, "{["+whitespace)
 	if inner == "" {
 		return true
 	}
@@ -69,52 +117,10 @@ func looksLikeJSON(text string) bool {
 	return (letter < 'a' || letter > 'z') && inner[0] != '\'' && inner[0] != '#'
 }
 
-// Errorf returns the error for a fault at node n. Its path starts empty; each
-// caller on the way up extends it with Within or WithinEntry.
-func (s Source) Errorf(n *Node, cause error, format string, args ...any) error {
-	return &gcpcanon.ParseError{Cause: cause, Line: s.line(int(n.Pos)), Detail: fmt.Sprintf(format, args...)}
-}
-
-// APIError returns the error for a document that is the report of a failed call.
-func (s Source) APIError(n *Node, message string) error {
-	return s.Errorf(n, gcpcanon.ErrAPIError, "the call failed with %s; fetch the document again", Quote(message))
-}
-
-func (s Source) line(pos int) int {
-	if s.IsYAML || s.text == "" {
-		return pos
-	}
-	return 1 + strings.Count(s.text[:min(pos, len(s.text))], "\n")
-}
-
-// syntaxError words a parser's complaint, with the likely mend where the
-// parser's own words would not suggest it.
-func (s Source) syntaxError(line int, complaint string) error {
-	switch {
-	case !utf8.ValidString(s.text) || strings.ContainsRune(s.text, 0):
-		complaint += "; the file is not UTF-8 text, so save it as UTF-8"
-	case !s.IsYAML && (strings.Contains(complaint, "'/'") || strings.Contains(complaint, "'#'")):
-		complaint += "; JSON has no comments"
-	case !s.IsYAML && strings.Contains(complaint, "','"):
-		complaint += "; JSON allows no comma after the last entry"
-	}
-	return &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Line: line, Detail: complaint}
-}
-
-func errTooLarge() error {
-	return &gcpcanon.ParseError{Cause: gcpcanon.ErrTooLarge, Detail: fmt.Sprintf(
-		"the limit is %d MiB and %d values, after YAML aliases expand",
-		gcpcanon.MaxDocumentSize>>20, gcpcanon.MaxDocumentValues)}
-}
-
-func (s Source) errTooDeep(n *Node) error {
-	return s.Errorf(n, gcpcanon.ErrTooDeep, "the limit is %d levels", gcpcanon.MaxDocumentDepth)
-}
-
 // checkKeys refuses an object that holds one key twice.
-func (s Source) checkKeys(members []Node) error {
+func checkKeys(members []Node) error {
 	repeated := func(n *Node) error {
-		return Within(n.Key, s.Errorf(n, gcpcanon.ErrDuplicateKey, "one value would hide the other; keep one"))
+		return Within(n.Key, Errorf(n, gcpcanon.ErrDuplicateKey, "one value would hide the other; keep one"))
 	}
 	const fewKeys = 16
 	if len(members) <= fewKeys {
@@ -135,23 +141,4 @@ func (s Source) checkKeys(members []Node) error {
 		seen[members[i].Key] = true
 	}
 	return nil
-}
-
-// Within puts an object's key in front of the path of a parse error.
-func Within(key string, err error) error { return prefixPath(Field("", key), err) }
-
-// WithinEntry puts a list position in front of the path of a parse error.
-func WithinEntry(i int, err error) error { return prefixPath(fmt.Sprintf("[%d]", i), err) }
-
-func prefixPath(prefix string, err error) error {
-	const longest = 200 // past this, the line says more than the path does
-	if parseErr, ok := errors.AsType[*gcpcanon.ParseError](err); ok {
-		if parseErr.Path != "" && parseErr.Path[0] != '[' {
-			prefix += "."
-		}
-		if parseErr.Path = prefix + parseErr.Path; len(parseErr.Path) > longest {
-			parseErr.Path = strings.ToValidUTF8(parseErr.Path[:longest], "") + "…"
-		}
-	}
-	return err
 }

@@ -1,10 +1,10 @@
 package doc
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -61,11 +61,40 @@ func appendString(out []byte, s string) []byte {
 // Indent lays out compact JSON for people, with a final newline. It leaves
 // compact what would otherwise be too large to read back.
 func Indent(compact []byte) []byte {
+	compact = escapeForYAML(compact)
 	if indentedSize(compact) > gcpcanon.MaxDocumentSize {
 		return compact
 	}
-	out, _ := jsontext.AppendFormat(nil, compact, jsontext.WithIndent("  "))
+	out, _ := jsontext.AppendFormat(nil, compact, jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true))
 	return append(out, '\n')
+}
+
+// escapeForYAML escapes the characters that JSON may hold as they are and YAML
+// may not. gcloud reads every file as YAML.
+func escapeForYAML(data []byte) []byte {
+	escaped := make([]byte, 0, len(data))
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if r >= 0x7f && troublesYAML(escaped, r, data[size:]) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = append(escaped, data[:size]...)
+		}
+		data = data[size:]
+	}
+	return escaped
+}
+
+// troublesYAML reports whether a YAML reader would refuse a character of a quoted
+// text, or change that text because of it.
+func troublesYAML(before []byte, r rune, after []byte) bool {
+	const lineSeparator, paragraphSeparator = 0x2028, 0x2029
+	if r != lineSeparator && r != paragraphSeparator {
+		return r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff
+	}
+	// YAML keeps these two, but as line breaks. It drops the spaces around them,
+	// and takes --- or ... after them for the end of the document.
+	return bytes.HasSuffix(before, []byte(" ")) || bytes.ContainsAny(after[:min(1, len(after))], " -.")
 }
 
 // indentedSize never guesses too low.
@@ -90,37 +119,4 @@ func indentedSize(compact []byte) int {
 		}
 	}
 	return size
-}
-
-// From returns the tree of one of this module's plain structs.
-func From[T any](value T) Node {
-	data, marshalErr := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	root, err := newJSONReader(Source{text: string(data)}, len(data)).root()
-	if err = cmp.Or(marshalErr, err); err != nil {
-		panic(fmt.Sprintf("gcpcanon: %T is no plain struct: %v", value, err))
-	}
-	return root
-}
-
-// Into fills one of this module's plain structs, which hold no numbers, from a
-// tree that was bound to the matching schema. Unknown fields are left out.
-func Into[T any](n *Node) T {
-	var value T
-	if n != nil {
-		clone := n.Clone()
-		clone.quoteNumbers() // an enum's value may be a number that has no name
-		if err := json.Unmarshal(clone.JSON(), &value); err != nil {
-			panic(fmt.Sprintf("gcpcanon: %T does not match its schema: %v", value, err))
-		}
-	}
-	return value
-}
-
-func (n *Node) quoteNumbers() {
-	if n.Kind == Number {
-		n.Kind = String
-	}
-	for i := range n.Kids {
-		n.Kids[i].quoteNumbers()
-	}
 }

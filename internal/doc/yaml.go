@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,31 +13,129 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// yamlReader copies the library's tree into ours, with aliases expanded.
+// A yamlReader copies the library's tree into ours, with aliases expanded.
 type yamlReader struct {
-	src     Source
-	anchors map[*yaml.Node]extent
+	text        string
+	linesBefore int // how many lines of the stream come before the text
+	anchors     map[*yaml.Node]extent
 }
 
 // An extent is the size of a YAML value once its aliases expand.
 type extent struct{ bytes, values int }
 
-func readYAML(src Source) ([]Node, error) {
-	// The library builds its whole tree before anything can be counted.
-	if strings.Count(src.text, ",")+strings.Count(src.text, "- ") > gcpcanon.MaxDocumentValues {
+// readYAML passes each document to emit, until that returns false.
+func readYAML(src *source, how framing, emit func(Document) bool) error {
+	linesBefore := 0
+	for {
+		text, err := nextYAML(src, how)
+		if err != nil || text == "" {
+			return err
+		}
+		r := yamlReader{text: text, linesBefore: linesBefore, anchors: map[*yaml.Node]extent{}}
+		roots, err := r.roots()
+		if err != nil {
+			return err
+		}
+		for _, root := range roots {
+			if !emitYAML(root, how, emit) {
+				return nil
+			}
+		}
+		linesBefore += strings.Count(text, "\n")
+	}
+}
+
+func emitYAML(root Node, how framing, emit func(Document) bool) (more bool) {
+	if how == asFile || root.Kind != List {
+		return emit(Document{Root: root, IsYAML: true})
+	}
+	for i, entry := range root.Kids {
+		if !emit(Document{Root: entry, IsYAML: true, InList: true, Index: i}) {
+			return false
+		}
+	}
+	return true
+}
+
+// nextYAML takes a whole file from the source, or a stream up to its next "---"
+// line. It returns "" at the end.
+func nextYAML(src *source, how framing) (string, error) {
+	if how == asFile {
+		src.fillBy(src.size)
+	}
+	for {
+		text := src.from(src.released)
+		end := -1
+		if how == asStream {
+			end = nextDocumentStart(text)
+		}
+		if end < 0 && src.fill() {
+			continue
+		}
+		if end < 0 {
+			src.released = src.end()
+			return text, src.failure()
+		}
+		src.released += int64(end)
+		src.limit = src.released + gcpcanon.MaxDocumentSize
+		return text[:end], nil
+	}
+}
+
+// nextDocumentStart returns the offset of the first "---" line after the first
+// line, or -1. YAML allows no such line inside a value.
+func nextDocumentStart(text string) int {
+	const marker = "\n---"
+	for from := 0; ; {
+		at := strings.Index(text[from:], marker)
+		if at < 0 {
+			return -1
+		}
+		from += at + len(marker)
+		if from < len(text) && strings.IndexByte(whitespace, text[from]) >= 0 {
+			return from - len("---")
+		}
+	}
+}
+
+// estimateValues counts the marks that start a value. The library builds its
+// whole tree, at several hundred bytes a value, before it can be measured, so a
+// text far over the limit must be refused from this count.
+func estimateValues(text string) (count int) {
+	var inFlow, inMapping int
+	for i := range len(text) {
+		isMark := i+1 == len(text) || text[i+1] <= ' '
+		switch c := text[i]; {
+		case c == ',' || c == '[' || c == '{':
+			inFlow++
+		case isMark && (c == ':' || c == '?'):
+			inMapping++
+		case isMark && c == '-':
+			count++
+		case c == '\n':
+			// An entry of a flow mapping has both a comma and a colon.
+			count += max(inFlow, inMapping)
+			inFlow, inMapping = 0, 0
+		}
+	}
+	return count + max(inFlow, inMapping)
+}
+
+// roots returns the documents of the text that are not null.
+func (r *yamlReader) roots() ([]Node, error) {
+	if estimateValues(r.text) > gcpcanon.MaxDocumentValues {
 		return nil, errTooLarge()
 	}
-	r := yamlReader{src: src, anchors: map[*yaml.Node]extent{}}
-	loader, err := yaml.NewLoader(strings.NewReader(src.text), yaml.WithPlugin(depthLimit{}))
+	loader, err := yaml.NewLoader(strings.NewReader(r.text), yaml.WithPlugin(depthLimit{}))
 	if err != nil {
 		return nil, r.loadError(err)
 	}
-	var docs []Node
+	var roots []Node
 	var total extent
 	for {
 		var document yaml.Node
 		if err := loader.Load(&document); errors.Is(err, io.EOF) {
-			return docs, nil
+			return roots, nil
 		} else if err != nil {
 			return nil, r.loadError(err)
 		}
@@ -53,11 +149,14 @@ func readYAML(src Source) ([]Node, error) {
 				return nil, err
 			}
 			if root.Kind != Null {
-				docs = append(docs, root)
+				roots = append(roots, root)
 			}
 		}
 	}
 }
+
+// at returns an empty node on a line of the text.
+func (r *yamlReader) at(line int) Node { return Node{Line: int32(r.linesBefore + line)} }
 
 // measure adds y to total, and reports whether that is within the limits.
 func (r *yamlReader) measure(y *yaml.Node, total *extent) bool {
@@ -88,7 +187,7 @@ func (r *yamlReader) measure(y *yaml.Node, total *extent) bool {
 }
 
 func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
-	n := Node{Pos: int32(y.Line)}
+	n := r.at(y.Line)
 	if y.Kind == yaml.AliasNode {
 		y = y.Alias
 	}
@@ -99,7 +198,7 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 	case y.Kind == yaml.ScalarNode:
 		return scalar(y, n), nil
 	case depth > gcpcanon.MaxDocumentDepth:
-		return n, r.src.errTooDeep(&n)
+		return n, errTooDeep(&n)
 	case y.Kind == yaml.MappingNode:
 		return r.mapping(y, n, depth)
 	}
@@ -117,7 +216,7 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 // Dropping it would turn the CEL "! (a || b)" into its opposite.
 func (r *yamlReader) checkTag(y *yaml.Node, at *Node) error {
 	if y.Tag == "!" || y.Style&yaml.TaggedStyle != 0 && (y.Tag != "!!str" || y.Kind != yaml.ScalarNode) {
-		return r.src.Errorf(at, gcpcanon.ErrSyntax, "YAML reads %s as a tag; remove it, or put the value in quotes", Quote(y.Tag))
+		return Errorf(at, gcpcanon.ErrSyntax, "YAML reads %s as a tag; remove it, or put the value in quotes", Quote(y.Tag))
 	}
 	return nil
 }
@@ -140,12 +239,12 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 	var merged []Node
 	for i := 0; i < len(y.Content); i += 2 {
 		key := y.Content[i]
-		at := Node{Pos: int32(key.Line)}
+		at := r.at(key.Line)
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}
 		if key.Kind != yaml.ScalarNode {
-			return n, r.src.Errorf(&at, gcpcanon.ErrSyntax, "a key must be text; is this an unfilled template?")
+			return n, Errorf(&at, gcpcanon.ErrSyntax, "a key must be text; is this an unfilled template?")
 		}
 		if err := r.checkTag(key, &at); err != nil {
 			return n, err
@@ -154,7 +253,7 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 		if err != nil {
 			return n, Within(key.Value, err)
 		}
-		kid.Key, kid.Pos = key.Value, at.Pos
+		kid.Key, kid.Line = key.Value, at.Line
 		switch {
 		case key.ShortTag() != "!!merge":
 			n.Kids = append(n.Kids, kid)
@@ -164,7 +263,7 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 			merged = append(merged, kid)
 		}
 	}
-	if err := r.src.checkKeys(n.Kids); err != nil || merged == nil {
+	if err := checkKeys(n.Kids); err != nil || merged == nil {
 		return n, err
 	}
 	return r.merge(n, merged)
@@ -178,7 +277,7 @@ func (r *yamlReader) merge(n Node, sources []Node) (Node, error) {
 	}
 	for _, source := range sources {
 		if source.Kind != Object {
-			return n, r.src.Errorf(&source, gcpcanon.ErrWrongType, "<< merges objects, not %s", source.Kind)
+			return n, Errorf(&source, gcpcanon.ErrWrongType, "<< merges objects, not %s", source.Kind)
 		}
 		for _, kid := range source.Kids {
 			if !taken[kid.Key] {
@@ -189,51 +288,6 @@ func (r *yamlReader) merge(n Node, sources []Node) (Node, error) {
 	}
 	return n, nil
 }
-
-func (r *yamlReader) loadError(err error) error {
-	loadErr, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return r.src.syntaxError(0, err.Error())
-	}
-	if strings.Contains(loadErr.Message, gcpcanon.ErrTooDeep.Error()) {
-		return r.src.errTooDeep(&Node{Pos: int32(loadErr.Mark.Line)})
-	}
-	complaint := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
-	// The parser often notices a fault one line late.
-	lines := strings.SplitN(r.src.text, "\n", loadErr.Mark.Line+1)
-	last := min(loadErr.Mark.Line, len(lines))
-	around := strings.Join(lines[max(last-2, 0):last], "\n")
-	if i := slices.IndexFunc(yamlMends, func(m yamlMend) bool { return m.sign.MatchString(around) }); i >= 0 {
-		complaint += "; " + yamlMends[i].advice
-	}
-	return r.src.syntaxError(loadErr.Mark.Line, complaint)
-}
-
-// A yamlMend names a common slip that the parser's own words do not.
-type yamlMend struct {
-	sign   *regexp.Regexp
-	advice string
-}
-
-var yamlMends = []yamlMend{
-	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
-	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`\x{a0}`), "replace each no-break space with a plain one"},
-	{regexp.MustCompile(`([:,-] +|\[)[*!]`), "put a value that starts with * or ! in quotes"},
-}
-
-// depthLimit stops the YAML scanner at our depth limit.
-type depthLimit struct{}
-
-func (depthLimit) CheckDepth(depth int, _ *yaml.DepthContext) error {
-	if depth > gcpcanon.MaxDocumentDepth {
-		return gcpcanon.ErrTooDeep
-	}
-	return nil
-}
-
-// CheckAlias has nothing to do: the library expands no alias into a yaml.Node.
-func (depthLimit) CheckAlias(_, _ int) error { return nil }
 
 // SettleBare gives a bare YAML scalar its JSON spelling, for use where no
 // field says what type it should have.

@@ -103,16 +103,16 @@ func (r *Record) AddDoubt(doubt gcpcanon.Doubt) { r.undecided = append(r.undecid
 // UnknownField is the cause of a doubt about what the library does not know.
 const UnknownField = "a field or value that this library does not know is involved in the change"
 
-// DoubtUnknowns records a doubt for each unknown field that differs between two
-// canonical trees.
-func (r *Record) DoubtUnknowns(t *schema.Type, path string, old, new *doc.Node) {
+// DoubtSkipped records a doubt for each field or enum value that differs between two
+// canonical values at path, and that the prover does not evaluate.
+func (r *Record) DoubtSkipped(evaluated *schema.Evaluated, path string, old, new schema.Value) {
 	type field struct{ path, value string }
-	sides := [2][]schema.Unknown{t.Unknowns(path, old), t.Unknowns(path, new)}
 	balance := map[field]int{}
-	for side, unknowns := range sides {
-		for _, unknown := range unknowns {
-			balance[field{unknown.Path, string(unknown.Value.JSON())}] += 1 - 2*side
-		}
+	for _, skipped := range evaluated.Skipped(old.At(path)) {
+		balance[field{skipped.Path, string(skipped.JSON())}]++
+	}
+	for _, skipped := range evaluated.Skipped(new.At(path)) {
+		balance[field{skipped.Path, string(skipped.JSON())}]--
 	}
 	var paths []string
 	for f, count := range balance {

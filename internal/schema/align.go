@@ -7,6 +7,42 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
+// Align returns a document equal to live in which what did not change keeps the
+// order and spelling that it has in prior. It returns nil if nothing changed.
+// live is one document or a list of them, and prior is a file that a copy of has
+// been bound without error.
+func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
+	documents, err := m.Kind.All(prior)
+	if err != nil {
+		return nil, err
+	}
+	written := doc.ListOf()
+	for _, d := range documents {
+		b := binder{isYAML: d.IsYAML, mode: asWritten}
+		if _, err := b.value(m.Type, d.Root); err != nil {
+			return nil, d.Locate(err)
+		}
+		written.Kids = append(written.Kids, d.Root.As(""))
+	}
+	if live.typ.kind != listKind {
+		written = written.Kids[0]
+	}
+	if doc.Same(live.typ.meaning(&written), live.Canonical(nil).node) {
+		return nil, nil
+	}
+	aligned := live.typ.align(&written, live.node)
+	roots := aligned.Kids
+	if live.typ.kind != listKind {
+		roots = []doc.Node{aligned}
+	}
+	// Tools tell one document from a list of one, so the result is what prior was.
+	list := m.markedList(roots)
+	if len(documents) == 1 && !documents[0].InList && len(roots) == 1 {
+		return &list.Kids[0], nil
+	}
+	return &list, nil
+}
+
 // align returns a value equal to live that keeps as much of prior as it can.
 // prior is bound as written and live as usual.
 func (t *Type) align(prior, live *doc.Node) doc.Node {
@@ -33,10 +69,11 @@ func (t *Type) meaning(n *doc.Node) *doc.Node {
 	}
 	clone := n.Clone()
 	// It bound once, so it cannot fail. To Any, null is a value like any other.
-	if isValue, _ := new(binder).value(t, &clone); !isValue && t.kind != anyKind {
+	isValue, _ := new(binder).value(t, &clone)
+	if !isValue && t.kind != anyKind {
 		return nil
 	}
-	return t.Canonical(&clone, new(option.Settings))
+	return t.canonical(&clone, new(option.Settings))
 }
 
 func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
@@ -46,7 +83,7 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 		unplaced[live.Kids[i].Key] = &live.Kids[i]
 	}
 	counts := func(t *Type, n *doc.Node) bool {
-		return t == nil || t.CanonicalField(t.meaning(n), new(option.Settings)) != nil
+		return t == nil || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
 	}
 	for i := range prior.Kids {
 		kid := &prior.Kids[i]
@@ -93,14 +130,14 @@ func (t *Type) alignSet(prior, live *doc.Node) doc.Node {
 	becomes := map[*doc.Node]*doc.Node{}
 	var added []doc.Node
 	for _, m := range t.matches(priorMeaning, liveMeaning) {
-		if m.Old == nil {
-			added = append(added, *t.united(liveGroups[m.New]))
+		if !m.Old.Exists() {
+			added = append(added, *t.united(liveGroups[m.New.node]))
 			continue
 		}
-		entries := priorGroups[m.Old]
+		entries := priorGroups[m.Old.node]
 		targets := make([]*doc.Node, len(entries))
-		if m.New != nil {
-			targets = t.targets(entries, t.united(liveGroups[m.New]))
+		if m.New.Exists() {
+			targets = t.targets(entries, t.united(liveGroups[m.New.node]))
 		}
 		for i, entry := range entries {
 			becomes[entry] = targets[i]
@@ -132,8 +169,8 @@ func (t *Type) united(group []*doc.Node) *doc.Node {
 
 // withItems returns a bound entry with another set under its joined field.
 func (t *Type) withItems(entry *doc.Node, items []doc.Node) *doc.Node {
-	changed := t.elem.With(entry, t.join, doc.ListOf(items...))
-	return &changed
+	list := doc.ListOf(items...)
+	return Value{typ: t.elem, node: entry}.WithValue(t.join, Value{typ: t.At(t.join), node: &list}).node
 }
 
 // targets returns what each of prior's entries must become so that together
@@ -154,7 +191,8 @@ func (t *Type) targets(entries []*doc.Node, live *doc.Node) []*doc.Node {
 		var share []doc.Node
 		for _, item := range t.elem.meaning(entry).Items(t.join) {
 			if wanted[item.Text] {
-				share, placed[item.Text] = append(share, item), true
+				share = append(share, item)
+				placed[item.Text] = true
 			}
 		}
 		for j := 0; i == len(entries)-1 && j < len(items); j++ {

@@ -13,17 +13,28 @@ import (
 // A binder checks a tree against its type and, in place, gives it the API's
 // own spelling of keys and scalars.
 type binder struct {
-	src  doc.Source
-	mode mode
+	mode   mode
+	isYAML bool
+	// built says that this module's code made the tree, so a key that the shape
+	// lacks is a slip and not a field that Google has added.
+	built bool
 }
 
 type mode uint8
 
 const (
-	tidy      mode = iota // also sort sets and drop empty fields
-	verbatim              // keep the order of lists and explicit zeros
-	asWritten             // also keep nulls and the order and spelling of keys
+	tidy      mode = iota // Sets are sorted, and empty fields are dropped.
+	verbatim              // The order of lists and explicit zeros are kept.
+	asWritten             // Nulls and the order and spelling of keys are kept too.
 )
+
+// mode returns how the wire form of the type is bound.
+func (t *Type) mode() mode {
+	if t.verbatim {
+		return verbatim
+	}
+	return tidy
+}
 
 // value binds n, and reports false if it stands for no value at all.
 func (b *binder) value(t *Type, n *doc.Node) (bool, error) {
@@ -44,8 +55,8 @@ func (b *binder) value(t *Type, n *doc.Node) (bool, error) {
 		}
 		if n.Kind == doc.List && len(n.Kids) == 1 {
 			block := n.Kids[0]
-			if block.Kind == doc.Null {
-				return false, b.errNull(&block)
+			if block.Kind == doc.Null { // It writes a block that sets nothing as [null].
+				block = doc.ObjectOf()
 			}
 			n.Kind, n.Text, n.Kids = block.Kind, block.Text, block.Kids
 		}
@@ -75,7 +86,7 @@ func (b *binder) object(t *Type, n *doc.Node) error {
 			return doc.Within(written, err)
 		}
 		if kid.Field != 0 && seen[kid.Field] {
-			return doc.Within(written, b.src.Errorf(kid, gcpcanon.ErrDuplicateKey,
+			return doc.Within(written, doc.Errorf(kid, gcpcanon.ErrDuplicateKey,
 				"%s is given in two spellings; keep one", t.fields[kid.Field-1].name))
 		}
 		seen[kid.Field] = true
@@ -107,11 +118,14 @@ func (b *binder) name(t *Type, kid *doc.Node) error {
 			return nil
 		}
 	}
+	if b.built {
+		t.mustField(kid.Key)
+	}
 	if t.kind == objectKind {
 		// Go's decoder would take "Role" for "role", and Google would not.
 		for _, f := range t.fields {
 			if spelling.Alike(kid.Key, f.name) {
-				return b.src.Errorf(kid, gcpcanon.ErrSyntax, "keys are matched exactly; write %q", f.name)
+				return doc.Errorf(kid, gcpcanon.ErrSyntax, "keys are matched exactly; write %q", f.name)
 			}
 		}
 	}
@@ -129,7 +143,7 @@ func (b *binder) member(parent *Type, kid *doc.Node) (keep bool, err error) {
 	case err != nil:
 		return false, err
 	case parent.kind == mapKind && !keep:
-		return false, b.src.Errorf(kid, gcpcanon.ErrNullEntry, `give it a value, such as "", or remove it`)
+		return false, doc.Errorf(kid, gcpcanon.ErrNullEntry, `give it a value, such as "", or remove it`)
 	case parent.kind == objectKind && b.mode == tidy:
 		return keep && (t.sentEmpty || !t.isZero(kid)), nil
 	}
@@ -138,10 +152,17 @@ func (b *binder) member(parent *Type, kid *doc.Node) (keep bool, err error) {
 
 func (b *binder) list(t *Type, n *doc.Node) error {
 	for i := range n.Kids {
-		if keep, err := b.value(t.elem, &n.Kids[i]); err != nil {
+		entry := &n.Kids[i]
+		isValue, err := b.value(t.elem, entry)
+		switch {
+		case err != nil:
 			return doc.WithinEntry(i, err)
-		} else if !keep {
-			return doc.WithinEntry(i, b.errNull(&n.Kids[i]))
+		case isValue:
+		case t.elem.kind == enumKind && entry.Kind == doc.String:
+			// A list cannot leave an entry unset, so "" is the value that means unset.
+			entry.Text = t.elem.names[0]
+		default:
+			return doc.WithinEntry(i, doc.Errorf(entry, gcpcanon.ErrNullEntry, "a list cannot hold null; remove the entry"))
 		}
 	}
 	if t.order == set && b.mode == tidy {
@@ -173,7 +194,7 @@ func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
 	bare, isText, isNumber := n.Bare, n.Kind == doc.String, n.Kind == doc.Number
 	n.Bare = false
 	if isText && n.Text == "" {
-		return false, nil // how Terraform writes a scalar that is unset
+		return false, nil // This is how Terraform writes a scalar that is unset.
 	}
 	switch t.kind {
 	case int32Kind, int64Kind:
@@ -202,7 +223,7 @@ func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
 			return true, nil
 		}
 	case durationKind:
-		if isNumber { // seconds, as Terraform has them
+		if isNumber { // Terraform has a number of seconds.
 			n.Kind, n.Text = doc.String, n.Text+"s"
 			return true, nil
 		}
@@ -220,7 +241,7 @@ func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
 func (b *binder) integer(t *Type, n *doc.Node, bare bool) error {
 	base := 10
 	if bare {
-		base = 0 // YAML reads 0444 as octal
+		base = 0 // YAML reads 0444 as octal.
 	}
 	value, err := strconv.ParseInt(n.Text, base, 64)
 	if err != nil {
@@ -233,10 +254,6 @@ func (b *binder) integer(t *Type, n *doc.Node, bare bool) error {
 	return nil
 }
 
-func (b *binder) errNull(n *doc.Node) error {
-	return b.src.Errorf(n, gcpcanon.ErrNullEntry, "a list cannot hold null; remove the entry")
-}
-
 func (b *binder) errType(n *doc.Node, want string) error {
 	got, mend := n.Kind.String(), ""
 	switch {
@@ -247,8 +264,8 @@ func (b *binder) errType(n *doc.Node, want string) error {
 		if want == "text" {
 			mend = "; put it in quotes"
 		}
-	case n.Kind == doc.Object && want == "text" && b.src.IsYAML:
+	case n.Kind == doc.Object && want == "text" && b.isYAML:
 		mend = "; remove the space after the colon, or put the value in quotes"
 	}
-	return b.src.Errorf(n, gcpcanon.ErrWrongType, "want %s, got %s%s", want, got, mend)
+	return doc.Errorf(n, gcpcanon.ErrWrongType, "want %s, got %s%s", want, got, mend)
 }

@@ -10,15 +10,33 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
-// Canonical returns the bound tree n with everything set aside that the rules
-// and settings allow. The result shares whatever did not change with n.
-func (t *Type) Canonical(n *doc.Node, s *option.Settings) *doc.Node {
+// A Canonical is a value with everything set aside that the rules and some
+// settings allow. Two values are equal exactly when their canonical forms are
+// written alike, and only canonical forms can be given to Diff and Mask.
+type Canonical struct{ Value }
+
+// Canonical returns the canonical form, which shares with v whatever did not
+// change. Nil settings are the default ones.
+func (v Value) Canonical(s *option.Settings) Canonical {
+	if s == nil {
+		s = new(option.Settings)
+	}
+	if v.node == nil {
+		return Canonical{Value{typ: v.typ}}
+	}
+	return Canonical{Value{typ: v.typ, node: v.typ.canonical(v.node, s)}}
+}
+
+// Part is [Value.Get] for a canonical form, whose parts are canonical too.
+func (c Canonical) Part(names ...string) Canonical { return Canonical{c.Get(names...)} }
+
+func (t *Type) canonical(n *doc.Node, s *option.Settings) *doc.Node {
 	return (&canonicaliser{settings: s}).value(t, n)
 }
 
-// CanonicalField is Canonical for the value of a field. It returns nil for one
+// canonicalField is canonical for the value of a field. It returns nil for one
 // that is the same as no value.
-func (t *Type) CanonicalField(n *doc.Node, s *option.Settings) *doc.Node {
+func (t *Type) canonicalField(n *doc.Node, s *option.Settings) *doc.Node {
 	if n == nil {
 		return nil
 	}
@@ -32,7 +50,7 @@ func Fingerprint(canonical []byte) string {
 }
 
 // ShortHash returns a few digits that tell values apart in a path.
-func ShortHash(n *doc.Node) string { return Fingerprint(n.JSON())[3:11] }
+func ShortHash(json []byte) string { return Fingerprint(json)[3:11] }
 
 // A canonicaliser copies on write: its methods return the very node that they
 // were given unless something in it changes.
@@ -71,7 +89,8 @@ func (c *canonicaliser) field(t *Type, n *doc.Node) *doc.Node {
 	if t.ignored || t.descriptive && c.settings.IgnoreDescriptions {
 		return nil
 	}
-	if n = c.value(t, n); t.isZero(n) || t.fallback != nil && doc.Same(n, t.fallback) {
+	n = c.value(t, n)
+	if t.isZero(n) || t.fallback != nil && doc.Same(n, t.fallback) {
 		return nil
 	}
 	return n
@@ -143,7 +162,7 @@ func (c *canonicaliser) arrange(t *Type, entries []doc.Node) []doc.Node {
 			entry = c.unite(t, rest[:size])
 		}
 		// An unknown field might be the inner set, misspelt.
-		if t.join == "" || entry.Get(t.join) != nil || t.elem.HasUnknown(&entry) {
+		if t.join == "" || entry.Get(t.join) != nil || t.elem.hasUnknown(&entry) {
 			joined = append(joined, entry)
 		}
 		rest = rest[size:]
@@ -156,7 +175,8 @@ func (c *canonicaliser) unite(t *Type, group []doc.Node) doc.Node {
 	var all []doc.Node
 	for i := range group {
 		if inner := group[i].Get(t.join); inner != nil {
-			entry, all = group[i], append(all, inner.Kids...)
+			entry = group[i]
+			all = append(all, inner.Kids...)
 		}
 	}
 	if all != nil {

@@ -6,48 +6,57 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
-// Equal reports whether two wire trees have the same canonical form.
-func (t *Type) Equal(a, b *doc.Node, opts []gcpcanon.Option) bool {
-	return doc.Same(t.contrast(a, b, option.Apply(opts)))
+// Equal reports whether two values have the same canonical form.
+func (v Value) Equal(other Value, opts []gcpcanon.Option) bool {
+	a, b := v.contrast(other, option.Apply(opts))
+	return a.Same(b.Value)
 }
 
-// Changes returns the diff of the canonical forms of two wire trees.
-func (t *Type) Changes(path string, old, new *doc.Node, opts []gcpcanon.Option) gcpcanon.Diff {
-	old, new = t.contrast(old, new, option.Apply(opts))
-	return t.Diff(path, old, new)
+// Changes returns the diff of the canonical forms of two values that stand at path.
+func (v Value) Changes(path string, new Value, opts []gcpcanon.Option) gcpcanon.Diff {
+	a, b := v.contrast(new, option.Apply(opts))
+	return a.Diff(path, b)
 }
 
-// contrast returns both canonical forms, less any field of an object that both
-// write alike, which needs no more work.
-func (t *Type) contrast(a, b *doc.Node, s *option.Settings) (restA, restB *doc.Node) {
-	if t.kind != objectKind {
-		return t.Canonical(a, s), t.Canonical(b, s)
+// contrast returns both canonical forms. It leaves out each field of an object
+// that both sides write alike, because that needs no more work.
+func (v Value) contrast(other Value, s *option.Settings) (a, b Canonical) {
+	v.typ.mustHold(other)
+	if v.typ.kind != objectKind || v.node == nil || other.node == nil {
+		return v.Canonical(s), other.Canonical(s)
 	}
-	restA, restB = new(doc.Node), new(doc.Node)
-	EachKey(a, b, func(_, kidA, kidB *doc.Node) {
+	restA, restB := v.typ.empty(), v.typ.empty()
+	EachKey(v.node, other.node, func(_, kidA, kidB *doc.Node) {
 		if doc.Same(kidA, kidB) {
 			return
 		}
 		if kidA != nil {
-			restA.Kids = append(restA.Kids, *kidA)
+			restA.node.Kids = append(restA.node.Kids, *kidA)
 		}
 		if kidB != nil {
-			restB.Kids = append(restB.Kids, *kidB)
+			restB.node.Kids = append(restB.node.Kids, *kidB)
 		}
 	})
-	return t.Canonical(restA, s), t.Canonical(restB, s)
+	return restA.Canonical(s), restB.Canonical(s)
 }
 
-// CanonicalJSON encodes the canonical form of a wire tree.
-func (m *Model) CanonicalJSON(root *doc.Node, opts []gcpcanon.Option) []byte {
-	return m.JSON(m.Canonical(root, option.Apply(opts)))
-}
-
-// ListJSON encodes wire or canonical trees as a list.
-func (m *Model) ListJSON(roots []doc.Node) []byte {
-	list := doc.ListOf(make([]doc.Node, len(roots))...)
-	for i := range roots {
-		list.Kids[i] = m.Anchored(&roots[i])
+// Unshared returns the entries of two sorted sets that only one of them has.
+func (v Value) Unshared(other Value) []Value {
+	v.typ.mustHold(other)
+	if v.Same(other) {
+		return nil
 	}
-	return list.JSON()
+	var unshared []Value
+	zip(doc.Pointers(v.node.Items()), doc.Pointers(other.node.Items()), v.typ.compareIdentity, func(a, b *doc.Node) {
+		if doc.Same(a, b) {
+			return
+		}
+		if a != nil {
+			unshared = append(unshared, v.child(a))
+		}
+		if b != nil {
+			unshared = append(unshared, other.child(b))
+		}
+	})
+	return unshared
 }

@@ -5,11 +5,12 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// Diff returns the changes between two canonical trees that stand at path. It
+// Diff returns the changes between two canonical forms that stand at path. It
 // is empty exactly when they are the same.
-func (t *Type) Diff(path string, old, new *doc.Node) gcpcanon.Diff {
+func (c Canonical) Diff(path string, new Canonical) gcpcanon.Diff {
+	c.typ.mustHold(new.Value)
 	var d differ
-	d.value(t, path, old, new)
+	d.value(c.typ, path, c.node, new.node)
 	return d.changes
 }
 
@@ -42,7 +43,8 @@ func (d *differ) value(t *Type, path string, old, new *doc.Node) {
 	default:
 		d.list(t, path, old, new)
 	}
-	// Also what makes "empty diff" mean "same", whatever a Matcher does.
+	// The values differ, so if nothing inside them was reported they are reported
+	// whole. That keeps a faulty Matcher from hiding a change.
 	if len(d.changes) == before {
 		if t != nil && t.fallback != nil && old == nil {
 			old = t.fallback
@@ -75,14 +77,15 @@ func (d *differ) list(t *Type, path string, old, new *doc.Node) {
 	}
 	for _, m := range t.matches(old, new) {
 		at := doc.Entry(path, m.Label)
-		switch entry := m.Entry(); {
-		case m.Old != nil && m.New != nil && m.Old.Kind == doc.Object:
-			d.value(t.elem, at, m.Old, m.New)
-		case t.join != "" && !t.elem.HasUnknown(entry):
+		oldEntry, newEntry := m.Old.node, m.New.node
+		switch {
+		case oldEntry != nil && newEntry != nil && oldEntry.Kind == doc.Object:
+			d.value(t.elem, at, oldEntry, newEntry)
+		case t.join != "" && !m.Entry().HasUnknown():
 			// The entry is nothing but the grants of its inner set.
-			d.value(t.At(t.join), doc.Field(at, t.join), m.Old.Get(t.join), m.New.Get(t.join))
+			d.value(t.At(t.join), doc.Field(at, t.join), oldEntry.Get(t.join), newEntry.Get(t.join))
 		default:
-			d.whole(at, m.Old, m.New)
+			d.whole(at, oldEntry, newEntry)
 		}
 	}
 }

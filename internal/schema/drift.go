@@ -4,52 +4,102 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// fill copies into desired, which it may change, the values that the server
-// chose in live because desired left them unset.
+// Fill returns the desired value v with the values that the server chose in live
+// because v left them unset.
+func (v Value) Fill(live Value) Value {
+	v.typ.mustHold(live)
+	return v.Edit(func(draft Value) { v.typ.fill(draft.node, live.node) })
+}
+
 func (t *Type) fill(desired, live *doc.Node) {
 	if t.kind == listKind {
-		// Entries correspond only where position counts, or a Matcher pairs them.
-		if t.order == sequence && len(desired.Kids) == len(live.Kids) {
-			for i := range desired.Kids {
-				t.elem.fill(&desired.Kids[i], &live.Kids[i])
-			}
-		} else if t.order == sequence && t.match != nil {
-			for _, m := range t.matches(desired, live) {
-				if m.Old != nil && m.New != nil {
-					t.elem.fill(m.Old, m.New)
-				}
-			}
-		}
+		t.pairInOrder(desired, live, t.elem.fill)
 		return
 	}
-	for i := range live.Kids {
-		liveKid := &live.Kids[i]
+	for _, liveKid := range doc.Pointers(live.Kids) {
 		if liveKid.Field == 0 {
 			continue
 		}
 		kidType, kid := t.of(liveKid), desired.Get(liveKid.Key)
-		switch unset := kid == nil || kidType.isZero(kid) && kidType.kind != boolKind; {
-		case unset && kidType.chosen != nil && kidType.chosen(liveKid):
+		// A false that was written is a choice, and no other zero is.
+		isUnset := kid == nil || kidType.isZero(kid) && kidType.kind != boolKind
+		switch {
+		case isUnset && kidType.chosen != nil && kidType.chosen(Value{typ: kidType, node: liveKid}):
 			desired.Set(liveKid.Key, liveKid.Clone())
 		case kid != nil:
 			kidType.fill(kid, liveKid)
 		case !kidType.present && (kidType.kind == objectKind || kidType.kind == mapKind):
-			var block doc.Node
-			if kidType.fill(&block, liveKid); len(block.Kids) > 0 {
+			block := doc.Node{Field: liveKid.Field}
+			kidType.fill(&block, liveKid)
+			if len(block.Kids) > 0 {
 				desired.Set(liveKid.Key, block)
 			}
 		}
 	}
 }
 
-// DropIgnored removes from n, in place, the fields that never count. It leaves
-// maps alone, since a map is written whole.
-func (t *Type) DropIgnored(n *doc.Node) {
-	if t == nil || t.kind != objectKind && t.kind != listKind {
+// pairInOrder visits the entries that correspond in two lists whose order counts:
+// by position if the lists are as long as each other, or else as a Matcher pairs them.
+func (t *Type) pairInOrder(desired, live *doc.Node, visit func(desired, live *doc.Node)) {
+	switch {
+	case t.order != sequence:
+	case len(desired.Kids) == len(live.Kids):
+		for i := range desired.Kids {
+			visit(&desired.Kids[i], &live.Kids[i])
+		}
+	case t.match != nil:
+		for _, m := range t.matches(desired, live) {
+			if m.Old.Exists() && m.New.Exists() {
+				visit(m.Old.node, m.New.node)
+			}
+		}
+	}
+}
+
+// KeepUnknown returns the desired value v with the unknown fields that only live
+// has, inside each entry of a list that both have. A list is written whole, so a
+// write that left them out would erase them. Outside a list, a mask spares them.
+func (v Value) KeepUnknown(live Value) Value {
+	v.typ.mustHold(live)
+	return v.Edit(func(draft Value) { v.typ.keepUnknown(draft.node, live.node, false) })
+}
+
+func (t *Type) keepUnknown(desired, live *doc.Node, inList bool) {
+	keepInEntry := func(desired, live *doc.Node) { t.elem.keepUnknown(desired, live, true) }
+	switch {
+	case t.kind == objectKind:
+		var kept []doc.Node
+		EachKey(desired, live, func(_, kid, liveKid *doc.Node) {
+			switch {
+			case liveKid == nil:
+			case liveKid.Field == 0 && kid == nil && inList:
+				kept = append(kept, liveKid.Clone())
+			case liveKid.Field != 0 && kid != nil:
+				t.of(liveKid).keepUnknown(kid, liveKid, inList)
+			}
+		})
+		desired.Kids = append(desired.Kids, kept...)
+	case t.kind == listKind && len(t.sortBy) > 0:
+		liveList := Value{typ: t, node: live}
+		desiredList := Value{typ: t, node: desired}
+		p := Pairing{Old: desiredList.Items(), New: liveList.Items()}
+		p.By(func(entry Value) string { return string(entry.Get(t.sortBy[0]).JSON()) })
+		for _, m := range p.matches {
+			keepInEntry(m.Old.node, m.New.node)
+		}
+	case t.kind == listKind:
+		t.pairInOrder(desired, live, keepInEntry)
+	}
+}
+
+// DropIgnored removes from a draft the fields that never count. It leaves maps
+// alone, since a map is written whole.
+func (v Value) DropIgnored() {
+	if v.typ.kind != objectKind && v.typ.kind != listKind {
 		return
 	}
-	n.DeleteFunc(func(kid *doc.Node) bool { return t.of(kid) != nil && t.of(kid).ignored })
-	for i := range n.Kids {
-		t.of(&n.Kids[i]).DropIgnored(&n.Kids[i])
-	}
+	v.DeleteFunc(func(item Value) bool {
+		item.DropIgnored()
+		return item.typ.ignored
+	})
 }

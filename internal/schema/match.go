@@ -7,9 +7,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// A Match is an entry of a list that was added, removed or edited.
+// A Match is an entry of a list that was added, removed or edited. The side that
+// lacks the entry holds the zero Value.
 type Match struct {
-	Old, New *doc.Node
+	Old, New Value
 	// Label addresses the entry in a path. It may use only what both sides
 	// share, so that swapping them reverses the diff.
 	Label string
@@ -21,83 +22,100 @@ type Matcher func(*Pairing) []Match
 
 // A Pairing holds the entries of two lists that are yet to be matched.
 type Pairing struct {
-	Old, New       []*doc.Node
-	AllOld, AllNew []doc.Node // the whole lists
+	Old, New       []Value
+	AllOld, AllNew []Value // These are the whole lists.
 	matches        []Match
 }
 
-// matches returns the entries that differ between two canonical lists.
+// Matches returns the entries that differ between two lists, paired as a diff
+// pairs them.
+func (c Canonical) Matches(new Canonical) []Match { return c.typ.matches(c.node, new.node) }
+
 func (t *Type) matches(old, new *doc.Node) []Match {
-	p := &Pairing{AllOld: old.Items(), AllNew: new.Items()}
-	p.Old, p.New = doc.Pointers(p.AllOld), doc.Pointers(p.AllNew)
+	oldList, newList := Value{typ: t, node: old}, Value{typ: t, node: new}
+	p := &Pairing{AllOld: oldList.Items(), AllNew: newList.Items()}
 	if t.order == sequence {
+		p.Old, p.New = slices.Clone(p.AllOld), slices.Clone(p.AllNew)
 		return t.match(p)
 	}
-	olds, news := p.Old, p.New
-	p.Old, p.New = nil, nil
-	zip(olds, news, t.compareIdentity, func(a, b *doc.Node) {
+	zip(doc.Pointers(old.Items()), doc.Pointers(new.Items()), t.compareIdentity, func(a, b *doc.Node) {
 		switch {
 		case b == nil:
-			p.Old = append(p.Old, a)
+			p.Old = append(p.Old, oldList.child(a))
 		case a == nil:
-			p.New = append(p.New, b)
+			p.New = append(p.New, newList.child(b))
 		case !doc.Same(a, b):
-			p.matches = append(p.matches, Match{Old: a, New: b})
+			p.matches = append(p.matches, Match{Old: oldList.child(a), New: newList.child(b)})
 		}
 	})
 	if t.match != nil {
 		return t.match(p)
 	}
 	if len(t.sortBy) > 0 {
-		p.By(t.label)
+		p.By(t.sortLabel)
 	}
-	return p.Matches(func(m Match) string { return t.label(m.Entry()) })
+	return p.Matches(func(m Match) string { return t.sortLabel(m.Entry()) })
 }
 
-// label addresses a list entry by the first field that it is sorted by.
-func (t *Type) label(entry *doc.Node) string {
-	if len(t.sortBy) == 0 || entry.Str(t.sortBy[0]) == "" {
+// sortLabel addresses a list entry by the first field that it is sorted by.
+func (t *Type) sortLabel(entry Value) string {
+	if len(t.sortBy) == 0 || entry.node.Str(t.sortBy[0]) == "" {
 		return ""
 	}
-	return doc.Quote(entry.Str(t.sortBy[0]))
+	return doc.Quote(entry.node.Str(t.sortBy[0]))
+}
+
+// Label addresses one entry of the list, as a diff that adds it would.
+func (t *Type) Label(entry Value) string {
+	if t.match != nil {
+		if matches := t.match(&Pairing{New: []Value{entry}}); len(matches) == 1 {
+			return matches[0].Label
+		}
+	}
+	return t.sortLabel(entry)
 }
 
 // By pairs the entries whose key no other entry of their side has. An entry
-// whose key is "" sits out.
-func (p *Pairing) By(key func(*doc.Node) string) {
+// whose key is "" is not paired.
+func (p *Pairing) By(key func(Value) string) {
 	if len(p.Old) == 0 || len(p.New) == 0 {
 		return
 	}
-	unique := func(entries []*doc.Node) (keys []string, byKey map[string]*doc.Node) {
-		byKey = make(map[string]*doc.Node, len(entries))
-		for _, entry := range entries {
-			k := key(entry)
-			if _, taken := byKey[k]; taken || k == "" {
-				entry = nil
-			}
-			keys, byKey[k] = append(keys, k), entry
-		}
-		return keys, byKey
-	}
-	keys, olds := unique(p.Old)
-	_, news := unique(p.New)
+	keys, olds := uniqueByKey(p.Old, key)
+	_, news := uniqueByKey(p.New, key)
 	var pairs []Match
 	for _, k := range keys {
-		if olds[k] != nil && news[k] != nil {
+		if olds[k].Exists() && news[k].Exists() {
 			pairs = append(pairs, Match{Old: olds[k], New: news[k]})
 		}
 	}
 	p.Take(pairs)
 }
 
+// uniqueByKey returns the key of each entry, and the entries that are alone in
+// having theirs.
+func uniqueByKey(entries []Value, key func(Value) string) (keys []string, byKey map[string]Value) {
+	byKey = make(map[string]Value, len(entries))
+	for _, entry := range entries {
+		k := key(entry)
+		if _, taken := byKey[k]; taken || k == "" {
+			entry = Value{}
+		}
+		keys = append(keys, k)
+		byKey[k] = entry
+	}
+	return keys, byKey
+}
+
 // Take records pairs of entries, which then leave Old and New.
 func (p *Pairing) Take(pairs []Match) {
-	taken := make(map[*doc.Node]bool, 2*len(pairs))
+	takenOld, takenNew := make(map[Value]bool, len(pairs)), make(map[Value]bool, len(pairs))
 	for _, pair := range pairs {
-		taken[pair.Old], taken[pair.New] = true, true
+		takenOld[pair.Old] = true
+		takenNew[pair.New] = true
 	}
-	p.Old = slices.DeleteFunc(p.Old, func(n *doc.Node) bool { return taken[n] })
-	p.New = slices.DeleteFunc(p.New, func(n *doc.Node) bool { return taken[n] })
+	p.Old = slices.DeleteFunc(p.Old, func(entry Value) bool { return takenOld[entry] })
+	p.New = slices.DeleteFunc(p.New, func(entry Value) bool { return takenNew[entry] })
 	p.matches = append(p.matches, pairs...)
 }
 
@@ -120,49 +138,31 @@ func (p *Pairing) Matches(label func(Match) string) []Match {
 	return matches
 }
 
-// Entry returns the entry of either side.
-func (m Match) Entry() *doc.Node { return either(m.Old, m.New) }
-
-// Shared returns the text at keys if no side of the match has another.
-func (m Match) Shared(keys ...string) string {
-	if m.Old != nil && m.New != nil && m.Old.Str(keys...) != m.New.Str(keys...) {
-		return ""
-	}
-	return m.Entry().Str(keys...)
-}
-
-// Label addresses one entry of the list, as a diff that adds it would.
-func (t *Type) Label(entry *doc.Node) string {
-	if t.match != nil {
-		if matches := t.match(&Pairing{New: []*doc.Node{entry}}); len(matches) == 1 {
-			return matches[0].Label
-		}
-	}
-	return t.label(entry)
-}
-
-// Unshared returns the entries of two sorted sets that only one of them has.
-func (t *Type) Unshared(a, b *doc.Node) []*doc.Node {
-	if doc.Same(a, b) {
-		return nil
-	}
-	var unshared []*doc.Node
-	zip(doc.Pointers(a.Items()), doc.Pointers(b.Items()), t.compareIdentity, func(a, b *doc.Node) {
-		if !doc.Same(a, b) {
-			unshared = append(unshared, a, b)
-		}
-	})
-	return slices.DeleteFunc(unshared, func(n *doc.Node) bool { return n == nil })
-}
-
 // Reordered reports whether the pairs so far stand in another order in the new
 // list than in the old.
 func (p *Pairing) Reordered() bool {
-	partner, isPaired := map[*doc.Node]*doc.Node{}, map[*doc.Node]bool{}
+	partner, isPaired := map[Value]Value{}, map[Value]bool{}
 	for _, m := range p.matches {
-		partner[m.Old], isPaired[m.New] = m.New, true
+		partner[m.Old] = m.New
+		isPaired[m.New] = true
 	}
-	news := slices.DeleteFunc(doc.Pointers(p.AllNew), func(n *doc.Node) bool { return !isPaired[n] })
-	olds := slices.DeleteFunc(doc.Pointers(p.AllOld), func(n *doc.Node) bool { return partner[n] == nil })
-	return !slices.EqualFunc(olds, news, func(old, new *doc.Node) bool { return partner[old] == new })
+	news := slices.DeleteFunc(slices.Clone(p.AllNew), func(entry Value) bool { return !isPaired[entry] })
+	olds := slices.DeleteFunc(slices.Clone(p.AllOld), func(entry Value) bool { return !partner[entry].Exists() })
+	return !slices.EqualFunc(olds, news, func(old, new Value) bool { return partner[old] == new })
+}
+
+// Entry returns the entry of either side.
+func (m Match) Entry() Value {
+	if m.Old.Exists() {
+		return m.Old
+	}
+	return m.New
+}
+
+// Shared returns the text at a path if no side of the match has another.
+func (m Match) Shared(names ...string) string {
+	if m.Old.Exists() && m.New.Exists() && m.Old.Str(names...) != m.New.Str(names...) {
+		return ""
+	}
+	return m.Entry().Str(names...)
 }

@@ -10,94 +10,115 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
+// A Place is a value with its address, for a report. The zero Place is text that
+// was given on its own, outside any document.
+type Place struct {
+	Value
+	Path string
+	line int32 // For an absent value, this is the line of the nearest one around it.
+}
+
+// At returns the value as the place that has this path.
+func (v Value) At(path string) Place { return Place{}.moveTo(v, path) }
+
+func (p Place) moveTo(v Value, path string) Place {
+	moved := Place{Value: v, Path: path, line: p.line}
+	if v.node != nil && v.node.Line != 0 {
+		moved.line = v.node.Line
+	}
+	return moved
+}
+
+// Field is [Value.Get] for a place.
+func (p Place) Field(names ...string) Place {
+	for _, name := range names {
+		p = p.moveTo(p.Get(name), doc.Field(p.Path, name))
+	}
+	return p
+}
+
+// Find is [Value.Find] for a place.
+func (p Place) Find(names ...string) Place {
+	for _, name := range names {
+		p = p.moveTo(p.Value.Find(name), doc.Field(p.Path, name))
+	}
+	return p
+}
+
+// Entries is [Value.Items] for a place. An entry of a list has the path that a
+// diff would give it, which for a set of texts is the path of the set.
+func (p Place) Entries(names ...string) []Place {
+	p = p.Field(names...)
+	items := p.Items()
+	entries := make([]Place, len(items))
+	for i, item := range items {
+		entries[i] = p.entry(item)
+	}
+	return entries
+}
+
+func (p Place) entry(item Value) Place {
+	if p.typ.kind == listKind {
+		return p.Labelled(item, p.typ.Label(item))
+	}
+	return p.moveTo(item, doc.Field(p.Path, item.Key()))
+}
+
+// Labelled returns the place of an entry of this list, under a label of the
+// caller's choice.
+func (p Place) Labelled(entry Value, label string) Place {
+	return p.moveTo(entry, doc.Entry(p.Path, label))
+}
+
 // A Report collects the findings of a check.
 type Report struct{ findings []gcpcanon.Finding }
 
 // Error adds a finding of error severity.
-func (r *Report) Error(code gcpcanon.Code, path, format string, args ...any) {
-	r.findings = append(r.findings, gcpcanon.Finding{Code: code, Severity: gcpcanon.SeverityError, Path: path, Message: fmt.Sprintf(format, args...)})
+func (r *Report) Error(code gcpcanon.Code, at Place, format string, args ...any) {
+	r.Add(gcpcanon.SeverityError, code, at, fmt.Sprintf(format, args...))
 }
 
 // Warn adds a finding of warning severity.
-func (r *Report) Warn(code gcpcanon.Code, path, format string, args ...any) {
-	r.findings = append(r.findings, gcpcanon.Finding{Code: code, Severity: gcpcanon.SeverityWarning, Path: path, Message: fmt.Sprintf(format, args...)})
+func (r *Report) Warn(code gcpcanon.Code, at Place, format string, args ...any) {
+	r.Add(gcpcanon.SeverityWarning, code, at, fmt.Sprintf(format, args...))
 }
 
-// Findings returns each finding once, errors first.
+// Add adds a finding.
+func (r *Report) Add(severity gcpcanon.Severity, code gcpcanon.Code, at Place, message string) {
+	r.findings = append(r.findings, gcpcanon.Finding{Code: code, Severity: severity, Path: at.Path, Message: message, Line: int(at.line)})
+}
+
+// Findings returns the findings, errors first. Of several that differ only in
+// their lines, it keeps the one that was added first.
 func (r *Report) Findings() []gcpcanon.Finding {
 	seen := make(map[gcpcanon.Finding]bool, len(r.findings))
-	findings := slices.DeleteFunc(r.findings, func(f gcpcanon.Finding) bool {
-		repeated := seen[f]
-		seen[f] = true
-		return repeated
-	})
+	var findings []gcpcanon.Finding
+	for _, finding := range r.findings {
+		key := finding
+		key.Line = 0
+		if !seen[key] {
+			seen[key] = true
+			findings = append(findings, finding)
+		}
+	}
 	slices.SortStableFunc(findings, func(a, b gcpcanon.Finding) int {
 		return strings.Compare(string(a.Severity), string(b.Severity))
 	})
 	return findings
 }
 
-// Unknown reports the fields and enum values in n that t does not know. One
+// Unknown reports the fields and enum values that the shape does not know. One
 // that is nearly a known name is an error; any other may just be new.
-func (r *Report) Unknown(t *Type, path string, n *doc.Node) {
-	t.eachUnknown(path, n, func(path string, parent *Type, n *doc.Node) {
-		code, what, typed, names := gcpcanon.CodeUnknownField, "field", n.Key, parent.FieldNames()
-		if parent.kind == enumKind {
-			code, what, typed, names = gcpcanon.CodeUnknownValue, "value", n.Text, parent.names
+func (r *Report) Unknown(within Place) {
+	(*Evaluated)(nil).eachSkipped(within, func(at Place, holder *Type) {
+		code, what, typed, names := gcpcanon.CodeUnknownField, "field", at.node.Key, holder.FieldNames()
+		if at.typ.kind == enumKind {
+			code, what, typed, names = gcpcanon.CodeUnknownValue, "value", at.node.Text, at.typ.names
 		}
 		if likely := spelling.Nearest(typed, names); likely != "" {
-			r.Error(code, path, "unknown %s %s; did you mean %q?", what, doc.Quote(typed), likely)
+			r.Error(code, at, "unknown %s %s; did you mean %q?", what, doc.Quote(typed), likely)
 		} else {
-			r.Warn(code, path, "unknown %s %s is kept and compared as it is; remove it unless the API has gained it", what, doc.Quote(typed))
+			r.Warn(code, at, "unknown %s %s is kept and compared as it is; remove it unless the API has gained it", what, doc.Quote(typed))
 		}
 	})
-}
-
-// HasUnknown reports whether n holds a field or enum value that t does not
-// know, at any depth.
-func (t *Type) HasUnknown(n *doc.Node) bool {
-	if t.kind == enumKind {
-		return !slices.Contains(t.names, n.Text)
-	}
-	if t.ignored || t.kind < objectKind {
-		return false
-	}
-	for i := range n.Kids {
-		if kidType := t.of(&n.Kids[i]); kidType == nil || kidType.HasUnknown(&n.Kids[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// Unknowns returns each unknown field and enum value.
-func (t *Type) Unknowns(path string, n *doc.Node) []Unknown {
-	var found []Unknown
-	t.eachUnknown(path, n, func(path string, _ *Type, n *doc.Node) { found = append(found, Unknown{path, n}) })
-	return found
-}
-
-// An Unknown is a field or enum value that the schema does not know.
-type Unknown struct {
-	Path  string
-	Value *doc.Node
-}
-
-func (t *Type) eachUnknown(path string, n *doc.Node, visit func(path string, parent *Type, n *doc.Node)) {
-	if n == nil || !t.HasUnknown(n) {
-		return
-	}
-	if t.kind == enumKind {
-		visit(path, t, n)
-	}
-	for _, kid := range doc.Pointers(n.Kids) {
-		switch kidType := t.of(kid); {
-		case kidType == nil:
-			visit(doc.Field(path, kid.Key), t, kid)
-		case t.kind == listKind:
-			kidType.eachUnknown(doc.Entry(path, t.Label(kid)), kid, visit)
-		default:
-			kidType.eachUnknown(doc.Field(path, kid.Key), kid, visit)
-		}
-	}
 }

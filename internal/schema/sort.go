@@ -26,7 +26,8 @@ func (t *Type) compareIdentity(a, b *doc.Node) int {
 	return doc.Compare(a, b)
 }
 
-// wireOrder returns compareIdentity made total, with no steps to spare.
+// wireOrder returns the order of a set in the wire form. It is compareIdentity with
+// its ties broken, and a shortcut for texts, which are most of all entries.
 func (t *Type) wireOrder() func(a, b *doc.Node) int {
 	switch {
 	case t.elem.kind == textKind:
@@ -44,36 +45,54 @@ func (t *Type) wireOrder() func(a, b *doc.Node) int {
 
 func compareKeys(a, b *doc.Node) int { return strings.Compare(a.Key, b.Key) }
 
+// fewNodes is how many nodes may be out of place for binary insertion to be
+// faster than a general sort.
+const fewNodes = 160
+
 // sortNodes sorts nodes stably. It sorts their indexes and then moves each node
 // once, because nodes are large and hold pointers.
 func sortNodes(nodes []doc.Node, compare func(a, b *doc.Node) int) {
-	if ascending(nodes, compare, 0) {
+	sorted := min(1, len(nodes))
+	for sorted < len(nodes) && compare(&nodes[sorted-1], &nodes[sorted]) <= 0 {
+		sorted++
+	}
+	if sorted == len(nodes) {
 		return
 	}
-	var few [160]int32
-	order := few[:0]
-	if len(nodes) <= len(few) {
-		// Comparing is the cost here, and binary insertion compares least.
-		for i := range nodes {
-			low, high := 0, i
-			for low < high {
-				if middle := (low + high) / 2; compare(&nodes[order[middle]], &nodes[i]) <= 0 {
-					low = middle + 1
-				} else {
-					high = middle
-				}
-			}
-			order = append(order, 0)
-			copy(order[low+1:], order[low:])
-			order[low] = int32(i)
-		}
+	var few [fewNodes]int32
+	order := slices.Grow(few[:0], len(nodes))[:len(nodes)]
+	for i := range order {
+		order[i] = int32(i)
+	}
+	if len(nodes)-sorted <= fewNodes {
+		insertEach(nodes, order, sorted, compare)
 	} else {
-		order = make([]int32, len(nodes))
-		for i := range order {
-			order[i] = int32(i)
-		}
 		slices.SortFunc(order, func(i, j int32) int { return cmp.Or(compare(&nodes[i], &nodes[j]), int(i-j)) })
 	}
+	permute(nodes, order)
+}
+
+// insertEach sorts the indexes that follow a sorted start into it. Comparing is
+// the cost of a sort here, and binary insertion compares least.
+func insertEach(nodes []doc.Node, order []int32, sorted int, compare func(a, b *doc.Node) int) {
+	for i := sorted; i < len(nodes); i++ {
+		low, high := 0, i
+		for low < high {
+			middle := (low + high) / 2
+			if compare(&nodes[order[middle]], &nodes[i]) <= 0 {
+				low = middle + 1
+			} else {
+				high = middle
+			}
+		}
+		copy(order[low+1:i+1], order[low:i])
+		order[low] = int32(i)
+	}
+}
+
+// permute moves the node at order[i] to i, one cycle at a time. It marks an index
+// as done by making it point to itself.
+func permute(nodes []doc.Node, order []int32) {
 	for start := range order {
 		if int(order[start]) == start {
 			continue
@@ -81,10 +100,12 @@ func sortNodes(nodes []doc.Node, compare func(a, b *doc.Node) int) {
 		first, at := nodes[start], start
 		for int(order[at]) != start {
 			from := int(order[at])
-			nodes[at], order[at] = nodes[from], int32(at)
+			nodes[at] = nodes[from]
+			order[at] = int32(at)
 			at = from
 		}
-		nodes[at], order[at] = first, int32(at)
+		nodes[at] = first
+		order[at] = int32(at)
 	}
 }
 

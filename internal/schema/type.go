@@ -1,10 +1,17 @@
 // Package schema is the engine that every model shares. A model describes its
-// documents as a tree of types and a table of rules; from those this package
-// binds, canonicalises, diffs, aligns and checks them.
+// documents with a shape, which is a tree of types, and a table of rules. From
+// those, this package binds, canonicalises, compares, aligns and checks them.
+//
+// Three Go types tell how far a tree has come. A doc.Node is raw: it is what the
+// reader made of some text. A [Value] is bound: it fits its shape, and asking it
+// for a field that the shape lacks panics. A [Canonical] is a Value from which
+// everything that does not count has been set aside.
 package schema
 
 import (
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +20,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
+// A kind is what sort of value a type holds. The containers come last.
 type kind uint8
 
 const (
@@ -29,14 +37,21 @@ const (
 	listKind
 )
 
+func (k kind) String() string {
+	return [...]string{"any", "text", "int32", "int64", "float", "bool", "enum", "duration", "object", "map", "list"}[k]
+}
+
 // A Type is the shape of a value at one place in a document, with the rules
 // that apply there.
 type Type struct {
 	kind     kind
-	fields   []field  // of an object, or the keys of a map that have rules; sorted
-	elem     *Type    // of a list or map
-	names    []string // of an enum; the first means unset
-	numbered bool     // an enum's names stand in the order of their numbers
+	fields   []field  // An object has its fields here, sorted, and a map the keys that have rules.
+	elem     *Type    // A list or map has the type of its entries here.
+	names    []string // An enum has its values here. The first means unset.
+	numbered bool     // The names of the enum stand in the order of their numbers.
+	// origin is the declared type of which this one is a ruled copy. Values of two
+	// types with one origin can take each other's place.
+	origin *Type
 	traits
 }
 
@@ -45,28 +60,31 @@ type field struct {
 	typ         *Type
 }
 
-// traits are what the rules have said about a type.
+// traits are what the rules have said about a type. The effects in rule.go
+// explain them.
 type traits struct {
+	verbatim    bool
 	ignored     bool
 	descriptive bool
 	present     bool
 	sentEmpty   bool
 	fallback    *doc.Node
 	key         func(string, *option.Settings) string
-	chosen      func(live *doc.Node) bool
+	keyName     string
+	chosen      func(live Value) bool
 	order       order
 	sortBy      []string
 	join        string
 	match       Matcher
 }
 
-// order says what the order of a list's entries means.
+// An order says what the order of a list's entries means.
 type order uint8
 
 const (
-	sequence order = iota // it counts
-	set                   // neither it nor repeats count
-	keyed                 // it counts only among entries with one key
+	sequence order = iota // The order counts.
+	set                   // Neither the order nor a repeat counts.
+	keyed                 // The order counts only among entries with the same key.
 )
 
 // The scalar types, and Any for a value whose inside is kept as it is.
@@ -78,14 +96,14 @@ var (
 	Float    = &Type{kind: floatKind}
 	Bool     = &Type{kind: boolKind}
 	Duration = &Type{kind: durationKind}
-	Texts    = List(Text)
+	Texts    = &Type{kind: listKind, elem: Text}
 	TextMap  = &Type{kind: mapKind, elem: Text}
 )
 
 // Enum returns an enum whose names are given in the order of their numbers.
 func Enum(names ...string) *Type { return &Type{kind: enumKind, names: names, numbered: true} }
 
-// NamedEnum returns an enum whose numbers are not known, bar the first.
+// NamedEnum returns an enum of which only the first name has a known number.
 func NamedEnum(names ...string) *Type { return &Type{kind: enumKind, names: names} }
 
 // List returns a list, whose order counts until a rule says otherwise.
@@ -101,18 +119,29 @@ func Object(groups ...Fields) *Type {
 	for _, group := range groups {
 		for names, typ := range group {
 			for name := range strings.FieldsSeq(names) {
+				if byName[name] != nil {
+					slip("the field %q is declared twice", name)
+				}
 				byName[name] = typ
 			}
 		}
 	}
 	t := &Type{kind: objectKind}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		t.fields = append(t.fields, field{name, snakeCase(name), byName[name]})
+		t.addField(name, byName[name])
 	}
 	return t
 }
 
-func snakeCase(name string) string {
+func (t *Type) addField(name string, typ *Type) {
+	if len(t.fields) == math.MaxUint8 {
+		slip("a node cannot number more than %d fields", math.MaxUint8)
+	}
+	t.fields = append(t.fields, field{name: name, snake: SnakeCase(name), typ: typ})
+}
+
+// SnakeCase returns a field's name as Terraform and protocol buffers spell it.
+func SnakeCase(name string) string {
 	var snake strings.Builder
 	for _, r := range name {
 		if unicode.IsUpper(r) {
@@ -123,22 +152,61 @@ func snakeCase(name string) string {
 	return snake.String()
 }
 
-// At returns the type at a path of field names, or nil. It steps through lists.
+// Verbatim returns the type with a wire form that keeps the order of lists and
+// explicit zeros. It is for APIs in which either would deploy a new revision.
+func (t *Type) Verbatim() *Type {
+	kept := t.copy()
+	kept.each(nil, func(_ []string, t *Type) { t.verbatim = true })
+	return kept
+}
+
+// slip reports a mistake in this module's own code. No input can cause one, so
+// the first test that runs the code finds it.
+func slip(format string, args ...any) { panic("gcpcanon: " + fmt.Sprintf(format, args...)) }
+
+// At returns the type at a path of field names. It steps through lists, and
+// panics if the shape lacks a field.
 func (t *Type) At(names ...string) *Type {
 	for _, name := range names {
-		if t.kind == listKind {
-			t = t.elem
-		}
-		i := t.index(name)
-		if i < 0 {
-			return nil
-		}
-		t = t.fields[i].typ
+		t = t.entryType().mustField(name)
 	}
 	return t
 }
 
-// Elem returns the type of a list's entries.
+// Lookup returns the type of a field whose name comes from outside the code, or
+// nil. It steps through a list.
+func (t *Type) Lookup(name string) *Type {
+	t = t.entryType()
+	if i := t.index(name); i >= 0 {
+		return t.fields[i].typ
+	}
+	return nil
+}
+
+// entryType returns the type of a list's entries, or t itself if it is no list.
+func (t *Type) entryType() *Type {
+	if t.kind == listKind {
+		return t.elem
+	}
+	return t
+}
+
+// mustField returns the type of an object's field. A map takes any key, and so
+// does Any.
+func (t *Type) mustField(name string) *Type {
+	if i := t.index(name); i >= 0 {
+		return t.fields[i].typ
+	}
+	if t.kind == anyKind {
+		return Any
+	}
+	if t.kind != mapKind {
+		slip("the shape has no field %q in its %s with the fields %q", name, t.kind, t.FieldNames())
+	}
+	return t.elem
+}
+
+// Elem returns the type of the entries of a list or map, or nil.
 func (t *Type) Elem() *Type { return t.elem }
 
 // FieldNames returns the names of an object's fields.
@@ -170,9 +238,19 @@ func (t *Type) of(kid *doc.Node) *Type {
 	return t.elem
 }
 
-// copy returns a tree in which no type stands at two places.
+// declared returns the type as a shape declares it, before any rule.
+func (t *Type) declared() *Type {
+	if t.origin != nil {
+		return t.origin
+	}
+	return t
+}
+
+// copy returns a tree in which no type stands at two places, so that a rule for
+// one place does not reach another.
 func (t *Type) copy() *Type {
 	c := *t
+	c.origin = t.declared()
 	if t.elem != nil {
 		c.elem = t.elem.copy()
 	}
@@ -181,6 +259,18 @@ func (t *Type) copy() *Type {
 		c.fields[i].typ = c.fields[i].typ.copy()
 	}
 	return &c
+}
+
+// each visits t and every type below it, the deepest first. The entries of a list
+// or map have the same path as the list or map.
+func (t *Type) each(path []string, visit func(path []string, t *Type)) {
+	if t.elem != nil {
+		t.elem.each(path, visit)
+	}
+	for _, f := range t.fields {
+		f.typ.each(append(slices.Clip(path), f.name), visit)
+	}
+	visit(path, t)
 }
 
 // isZero reports whether n says no more than its absence would.

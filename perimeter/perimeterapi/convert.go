@@ -19,7 +19,7 @@ import (
 
 // FromAPI converts a perimeter from Google's type.
 func FromAPI(p *acm.ServicePerimeter) (perimeter.Perimeter, error) {
-	return apiconv.From(p, perimeter.Parse)
+	return apiconv.From[perimeter.Perimeter](p)
 }
 
 // ToAPI converts a perimeter to Google's type.
@@ -29,7 +29,7 @@ func ToAPI(p perimeter.Perimeter) (*acm.ServicePerimeter, error) {
 
 // IngressFromAPI converts an ingress rule from Google's type.
 func IngressFromAPI(rule *acm.IngressPolicy) (perimeter.IngressRule, error) {
-	return apiconv.From(rule, parseRule[perimeter.IngressRule])
+	return apiconv.From[perimeter.IngressRule](rule)
 }
 
 // IngressToAPI converts an ingress rule to Google's type.
@@ -39,21 +39,12 @@ func IngressToAPI(rule perimeter.IngressRule) (*acm.IngressPolicy, error) {
 
 // EgressFromAPI converts an egress rule from Google's type.
 func EgressFromAPI(rule *acm.EgressPolicy) (perimeter.EgressRule, error) {
-	return apiconv.From(rule, parseRule[perimeter.EgressRule])
+	return apiconv.From[perimeter.EgressRule](rule)
 }
 
 // EgressToAPI converts an egress rule to Google's type.
 func EgressToAPI(rule perimeter.EgressRule) (*acm.EgressPolicy, error) {
 	return apiconv.To[acm.EgressPolicy](rule)
-}
-
-// parseRule reads the JSON of one struct, which is one rule.
-func parseRule[R perimeter.RuleType](data []byte) (none R, _ error) {
-	rules, err := perimeter.ParseRules[R](data)
-	if err != nil {
-		return none, err
-	}
-	return rules.Slice()[0], nil
 }
 
 // PatchToAPI returns the body of a patch for Google's own client, with
@@ -68,7 +59,7 @@ func PatchToAPI(patch gcpcanon.Patch) (*acm.ServicePerimeter, error) {
 // nested blocks so that a plan shows only the real change. With a nil prior it
 // returns a copy of live.
 func Align(prior, live *acm.ServicePerimeter) (*acm.ServicePerimeter, error) {
-	return apiconv.Align(prior, live, perimeter.Parse, "etag")
+	return apiconv.Align[perimeter.Perimeter](prior, live, "etag")
 }
 
 // AlignIngress is [Align] for ingress rules. For one rule, pass lists of one.
@@ -83,7 +74,7 @@ func AlignEgress(prior, live []*acm.EgressPolicy) ([]*acm.EgressPolicy, error) {
 
 func alignRules[R perimeter.RuleType, T any](prior, live []*T) ([]*T, error) {
 	prior, live = append([]*T{}, prior...), append([]*T{}, live...) // nil would encode as null
-	aligned, err := apiconv.Align(&prior, &live, perimeter.ParseRules[R])
+	aligned, err := apiconv.Align[perimeter.Rules[R]](&prior, &live)
 	if err != nil {
 		return nil, err
 	}

@@ -74,27 +74,25 @@ func Discovery(t *testing.T, api, name string, shape *schema.Type) {
 		}
 		for field, child := range p.Properties {
 			if shape != nil && shape != schema.Any {
-				walk(path+"."+field, child, shape.At(field))
+				walk(path+"."+field, child, shape.Lookup(field))
 			}
 		}
 	}
 	walk(name, &property{Ref: name}, shape)
 }
 
-// Rules fails the test if a rule names a field that no shape has, or if the
-// section of docs/equivalence.md is not the table. While testutil.Updating, it
-// writes that section.
-func Rules(t *testing.T, section string, rules []schema.Rule, shapes ...*schema.Type) {
+// Rules fails the test if the section of docs/equivalence.md is not the table of
+// rules. While testutil.Updating, it writes that section.
+func Rules(t *testing.T, section string, rules []schema.Rule) {
 	t.Helper()
 	code := func(names string) string { return "`" + strings.Join(strings.Fields(names), "`, `") + "`" }
 	table := "| In | Fields | Rule | Reason |\n|---|---|---|---|\n"
 	for _, rule := range rules {
-		for name := range strings.FieldsSeq(rule.Fields) {
-			if !slices.ContainsFunc(shapes, func(shape *schema.Type) bool { return rule.Reaches(shape, name) }) {
-				t.Errorf("the rule for %s in %q applies nowhere", name, rule.In)
-			}
+		where := code(cmp.Or(rule.In, "."))
+		if rule.For != "" {
+			where += " of " + strings.Join(strings.Fields(rule.For), ", ")
 		}
-		table += fmt.Sprintf("| %s | %s | %s | %s |\n", code(cmp.Or(rule.In, ".")), code(rule.Fields), rule.Is.Name, rule.Why)
+		table += fmt.Sprintf("| %s | %s | %s | %s |\n", where, code(rule.Fields), rule.Is.Name, rule.Why)
 	}
 	file := filepath.Join(moduleDir(t, "github.com/gcpcanon/gcpcanon"), "docs", "equivalence.md")
 	start, end := "<!-- rules: "+section+" -->\n", "<!-- end -->"

@@ -1,0 +1,119 @@
+// Package binder lets the packages above the models turn a tree into a model,
+// with no JSON in between.
+//
+// A model's fields are hidden, and Go gives another package no way to set them
+// but through exported API, which would have to name internal types and stay for
+// good. So each model's package registers its binder here as it is initialised,
+// and nothing is written after that.
+package binder
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// A Binder makes models of the type M from trees.
+type Binder[M any] struct {
+	// Kind is the kind of document that it takes.
+	Kind *detect.Kind
+	// Models returns the shape of each API version of that kind.
+	Models func() []*schema.Model
+	// Bind turns a file into a model, and changes the file's trees as it does so.
+	Bind func(file doc.File) (M, error)
+	// Align is as [schema.Model.Align]. It is nil for a model that keeps nothing
+	// of a prior document once anything has changed.
+	Align func(live M, prior doc.File) (*doc.Node, error)
+}
+
+var (
+	binders = map[reflect.Type]any{}
+	models  = map[*detect.Kind]func() []*schema.Model{}
+)
+
+// Register records a binder, and returns it. Call it only to initialise a
+// variable of the model's package.
+func Register[M any](b Binder[M]) Binder[M] {
+	binders[reflect.TypeFor[M]()] = b
+	models[b.Kind] = b.Models
+	return b
+}
+
+// For returns the binder of a model's type. Naming the type imports its package,
+// which has then registered it.
+func For[M any]() Binder[M] {
+	b, isRegistered := binders[reflect.TypeFor[M]()].(Binder[M])
+	if !isRegistered {
+		panic("gcpcanon: no binder is registered for " + reflect.TypeFor[M]().String())
+	}
+	return b
+}
+
+// Models returns the shapes of a kind whose package is imported.
+func Models(kind *detect.Kind) []*schema.Model { return models[kind]() }
+
+// Parse reads text into a model.
+func (b Binder[M]) Parse(data []byte) (M, error) {
+	file, err := doc.Read(data)
+	if err != nil {
+		var none M
+		return none, err
+	}
+	return b.Bind(file)
+}
+
+// Unmarshal is every model's UnmarshalJSON. It leaves the model alone on an
+// error, and for null as encoding/json expects.
+func (b Binder[M]) Unmarshal(model *M, data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	parsed, err := b.Parse(data)
+	if err != nil {
+		return err
+	}
+	*model = parsed
+	return nil
+}
+
+// A Prior is a document that a model is to be aligned with.
+type Prior[M any] struct {
+	Model M
+	text  []byte
+	file  doc.File
+}
+
+// ReadPrior reads a document once, both as a model and as it is written.
+func (b Binder[M]) ReadPrior(text []byte) (Prior[M], error) {
+	file, err := doc.Read(text)
+	if err != nil {
+		return Prior[M]{}, err
+	}
+	model, err := b.Bind(file.Clone())
+	return Prior[M]{Model: model, text: text, file: file}, err
+}
+
+// AlignWith returns the prior text, byte for byte, if live is equal to it, and
+// otherwise live as compact JSON that keeps as much of it as it can.
+func (b Binder[M]) AlignWith(live M, prior Prior[M]) ([]byte, error) {
+	aligned, err := b.Align(live, prior.file)
+	switch {
+	case err != nil:
+		return nil, err
+	case aligned == nil:
+		return slices.Clone(prior.text), nil
+	}
+	return aligned.JSON(), nil
+}
+
+// AlignText is every model's Align.
+func (b Binder[M]) AlignText(live M, text []byte) ([]byte, error) {
+	prior, err := b.ReadPrior(text)
+	if err != nil {
+		return nil, err
+	}
+	return b.AlignWith(live, prior)
+}

@@ -1,0 +1,110 @@
+package detect
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// Guess returns the kind of the first document in a file.
+func Guess(file doc.File) (*Kind, error) {
+	root := &file.Roots[0]
+	if kind := sniff(root); kind != nil {
+		return kind, nil
+	}
+	if root.Kind == doc.List && len(root.Kids) == 1 {
+		root = &root.Kids[0]
+	}
+	if err := apiError(root); err != nil {
+		return nil, err
+	}
+	if root.Kind == doc.Object && !IAM.isForeign(root) {
+		// This is what is left of a policy that grants nothing.
+		rest := root.Without("etag", "version", "kind", "resourceId", "bindings", "auditConfigs", "audit_configs")
+		if len(rest.Kids) == 0 {
+			return IAM, nil
+		}
+	}
+	if isBarePerimeter(root) {
+		return Perimeter, nil
+	}
+	if isAsset(root) || IAM.isForeign(root) {
+		return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "this is %s", describeOther(root))
+	}
+	return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "nothing in %s marks what kind of document it is", describe(root))
+}
+
+// isBarePerimeter reports whether the object has a short name and a title, and
+// nothing that a perimeter without a configuration would lack.
+func isBarePerimeter(n *doc.Node) bool {
+	if n.Kind != doc.Object || Find(n, "name") == nil || Find(n, "title") == nil || Perimeter.isForeign(n) {
+		return false
+	}
+	rest := n.Without("name", "title", "description", "etag", "status", "spec")
+	return len(rest.Kids) == 0
+}
+
+// sniff returns the kind that n is marked as, or that it wraps, or nil.
+func sniff(n *doc.Node) *Kind {
+	if n.Kind == doc.List {
+		return sniffList(n)
+	}
+	if i := slices.IndexFunc(kinds, func(k *Kind) bool { return k.marks(n) }); i >= 0 {
+		return kinds[i]
+	}
+	if lookalikeOf(n) != "" {
+		return nil
+	}
+	for _, kind := range kinds {
+		for _, path := range kind.envelopes {
+			inner := Find(n, path)
+			if inner == nil || inner.Kind != doc.Object && inner.Kind != doc.List {
+				continue
+			}
+			isTyped := slices.Contains(kind.AssetTypes, textAt(n, "assetType"))
+			if path != assetData || isTyped || kind.holdsAssetData(n) && kind.marks(inner) {
+				return kind
+			}
+		}
+	}
+	return nil
+}
+
+func sniffList(list *doc.Node) *Kind {
+	for i := range list.Kids {
+		if kind := sniff(&list.Kids[i]); kind != nil {
+			return kind
+		}
+	}
+	if i := slices.IndexFunc(kinds, func(k *Kind) bool { return k.isBareList(list) }); i >= 0 {
+		return kinds[i]
+	}
+	return nil
+}
+
+func describe(n *doc.Node) string {
+	if n.Kind == doc.String {
+		return "the text " + doc.Quote(n.Text)
+	}
+	return n.Kind.String()
+}
+
+// describeOther names a resource of no kind of ours by what it says of itself.
+func describeOther(n *doc.Node) string {
+	if noun := lookalikeOf(n); noun != "" {
+		return noun
+	}
+	if assetType := textAt(n, "assetType"); assetType != "" {
+		return "an asset of type " + doc.Quote(assetType) + " with other content"
+	}
+	for _, key := range []string{"apiVersion", "kind", "@type", "name"} {
+		if text := textAt(n, key); text != "" {
+			if kind := textAt(n, "kind"); key == "apiVersion" && kind != "" {
+				return "another resource, of kind " + doc.Quote(kind) + " in " + doc.Quote(text)
+			}
+			return "another resource, whose " + key + " is " + doc.Quote(text)
+		}
+	}
+	return "another resource"
+}

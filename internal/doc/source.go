@@ -1,0 +1,125 @@
+package doc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"strings"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// chunkSize is how much text is read at a time. The strings of a tree are slices
+// of these chunks, so a string that outlives its document keeps only one of them
+// in memory.
+const chunkSize = 4096
+
+const whitespace = " \t\r\n"
+
+// A source is text that is read piece by piece. It holds on to the part that its
+// user has not yet released, and addresses it by offsets from the start.
+type source struct {
+	input   io.Reader
+	scratch []byte
+	size    int // This is the length of the input, if that is known.
+
+	window   string // the text from offset base on, as far as it has been read
+	base     int64
+	released int64 // the text before this offset is no longer needed
+	handed   int64 // Read has handed out the text before this offset
+	limit    int64 // no text is wanted beyond this offset
+	err      error // why the input ended
+}
+
+// newSource returns the input as UTF-8. A byte order mark names its encoding.
+func newSource(input io.Reader, scratchSize int) *source {
+	return &source{
+		input:   transform.NewReader(input, xunicode.BOMOverride(transform.Nop)),
+		scratch: make([]byte, scratchSize),
+		limit:   math.MaxInt64,
+	}
+}
+
+// sourceOf is newSource for a text that is all in memory.
+func sourceOf(data []byte) *source {
+	// One spare byte lets the first read of a small text also see its end.
+	s := newSource(bytes.NewReader(data), min(len(data)+1, chunkSize))
+	s.size = len(data)
+	return s
+}
+
+func (s *source) end() int64 { return s.base + int64(len(s.window)) }
+
+// from returns the text from an offset on, as far as it has been read.
+func (s *source) from(offset int64) string { return s.window[offset-s.base:] }
+
+// fill reads more text, and reports whether there was any. It at least doubles the
+// text that is held, which keeps the copying linear when one value is very long.
+func (s *source) fill() bool { return s.fillBy(max(len(s.scratch), len(s.from(s.released)))) }
+
+// fillBy is fill for a given number of bytes.
+func (s *source) fillBy(size int) bool {
+	if s.err == nil && s.end() > s.limit {
+		s.err = errTooLarge()
+	}
+	if s.err != nil {
+		return false
+	}
+	kept := s.from(s.released)
+	var window strings.Builder
+	window.Grow(len(kept) + size)
+	window.WriteString(kept)
+	for size > 0 && s.err == nil {
+		var n int
+		n, s.err = s.input.Read(s.scratch[:min(size, len(s.scratch))])
+		window.Write(s.scratch[:n])
+		size -= n
+	}
+	if window.Len() == len(kept) {
+		return false
+	}
+	s.window = window.String()
+	s.base = s.released
+	return true
+}
+
+// failure returns the error that cut the input short, or nil.
+func (s *source) failure() error {
+	if errors.Is(s.err, io.EOF) {
+		return nil
+	}
+	return s.err
+}
+
+// Read hands the text to a decoder.
+func (s *source) Read(p []byte) (int, error) {
+	if s.handed == s.end() && !s.fill() {
+		return 0, s.err
+	}
+	n := copy(p, s.from(s.handed))
+	s.handed += int64(n)
+	return n, nil
+}
+
+// past returns the text that follows the run of these characters at an offset.
+// It is empty only at the end of the input.
+func (s *source) past(offset int64, characters string) string {
+	for {
+		rest := strings.TrimLeft(s.from(offset), characters)
+		offset = s.end()
+		if rest != "" || !s.fill() {
+			return rest
+		}
+	}
+}
+
+// detached returns a slice of the window that is safe to keep. The window is
+// larger than a few chunks only while it holds a very long value.
+func (s *source) detached(slice string) string {
+	if len(s.window) > 4*chunkSize {
+		return strings.Clone(slice)
+	}
+	return slice
+}

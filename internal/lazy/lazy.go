@@ -1,0 +1,13 @@
+// Package lazy puts off work that most programs never need, so that importing the
+// library costs little at start-up.
+package lazy
+
+import (
+	"regexp"
+	"sync"
+)
+
+// Regexp returns a function that compiles the pattern when it is first called.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}

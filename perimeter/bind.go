@@ -1,0 +1,83 @@
+package perimeter
+
+import (
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+var (
+	perimeterBinder = binder.Register(binder.Binder[Perimeter]{
+		Kind:   detect.Perimeter,
+		Models: only(model),
+		Bind:   bindPerimeter,
+		Align:  func(live Perimeter, prior doc.File) (*doc.Node, error) { return model().Align(live.value(), prior) },
+	})
+	listBinder   = binder.Register(binder.Binder[List]{Kind: detect.Perimeter, Models: only(model), Bind: bindList, Align: List.align})
+	configBinder = binder.Register(binder.Binder[Config]{Kind: detect.Config, Models: only(configModel), Bind: bindConfig})
+)
+
+func init() {
+	registerRules[IngressRule](ingress)
+	registerRules[EgressRule](egress)
+}
+
+func only(model func() *schema.Model) func() []*schema.Model {
+	return func() []*schema.Model { return []*schema.Model{model()} }
+}
+
+// registerRules registers the binders of one rule and of a set of them.
+func registerRules[R RuleType](s *side) {
+	binder.Register(binder.Binder[R]{
+		Kind:   s.kind,
+		Models: only(s.model),
+		Bind: func(file doc.File) (R, error) {
+			value, err := s.model().BindOne(file)
+			return ruleOf[R](value), err
+		},
+	})
+	binder.Register(binder.Binder[Rules[R]]{
+		Kind:   s.kind,
+		Models: only(s.model),
+		Bind: func(file doc.File) (Rules[R], error) {
+			values, err := s.model().BindAll(file)
+			return Rules[R]{s.listType().ListOf(values).Tree()}, err
+		},
+		Align: func(live Rules[R], prior doc.File) (*doc.Node, error) { return s.model().Align(live.value(), prior) },
+	})
+}
+
+func bindPerimeter(file doc.File) (Perimeter, error) {
+	value, err := model().BindOne(file)
+	return Perimeter{tree: value.Tree()}, err
+}
+
+func bindConfig(file doc.File) (Config, error) {
+	value, err := configModel().BindOne(file)
+	return Config{value.Tree()}, err
+}
+
+func bindList(file doc.File) (List, error) {
+	documents, err := detect.Perimeter.All(file)
+	if err != nil {
+		return nil, err
+	}
+	list := make(List, len(documents))
+	seen := map[string]bool{}
+	for i, d := range documents {
+		value, err := model().Bind(d)
+		if err != nil {
+			return nil, err
+		}
+		list[i] = Perimeter{tree: value.Tree(), wasListed: d.InList}
+		name := list[i].Name()
+		if seen[name] {
+			repeated := doc.Errorf(value.Raw(), gcpcanon.ErrDuplicateKey, "a second perimeter is named %s; keep one", doc.Quote(name))
+			return nil, doc.WithinEntry(i, doc.Within("name", repeated))
+		}
+		seen[name] = true
+	}
+	return list, nil
+}
