@@ -88,10 +88,12 @@ func (s *search) answer(f *Formula) Answer {
 	}
 	// A request that lacks an attribute is shown only if nothing else will do.
 	for _, allPresent := range []bool{true, false} {
-		if first, ok := s.findInstance(g, f, allPresent); ok {
-			all := survey{search: s, formula: f, allPresent: allPresent, found: []instance{first}}
-			all.explore(g, nil)
-			return Answer{Examples: describe(all.found), Doubt: all.doubt(g)}
+		found, isCutShort := s.survey(g, f, allPresent)
+		if len(found) > 0 && isCutShort {
+			return Answer{Examples: describe(found), Doubt: "there may be more cases than are shown"}
+		}
+		if len(found) > 0 {
+			return Answer{Examples: describe(found), Doubt: s.unshownCause(g)}
 		}
 	}
 	if cause := opaqueCause(claims); cause != "" {
@@ -118,8 +120,7 @@ func (s *search) unbuiltCause(claims []*claim) string {
 	attribute := "the request"
 	for _, c := range claims {
 		v := c.test.variable
-		about := slices.DeleteFunc(slices.Clone(claims), func(other *claim) bool { return other.test.variable.attribute != v.attribute })
-		if _, ok := s.valueFor(about); ok {
+		if _, ok := s.valueFor(claimsAbout(v.attribute, claims)); ok {
 			continue
 		}
 		attribute = v.attribute

@@ -3,7 +3,6 @@ package condition
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gcpcanon/gcpcanon/internal/proof"
@@ -139,63 +138,4 @@ func freshText(tests []*test) string {
 		r++
 	}
 	return string(r)
-}
-
-// usualTexts holds, for each attribute, values that a real request could have.
-// They serve as examples when any value but the named ones will do.
-var usualTexts = map[string][]string{
-	ResourceName:        {"projects/example-project", "projects/_/buckets/example-bucket", "folders/123456789012"},
-	ResourceType:        {"storage.googleapis.com/Bucket", "compute.googleapis.com/Instance", "cloudresourcemanager.googleapis.com/Project", "bigquery.googleapis.com/Dataset"},
-	ResourceService:     {"storage.googleapis.com", "compute.googleapis.com", "cloudresourcemanager.googleapis.com", "bigquery.googleapis.com"},
-	Host:                {"app.example.com", "app.example.org"},
-	Path:                {"/index.html", "/"},
-	DestinationIP:       {"10.0.0.1", "192.168.0.1"},
-	PrincipalType:       {"iam.googleapis.com/WorkspaceIdentity", "iam.googleapis.com/ServiceAccount", "iam.googleapis.com/WorkforcePoolIdentity", "iam.googleapis.com/WorkloadPoolIdentity"},
-	PrincipalSubject:    {"someone@example.com", "someone@example.org"},
-	LoadBalancingScheme: {"EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"},
-}
-
-// readableTexts returns believable values with the prefix and the suffix.
-func readableTexts(v variable, prefix, suffix string) []string {
-	var texts []string
-	if v.part == wholePart {
-		for _, usual := range usualTexts[v.attribute] {
-			if strings.HasPrefix(usual, prefix) && strings.HasSuffix(usual, suffix) {
-				texts = append(texts, usual)
-			}
-		}
-		prefix = usualBeginning(v.attribute, prefix, suffix)
-	}
-	middle := "example"
-	if v.attribute == DestinationIP {
-		middle = strings.Repeat("1.", max(0, 3-strings.Count(prefix+suffix, "."))) + "1"
-	}
-	// An affix such as "projects/p/secrets/db" is a believable value as it stands.
-	if whole := prefix + suffix; (prefix == "" || suffix == "") && isWholeName(whole) {
-		texts = append(texts, whole)
-	}
-	return append(texts, prefix+middle+suffix, prefix+"other"+suffix)
-}
-
-// usualBeginning returns the prefix, or one that suits the attribute if there is
-// none.
-func usualBeginning(attribute, prefix, suffix string) string {
-	switch {
-	case prefix != "":
-		return prefix
-	case attribute == Path:
-		return "/"
-	case attribute == ResourceName && strings.HasPrefix(suffix, "/"):
-		return "projects/"
-	case attribute == ResourceName && !strings.HasPrefix(suffix, "projects/"):
-		return "projects/_/buckets/example-bucket/objects/"
-	}
-	return ""
-}
-
-// isWholeName reports whether the text has a separator, but none at its end, and
-// none but a slash at its beginning.
-func isWholeName(text string) bool {
-	const separators = "/.-_@:="
-	return strings.ContainsAny(text, "/.") && strings.TrimRight(text, separators) == text && strings.TrimLeft(text, separators[1:]) == text
 }

@@ -8,58 +8,38 @@ import (
 // An instance is a request that meets a goal, whatever its other attributes are.
 type instance struct {
 	request Request
-	// claims holds, by attribute, the claims that the values were chosen to meet.
-	claims map[string][]*claim
-}
-
-// mostAttempts bounds how often one search tries to build a request from values
-// that turn out not to go together.
-const mostAttempts = 32
-
-// findInstance looks for a request that meets g, and that evaluating f confirms.
-// With allPresent, it lacks no attribute but those that have a default.
-func (s *search) findInstance(g *goal, f *Formula, allPresent bool) (found instance, ok bool) {
-	s.reset(true)
-	for i, v := range s.variables {
-		if allPresent && v.part == wholePart && !strings.HasPrefix(v.attribute, APIPrefix) {
-			s.possible[i] = s.claimGoal(newTest(v, present).test, mayBeTrue, false).claim.values
-		}
-	}
-	attempts := 0
-	s.solve(joinGoals(true, g, s.axioms), func() bool {
-		attempts++
-		found, ok = s.build(s.reasons(g, nil))
-		ok = ok && f.outcomes(found.request) == mayBeTrue
-		return ok || attempts == mostAttempts
-	})
-	return found, ok
+	// claims holds the claims that the values were chosen to meet.
+	claims []*claim
 }
 
 // build returns a request for which the claims hold.
 func (s *search) build(claims []*claim) (instance, bool) {
-	built := instance{Request{Values: map[string]Value{}}, map[string][]*claim{}}
-	var attributes []string
+	values := map[string]Value{}
 	for _, c := range claims {
 		attribute := c.test.variable.attribute
-		attributes = append(attributes, attribute)
-		built.claims[attribute] = append(built.claims[attribute], c)
-	}
-	values := built.request.Values
-	for _, attribute := range withoutRepeats(attributes) {
-		value, ok := s.valueFor(built.claims[attribute])
+		if _, chosen := values[attribute]; chosen {
+			continue
+		}
+		s.budget.Spend(len(claims))
+		value, ok := s.valueFor(claimsAbout(attribute, claims))
 		if !ok {
 			return instance{}, false
 		}
 		values[attribute] = value
 	}
 	// Only a request that creates a forwarding rule has a scheme.
-	if creation, ok := values[ForwardingRule]; ok && creation.scalar != yes && built.claims[LoadBalancingScheme] != nil {
+	if creation, ok := values[ForwardingRule]; ok && creation.scalar != yes && values[LoadBalancingScheme].sort != noSort {
 		values[LoadBalancingScheme] = Value{}
 	}
-	if built.claims[ResourceType] != nil && built.claims[ResourceService] != nil {
-		return built, s.matchTypeAndService(built)
+	if !s.matchTypeAndService(values, claims) {
+		return instance{}, false
 	}
-	return built, true
+	if values[ResourceType].sort != noSort && values[ResourceName].sort != noSort {
+		if name := Text(usualName(values[ResourceType].scalar.text)); fits(claimsAbout(ResourceName, claims), name) {
+			values[ResourceName] = name
+		}
+	}
+	return instance{Request{Values: values}, claims}, true
 }
 
 // valuesOf returns the values of v's domain, but for missing, that meet the claims
@@ -104,11 +84,6 @@ func (s *search) valueFor(claims []*claim) (Value, bool) {
 	return Value{}, fits(claims, Value{})
 }
 
-// usualItems holds an item for the lists whose items have a known form.
-var usualItems = map[string]string{
-	APIPrefix + "iam.googleapis.com/modifiedGrantsByRole": "roles/owner",
-}
-
 // collectionFor returns a list or map with the entries that the claims need.
 func (s *search) collectionFor(whole variable, claims []*claim) Value {
 	byVariable := map[variable][]*claim{}
@@ -125,7 +100,7 @@ func (s *search) collectionFor(whole variable, claims []*claim) Value {
 		case v.part == otherEntries && mayBeAbsent:
 			isLimited = len(about) > 0
 		case v.part == otherEntries:
-			value.entries[s.unnamedKey(whole)] = s.unnamedValue(whole)
+			value.entries[s.unnamedKey(whole)] = s.valuesOf(v, about)[0].text
 		case !mayBeAbsent:
 			value.entries[v.entry] = s.valuesOf(v, about)[0].text
 		case len(about) == 0:
@@ -155,19 +130,11 @@ func (s *search) unnamedKey(whole variable) string {
 	return key
 }
 
-func (s *search) unnamedValue(whole variable) string {
-	if whole.sort == listSort {
-		return ""
-	}
-	return "example"
-}
-
 // matchTypeAndService chooses the type and the service again, so that they go
 // together. It reports whether it could.
-func (s *search) matchTypeAndService(built instance) bool {
-	values := built.request.Values
-	typeClaims, serviceClaims := built.claims[ResourceType], built.claims[ResourceService]
-	if values[ResourceType].sort == noSort {
+func (s *search) matchTypeAndService(values map[string]Value, claims []*claim) bool {
+	typeClaims, serviceClaims := claimsAbout(ResourceType, claims), claimsAbout(ResourceService, claims)
+	if values[ResourceType].sort == noSort || serviceClaims == nil {
 		return true
 	}
 	var types []string

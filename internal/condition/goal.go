@@ -8,8 +8,6 @@ type goal struct {
 	all   bool
 	parts []*goal
 	claim *claim
-	// unchanged marks a condition that both sides of a comparison have.
-	unchanged bool
 }
 
 // A claim says that a test has an outcome or, if negated, that it has another.
@@ -21,9 +19,22 @@ type claim struct {
 	values   proof.Set // The values of its domain for which the claim holds.
 	// presentValues is values without the missing one.
 	presentValues proof.Set
+	// unchanged marks a claim from a condition that both sides of a comparison have.
+	unchanged bool
 }
 
 func (c *claim) holds(x scalar) bool { return (c.test.on(x) == c.outcome) != c.negated }
+
+// claimsAbout returns the claims about an attribute, or a part of it.
+func claimsAbout(attribute string, claims []*claim) []*claim {
+	var about []*claim
+	for _, c := range claims {
+		if v := c.test.variable; v.attribute == attribute && !v.isOpaque() {
+			about = append(about, c)
+		}
+	}
+	return about
+}
 
 // fits reports whether claims about one attribute all hold for a value of it.
 func fits(claims []*claim, attribute Value) bool {
@@ -70,7 +81,9 @@ func (s *search) goalOf(f *Formula, negated bool) *goal {
 	}
 	if f.isLeaf() {
 		g := s.hasOutcome(f.logic(), outcomeOf(f.kind != isFalse), negated)
-		g.unchanged = s.unchanged[f]
+		if s.unchanged[f] {
+			g.eachClaim(func(c *claim) { c.unchanged = true })
+		}
 		return g
 	}
 	parts := make([]*goal, len(f.parts))

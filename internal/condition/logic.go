@@ -76,7 +76,7 @@ func (v variable) valueSort() sort {
 	switch {
 	case v.part == clockPart:
 		return intSort
-	case v.part == entryPart:
+	case v.part == entryPart || v.part == otherEntries:
 		return textSort
 	}
 	return v.sort

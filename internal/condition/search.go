@@ -1,10 +1,6 @@
 package condition
 
-import (
-	"slices"
-
-	"github.com/gcpcanon/gcpcanon/internal/proof"
-)
+import "github.com/gcpcanon/gcpcanon/internal/proof"
 
 // A search looks for values of the variables of one question that meet a goal.
 type search struct {
@@ -18,7 +14,8 @@ type search struct {
 	// entries lists, for a list or map, the variables of its entries.
 	entries map[variable][]variable
 	// axioms says how the variables of every real request are related.
-	axioms    *goal
+	axioms *goal
+	// unchanged holds the conditions that both sides of a comparison have.
 	unchanged map[*Formula]bool
 
 	// possible holds the values that each variable can still have.
@@ -97,13 +94,10 @@ func (s *search) mayBeMet(g *goal) (claims []*claim, possible bool) {
 	s.reset(false)
 	possible = s.solve(joinGoals(true, g, s.axioms), func() bool {
 		claims = s.reasons(g, nil)
-		aboutTime := slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.test.variable.whole() != timeVariable })
-		return !s.isNoTime(aboutTime)
+		return !s.isNoTime(claimsAbout(Time, claims))
 	})
 	return claims, possible
 }
-
-var timeVariable = variable{attribute: Time, sort: timeSort}
 
 func (s *search) reset(forExample bool) {
 	s.budget.Spend(len(s.domains))

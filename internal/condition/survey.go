@@ -1,82 +1,94 @@
 package condition
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-// mostInstances bounds the requests that are shown for one question.
-const mostInstances = 100
+const (
+	// mostInstances bounds the requests that are shown for one question.
+	mostInstances = 100
+	// mostAttempts bounds how often one search tries to build a request from claims
+	// that turn out not to go together.
+	mostAttempts = 64
+)
 
-// A survey collects a request for each way of meeting a goal: each operand of an
-// ||, and each item of a list. A reviewer then sees every name that was added, and
-// not only the first.
-type survey struct {
-	*search
-	formula    *Formula
-	allPresent bool
-	found      []instance
-	isCutShort bool
-}
-
-// explore looks at the alternatives inside g. The context is what else must be
-// met for g to matter.
-func (s *survey) explore(g *goal, context []*goal) {
-	if g.unchanged {
-		return
-	}
-	if !g.all {
-		for _, way := range s.ways(g) {
-			if s.show(joinGoals(true, append(slices.Clone(context), way)...)) {
-				s.explore(way, context)
+// survey returns requests that between them show every way of meeting g, so that a
+// reviewer sees each name that was added and not only the first. Each stands for
+// all the requests that meet its claims, and the next is sought outside those. With
+// allPresent, they lack no attribute but those that have a default.
+func (s *search) survey(g *goal, f *Formula, allPresent bool) (found []instance, isCutShort bool) {
+	wanted := []*goal{g, s.axioms}
+	for {
+		s.reset(true)
+		if allPresent {
+			s.requirePresence()
+		}
+		var next *instance
+		attempts := 0
+		s.solve(joinGoals(true, wanted...), func() bool {
+			attempts++
+			// An example is reported only if evaluating the formula confirms it.
+			if built, ok := s.build(s.narrowLists(s.reasons(g, nil))); ok && f.outcomes(built.request) == mayBeTrue {
+				next = &built
 			}
+			return next != nil || attempts == mostAttempts
+		})
+		if next == nil {
+			return found, attempts == mostAttempts || s.budget.Exhausted()
 		}
-		return
+		if len(found) == mostInstances {
+			return found, true
+		}
+		found = append(found, *next)
+		wanted = append(wanted, s.outside(next.claims))
 	}
-	for i, part := range g.parts {
-		if s.budget.Spend(len(context) + len(g.parts)) {
-			s.explore(part, slices.Concat(context, g.parts[:i], g.parts[i+1:]))
+}
+
+func (s *search) requirePresence() {
+	for i, v := range s.variables {
+		if v.part == wholePart && !strings.HasPrefix(v.attribute, APIPrefix) {
+			s.possible[i] = s.claimGoal(newTest(v, present).test, mayBeTrue, false).claim.values
 		}
 	}
 }
 
-// ways returns the alternatives of a goal that is not a conjunction.
-func (s *survey) ways(g *goal) []*goal {
-	c := g.claim
-	if c == nil {
-		return g.parts
-	}
-	var ways []*goal
-	for _, constant := range c.test.constants {
-		if len(c.test.constants) > 1 && c.holds(constant) && s.budget.Spend(len(s.domains[c.variable])) {
-			ways = append(ways, s.claimGoal(newTest(c.test.variable, oneOf, constant).test, mayBeTrue, false))
+// narrowLists replaces each claim that a value is in a list by the claim that it is
+// one item, so that every item gets an example of its own.
+func (s *search) narrowLists(claims []*claim) []*claim {
+	for i, c := range claims {
+		v := c.test.variable
+		if len(c.test.constants) < 2 || !c.affirms() || v.part != wholePart && v.part != entryPart {
+			continue
+		}
+		if item := s.possible[c.variable].And(c.presentValues).First(); item >= 0 {
+			claims[i] = s.claimGoal(newTest(v, oneOf, s.domains[c.variable][item]).test, mayBeTrue, false).claim
+			claims[i].unchanged = c.unchanged
 		}
 	}
-	return ways
+	return claims
 }
 
-// show sees to it that some request found meets g, and reports whether one does.
-func (s *survey) show(g *goal) bool {
-	if s.isCutShort || s.budget.Exhausted() {
-		return false
+// outside returns the goal that one of the claims fails. It leaves out those from
+// conditions that did not change: the many ways to miss them are no news.
+func (s *search) outside(claims []*claim) *goal {
+	var opposites []*goal
+	for _, c := range claims {
+		if !c.unchanged {
+			opposites = append(opposites, s.opposite(c))
+		}
 	}
-	if slices.ContainsFunc(s.found, func(found instance) bool { return s.isMetBy(g, found.request) }) {
-		return true
-	}
-	found, ok := s.findInstance(g, s.formula, s.allPresent)
-	if !ok {
-		return false
-	}
-	if len(s.found) == mostInstances {
-		s.isCutShort = true
-		return false
-	}
-	s.found = append(s.found, found)
-	return true
+	return joinGoals(false, opposites...)
 }
 
-// doubt says why the requests found may not show all the ways of meeting g.
-func (s *survey) doubt(g *goal) string {
-	if s.isCutShort || s.budget.Exhausted() {
-		return "there may be more cases than are shown"
-	}
+func (s *search) opposite(c *claim) *goal {
+	s.budget.Spend(len(s.domains[c.variable]))
+	return s.claimGoal(c.test, c.outcome, !c.negated)
+}
+
+// unshownCause names an opaque part that may let further requests meet g, if there
+// is one.
+func (s *search) unshownCause(g *goal) string {
 	if !slices.ContainsFunc(s.variables, variable.isOpaque) {
 		return ""
 	}
@@ -93,31 +105,11 @@ func (s *search) notSurely(g *goal) *goal {
 		if c.test.variable.isOpaque() {
 			return constantGoal(true)
 		}
-		return s.claimGoal(c.test, c.outcome, !c.negated)
+		return s.opposite(c)
 	}
 	parts := make([]*goal, len(g.parts))
 	for i, part := range g.parts {
 		parts[i] = s.notSurely(part)
 	}
 	return joinGoals(!g.all, parts...)
-}
-
-// isMetBy reports whether the attributes that the request gives meet g.
-func (s *search) isMetBy(g *goal, request Request) bool {
-	s.budget.Spend(1)
-	if c := g.claim; c != nil {
-		v := c.test.variable
-		attribute, known := request.lookUp(v)
-		if v.part == otherEntries {
-			_, hasOther := attribute.entries[s.unnamedKey(v.whole())]
-			return known && c.holds(scalar{missing: !hasOther})
-		}
-		return known && c.holds(v.of(attribute))
-	}
-	for _, part := range g.parts {
-		if s.isMetBy(part, request) != g.all {
-			return !g.all
-		}
-	}
-	return g.all
 }
