@@ -1,10 +1,6 @@
 package condition
 
-import (
-	"slices"
-
-	"github.com/gcpcanon/gcpcanon/internal/proof"
-)
+import "github.com/gcpcanon/gcpcanon/internal/proof"
 
 // An Answer says which requests meet a formula. With neither an example nor a
 // doubt, it is a proof that none does. Answers are shared: do not change one.
@@ -16,11 +12,22 @@ type Answer struct {
 	Doubt string
 }
 
+// moreCases is the doubt of an answer whose examples may not show every request.
+const moreCases = "there may be more cases than are shown"
+
 // Never reports whether it is proved that no request meets the formula.
 func (a Answer) Never() bool { return len(a.Examples) == 0 && a.Doubt == "" }
 
 // Find returns the requests that meet f.
 func (p *Prover) Find(f *Formula) Answer { return p.Gain(p.Any(), f) }
+
+// Never reports whether it is proved that no request meets f. It is quicker than
+// Find, since it builds no example.
+func (p *Prover) Never(f *Formula) bool {
+	p.budget.Begin()
+	s := newSearch(p.budget, Request{}, f)
+	return s != nil && s.provesImpossible(s.goalOf(f, false))
+}
 
 // Gain returns the requests that meet new and do not meet old.
 func (p *Prover) Gain(old, new *Formula) Answer {
@@ -45,7 +52,15 @@ func (p *Prover) gain(old, new *Formula) Answer {
 	for _, way := range old.alternatives(nil) {
 		isOld[way] = true
 	}
-	added := slices.DeleteFunc(new.alternatives(nil), func(way *Formula) bool { return isOld[way] })
+	var added []*Formula
+	unchanged := map[*Formula]bool{}
+	for _, way := range new.alternatives(nil) {
+		if isOld[way] {
+			unchanged[way] = true
+		} else {
+			added = append(added, way)
+		}
+	}
 	p.budget.Spend(len(isOld) + len(added))
 	if len(added) == 0 {
 		return Answer{}
@@ -55,7 +70,7 @@ func (p *Prover) gain(old, new *Formula) Answer {
 	if s == nil {
 		return Answer{Doubt: proof.OverBudget}
 	}
-	s.unchanged = sharedLeaves(p.budget, old, new)
+	s.unchanged = unchanged
 	return s.answer(f)
 }
 
@@ -68,13 +83,6 @@ func (f *Formula) alternatives(list []*Formula) []*Formula {
 		list = part.alternatives(list)
 	}
 	return list
-}
-
-func sharedLeaves(budget *proof.Budget, old, new *Formula) map[*Formula]bool {
-	isOld, shared := map[*Formula]bool{}, map[*Formula]bool{}
-	old.eachLeaf(budget, func(leaf *Formula) { isOld[leaf] = true })
-	new.eachLeaf(budget, func(leaf *Formula) { shared[leaf] = isOld[leaf] })
-	return shared
 }
 
 func (s *search) answer(f *Formula) Answer {
@@ -90,10 +98,10 @@ func (s *search) answer(f *Formula) Answer {
 	for _, allPresent := range []bool{true, false} {
 		found, isCutShort := s.survey(g, f, allPresent)
 		if len(found) > 0 && isCutShort {
-			return Answer{Examples: describe(found), Doubt: "there may be more cases than are shown"}
+			return Answer{Examples: s.describe(found), Doubt: moreCases}
 		}
 		if len(found) > 0 {
-			return Answer{Examples: describe(found), Doubt: s.unshownCause(g)}
+			return Answer{Examples: s.describe(found), Doubt: s.unshownCause(g)}
 		}
 	}
 	if cause := opaqueCause(claims); cause != "" {

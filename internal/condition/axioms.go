@@ -27,7 +27,9 @@ type rule func(text string, isWhole bool) *logic
 // implications applies a rule to each text that the question compares v with.
 func (s *search) implications(v variable, rule rule) []*logic {
 	i, isAsked := s.index[v]
-	if !isAsked {
+	// What follows from a given attribute is computed from it. An axiom could only
+	// contradict the rest of the request, and then it would prove anything.
+	if _, isGiven := s.known.lookUp(v); !isAsked || isGiven {
 		return nil
 	}
 	var implications []*logic

@@ -24,22 +24,37 @@ type Example struct {
 
 // A choice is one value of an attribute, with the words for it.
 type choice struct {
-	text, words string
-	missing     bool
+	text    string
+	missing bool
+	// words is empty if the value was chosen only to miss an unchanged condition.
+	words string
+	// missesUnchanged says that the value must also miss an unchanged condition.
+	missesUnchanged bool
+}
+
+func (s *search) choiceOf(attribute string, found instance) choice {
+	value := found.request.Values[attribute]
+	all := claimsAbout(attribute, found.claims)
+	changed := changedClaims(all)
+	c := choice{text: Format(attribute, value), missing: value.sort == noSort, missesUnchanged: len(changed) < len(all)}
+	if len(changed) > 0 {
+		c.words = inWords(value) + s.likeValues(value, changed)
+	}
+	return c
 }
 
 // A group holds, by attribute, choices of which every combination meets a goal.
 type group map[string][]choice
 
 // describe groups the requests and puts them in words.
-func describe(instances []instance) []Example {
+func (s *search) describe(instances []instance) []Example {
 	var groups []group
 	attributes := map[string]bool{}
 	for _, found := range instances {
 		g := group{}
-		for attribute, value := range found.request.Values {
+		for attribute := range found.request.Values {
 			attributes[attribute] = true
-			g[attribute] = []choice{{Format(attribute, value), inWords(value) + likeValues(value, claimsAbout(attribute, found.claims)), value.sort == noSort}}
+			g[attribute] = []choice{s.choiceOf(attribute, found)}
 		}
 		isRepeat := slices.ContainsFunc(groups, func(other group) bool { return maps.EqualFunc(g, other, slices.Equal) })
 		if !isRepeat {
@@ -72,7 +87,9 @@ func mergeAlong(attribute string, groups []group) []group {
 
 func (g group) differsOnlyIn(attribute string, other group) bool {
 	// An extent has no way to list a missing value.
-	hasValue := func(g group) bool { return g[attribute] != nil && !g[attribute][0].missing }
+	hasValue := func(g group) bool {
+		return g[attribute] != nil && !g[attribute][0].missing && g[attribute][0].words != ""
+	}
 	if len(g) != len(other) || !hasValue(g) || !hasValue(other) {
 		return false
 	}
@@ -86,15 +103,20 @@ func (g group) differsOnlyIn(attribute string, other group) bool {
 
 func (g group) example() Example {
 	example := Example{Request: map[string]string{}}
-	conjunction := " when "
+	conjunction, exception := " when ", ""
 	for _, attribute := range slices.Sorted(maps.Keys(g)) {
 		var texts, words []string
 		for _, c := range g[attribute] {
 			texts = append(texts, c.text)
 			words = append(words, c.words)
+			if c.missesUnchanged {
+				exception = ", unless an unchanged condition is met"
+			}
 		}
-		example.When += conjunction + proof.Plain(attribute) + " is " + strings.Join(words, " or ")
-		conjunction = " and "
+		if words[0] != "" {
+			example.When += conjunction + proof.Plain(attribute) + " is " + strings.Join(withoutRepeats(words), " or ")
+			conjunction = " and "
+		}
 		if !g[attribute][0].missing {
 			example.Request[attribute] = texts[0]
 		}
@@ -105,6 +127,7 @@ func (g group) example() Example {
 			example.Extent[attribute] = texts
 		}
 	}
+	example.When += exception
 	return example
 }
 

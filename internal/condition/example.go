@@ -86,16 +86,13 @@ func (s *search) valueFor(claims []*claim) (Value, bool) {
 
 // collectionFor returns a list or map with the entries that the claims need.
 func (s *search) collectionFor(whole variable, claims []*claim) Value {
-	byVariable := map[variable][]*claim{}
-	for _, c := range claims {
-		byVariable[c.test.variable] = append(byVariable[c.test.variable], c)
-	}
+	byVariable := claimsByVariable(claims)
 	value := Value{sort: whole.sort, entries: map[string]string{}}
 	var permitted []string
 	isLimited := false
 	for _, v := range s.entries[whole] {
 		about := byVariable[v]
-		mayBeAbsent := !slices.ContainsFunc(about, func(c *claim) bool { return !c.holds(missing) })
+		mayBeAbsent := fits(about, Value{})
 		switch {
 		case v.part == otherEntries && mayBeAbsent:
 			isLimited = len(about) > 0

@@ -1,6 +1,10 @@
 package condition
 
-import "github.com/gcpcanon/gcpcanon/internal/proof"
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
 
 // A goal is a formula in the shape that the search needs. It has two values and
 // no negation: it is all of its parts, any of them, or one claim.
@@ -19,7 +23,8 @@ type claim struct {
 	values   proof.Set // The values of its domain for which the claim holds.
 	// presentValues is values without the missing one.
 	presentValues proof.Set
-	// unchanged marks a claim from a condition that both sides of a comparison have.
+	// unchanged marks a claim that is there only to miss a condition which both sides
+	// of a comparison have.
 	unchanged bool
 }
 
@@ -34,6 +39,19 @@ func claimsAbout(attribute string, claims []*claim) []*claim {
 		}
 	}
 	return about
+}
+
+func claimsByVariable(claims []*claim) map[variable][]*claim {
+	byVariable := map[variable][]*claim{}
+	for _, c := range claims {
+		byVariable[c.test.variable] = append(byVariable[c.test.variable], c)
+	}
+	return byVariable
+}
+
+// changedClaims returns the claims that are not marked as unchanged.
+func changedClaims(claims []*claim) []*claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.unchanged })
 }
 
 // fits reports whether claims about one attribute all hold for a value of it.
@@ -76,21 +94,23 @@ func (g *goal) eachClaim(visit func(*claim)) {
 
 // goalOf returns the goal that f is met or, if negated, that it is not.
 func (s *search) goalOf(f *Formula, negated bool) *goal {
-	if f.kind == negation {
-		return s.goalOf(f.parts[0], !negated)
-	}
-	if f.isLeaf() {
-		g := s.hasOutcome(f.logic(), outcomeOf(f.kind != isFalse), negated)
-		if s.unchanged[f] {
-			g.eachClaim(func(c *claim) { c.unchanged = true })
+	var g *goal
+	switch {
+	case f.kind == negation:
+		g = s.goalOf(f.parts[0], !negated)
+	case f.isLeaf():
+		g = s.hasOutcome(f.logic(), outcomeOf(f.kind != isFalse), negated)
+	default:
+		parts := make([]*goal, len(f.parts))
+		for i, part := range f.parts {
+			parts[i] = s.goalOf(part, negated)
 		}
-		return g
+		g = joinGoals((f.kind == allOf) != negated, parts...)
 	}
-	parts := make([]*goal, len(f.parts))
-	for i, part := range f.parts {
-		parts[i] = s.goalOf(part, negated)
+	if negated && s.unchanged[f] {
+		g.eachClaim(func(c *claim) { c.unchanged = true })
 	}
-	return joinGoals((f.kind == allOf) != negated, parts...)
+	return g
 }
 
 // hasOutcome returns the goal that l is true, or that it is false, or the negation

@@ -9,46 +9,118 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// mostLimits bounds the limits that are put in words for one value.
-const mostLimits = 16
+const (
+	// mostLimits bounds the limits that are put in words for one value, and
+	// mostClaims the claims from which they are drawn.
+	mostLimits = 16
+	mostClaims = 4 * mostLimits
+	// othersToo stands for limits that would take too long to say.
+	othersToo = " (among others)"
+)
 
 // likeValues says which other values would do as well as the one that was chosen,
 // so that a reviewer can tell a day's extension from a decade's. It returns "" if
-// there are none, or if it would take too long to say.
-func likeValues(value Value, claims []*claim) string {
-	if value.sort != textSort && value.sort != intSort && value.sort != timeSort || len(claims) > 4*mostLimits {
+// the value speaks for itself.
+func (s *search) likeValues(value Value, claims []*claim) string {
+	var limits []string
+	switch {
+	case value.sort == noSort || value.sort == boolSort:
 		return ""
+	case slices.ContainsFunc(claims, func(c *claim) bool { return c.test.variable.part == wholePart && c.pins() }):
+		return ""
+	case len(claims) > mostClaims:
+		return othersToo
+	case value.sort == listSort || value.sort == mapSort:
+		limits = s.entryLimits(claims)
+	default:
+		limits = scalarLimits(claims)
 	}
+	switch {
+	case len(limits) == 0:
+		return ""
+	case len(limits) > mostLimits:
+		return othersToo
+	case value.sort == timeSort:
+		return " (or any time " + strings.ReplaceAll(strings.Join(limits, " and "), value.String(), "then") + ")"
+	default:
+		return " (or any value " + strings.Join(limits, " and ") + ")"
+	}
+}
+
+// scalarLimits puts claims about one attribute or one entry in words.
+func scalarLimits(claims []*claim) []string {
 	claims = slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.test.relation == present })
-	for _, c := range claims {
-		if c.test.variable.part == wholePart && c.test.relation == oneOf && c.affirms() {
-			return ""
-		}
-	}
 	claims = withoutImplied(claims)
-	if len(claims) == 0 || len(claims) > mostLimits {
-		return ""
-	}
 	// The limits on the whole value come first, and lower bounds before upper ones.
 	slices.SortStableFunc(claims, func(a, b *claim) int {
 		return cmp.Or(cmp.Compare(a.test.variable.part, b.test.variable.part), a.variable-b.variable, a.placeInWords()-b.placeInWords())
 	})
-	var limits []string
+	limits := make([]string, len(claims))
 	for i, c := range claims {
-		limit := c.limit()
-		if value.sort == timeSort {
-			limit = strings.Replace(limit, value.String(), "then", 1)
-		}
+		limits[i] = c.limit()
 		if i == 0 || c.variable != claims[i-1].variable {
-			limit = c.test.variable.partInWords() + limit
+			limits[i] = c.test.variable.partInWords() + limits[i]
 		}
-		limits = append(limits, limit)
 	}
-	noun := "value"
-	if value.sort == timeSort {
-		noun = "time"
+	return limits
+}
+
+// entryLimits puts claims about a list or map in words. It returns nothing if they
+// only ask for certain entries, since the example shows just those.
+func (s *search) entryLimits(claims []*claim) []string {
+	byVariable := claimsByVariable(claims)
+	var limits, forbidden, permitted []string
+	isClosed, isEvident := false, true
+	for _, v := range s.entries[claims[0].test.variable.whole()] {
+		about, key := byVariable[v], doc.Quote(v.entry)
+		mayBeAbsent := fits(about, Value{})
+		mayBePresent := len(s.valuesOf(v, about)) > 0
+		switch {
+		case v.part == otherEntries && mayBeAbsent:
+			isClosed = !mayBePresent
+			continue
+		case v.part == otherEntries:
+			limits = append(limits, "with an entry that the conditions do not name")
+			isEvident = false
+			continue
+		case !mayBePresent:
+			forbidden = append(forbidden, key)
+			continue
+		}
+		permitted = append(permitted, key)
+		words := strings.Join(scalarLimits(about), " and ")
+		switch {
+		case !mayBeAbsent:
+			limits = append(limits, strings.TrimSpace("with "+key+" "+words))
+			isEvident = isEvident && (v.sort == listSort || slices.ContainsFunc(about, (*claim).pins))
+		case words != "":
+			limits = append(limits, "with "+key+" absent or "+words)
+			isEvident = false
+		}
 	}
-	return " (or any " + noun + " " + strings.Join(limits, " and ") + ")"
+	switch {
+	case isClosed && len(permitted) == len(limits) && isEvident:
+		return nil
+	case isClosed:
+		return append(limits, "with nothing but "+shortList(permitted))
+	case len(forbidden) > 0:
+		return append(limits, "without "+shortList(forbidden))
+	case isEvident:
+		return nil
+	}
+	return limits
+}
+
+func shortList(words []string) string {
+	if len(words) > mostLimits {
+		words = append(words[:mostLimits:mostLimits], "…")
+	}
+	return strings.Join(words, ", ")
+}
+
+// pins reports whether the claim leaves its variable one value, if it is present.
+func (c *claim) pins() bool {
+	return c.test.relation == oneOf && len(c.test.constants) == 1 && c.affirms()
 }
 
 // affirms reports whether the claim, for a value that is present, says that its
@@ -67,11 +139,7 @@ func (c *claim) placeInWords() int {
 func withoutImplied(claims []*claim) []*claim {
 	for i := len(claims) - 1; i >= 0; i-- {
 		implies := func(other *claim) bool {
-			if other == claims[i] || other.variable != claims[i].variable {
-				return false
-			}
-			_, allowsMore := other.presentValues.Overlap(claims[i].values)
-			return !allowsMore
+			return other != claims[i] && other.variable == claims[i].variable && isSubset(other.presentValues, claims[i].values)
 		}
 		if slices.ContainsFunc(claims, implies) {
 			claims = slices.Delete(claims, i, i+1)
@@ -107,14 +175,11 @@ func (c *claim) limit() string {
 		words = timeLimitWords[c.test.relation]
 	}
 	var constants []string
-	for _, constant := range c.test.constants[:min(len(c.test.constants), mostLimits)] {
+	for _, constant := range c.test.constants[:min(len(c.test.constants), mostLimits+1)] {
 		constants = append(constants, inWords(Value{sort: sort, scalar: constant}))
 	}
-	if len(c.test.constants) > mostLimits {
-		constants = append(constants, "…")
-	}
 	if c.affirms() {
-		return words[0] + " " + strings.Join(constants, ", ")
+		return words[0] + " " + shortList(constants)
 	}
-	return words[1] + " " + strings.Join(constants, ", ")
+	return words[1] + " " + shortList(constants)
 }

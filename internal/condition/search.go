@@ -15,7 +15,7 @@ type search struct {
 	entries map[variable][]variable
 	// axioms says how the variables of every real request are related.
 	axioms *goal
-	// unchanged holds the conditions that both sides of a comparison have.
+	// unchanged holds the alternatives that both sides of a comparison have.
 	unchanged map[*Formula]bool
 
 	// possible holds the values that each variable can still have.

@@ -3,6 +3,8 @@ package condition
 import (
 	"slices"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
 const (
@@ -25,24 +27,49 @@ func (s *search) survey(g *goal, f *Formula, allPresent bool) (found []instance,
 			s.requirePresence()
 		}
 		var next *instance
-		attempts := 0
+		failures := 0
 		s.solve(joinGoals(true, wanted...), func() bool {
-			attempts++
-			// An example is reported only if evaluating the formula confirms it.
-			if built, ok := s.build(s.narrowLists(s.reasons(g, nil))); ok && f.outcomes(built.request) == mayBeTrue {
-				next = &built
+			claims := s.narrowLists(s.reasons(g, nil))
+			if s.isNoTime(claimsAbout(Time, claims)) {
+				return false
 			}
-			return next != nil || attempts == mostAttempts
+			// An example is reported only if evaluating the formula confirms it.
+			if built, ok := s.build(claims); ok && f.outcomes(built.request) == mayBeTrue {
+				next = &built
+				return true
+			}
+			failures++
+			return failures == mostAttempts
 		})
 		if next == nil {
-			return found, attempts == mostAttempts || s.budget.Exhausted()
+			// Claims for which no request was built are not known to have none.
+			return found, failures > 0 || s.budget.Exhausted()
 		}
+		found = slices.DeleteFunc(found, func(earlier instance) bool { return s.standsFor(*next, earlier) })
 		if len(found) == mostInstances {
 			return found, true
 		}
 		found = append(found, *next)
 		wanted = append(wanted, s.outside(next.claims))
 	}
+}
+
+// standsFor reports whether each claim of one instance follows from a claim of
+// another, which then shows nothing more.
+func (s *search) standsFor(wide, narrow instance) bool {
+	for _, c := range wide.claims {
+		s.budget.Spend(len(narrow.claims) * len(c.values))
+		implies := func(other *claim) bool { return other.variable == c.variable && isSubset(other.values, c.values) }
+		if !c.unchanged && !slices.ContainsFunc(narrow.claims, implies) {
+			return false
+		}
+	}
+	return true
+}
+
+func isSubset(part, whole proof.Set) bool {
+	_, hasMore := part.Overlap(whole)
+	return !hasMore
 }
 
 func (s *search) requirePresence() {
@@ -73,10 +100,8 @@ func (s *search) narrowLists(claims []*claim) []*claim {
 // conditions that did not change: the many ways to miss them are no news.
 func (s *search) outside(claims []*claim) *goal {
 	var opposites []*goal
-	for _, c := range claims {
-		if !c.unchanged {
-			opposites = append(opposites, s.opposite(c))
-		}
+	for _, c := range changedClaims(claims) {
+		opposites = append(opposites, s.opposite(c))
 	}
 	return joinGoals(false, opposites...)
 }
