@@ -85,7 +85,6 @@ func Discovery(t *testing.T, api, name string, shape *schema.Type) {
 // rules. While testutil.Updating, it writes that section.
 func Rules(t *testing.T, section string, rules []schema.Rule) {
 	t.Helper()
-	code := func(names string) string { return "`" + strings.Join(strings.Fields(names), "`, `") + "`" }
 	table := "| In | Fields | Rule | Reason |\n|---|---|---|---|\n"
 	for _, rule := range rules {
 		where := code(cmp.Or(rule.In, "."))
@@ -94,15 +93,27 @@ func Rules(t *testing.T, section string, rules []schema.Rule) {
 		}
 		table += fmt.Sprintf("| %s | %s | %s | %s |\n", where, code(rule.Fields), rule.Is.Name, rule.Why)
 	}
-	file := filepath.Join(moduleDir(t, "github.com/gcpcanon/gcpcanon"), "docs", "equivalence.md")
-	start, end := "<!-- rules: "+section+" -->\n", "<!-- end -->"
+	documented(t, "equivalence.md", "rules: "+section, table)
+}
+
+// code returns a list of names that are separated by spaces as Markdown code.
+func code(names string) string { return "`" + strings.Join(strings.Fields(names), "`, `") + "`" }
+
+// documented fails the test unless the marked section of a page in docs is the
+// table. While testutil.Updating, it writes that section.
+func documented(t *testing.T, page, marker, table string) {
+	t.Helper()
+	file := filepath.Join(moduleDir(t, "github.com/gcpcanon/gcpcanon"), "docs", page)
+	start, end := "<!-- "+marker+" -->\n", "<!-- end -->"
 	before, rest, found := strings.Cut(string(testutil.Must(os.ReadFile(file))), start)
-	documented, after, _ := strings.Cut(rest, end)
+	section, after, _ := strings.Cut(rest, end)
 	switch {
-	case found && documented == table:
-	case found && testutil.Updating():
+	case !found:
+		t.Errorf("docs/%s lacks a section; add the lines %q and %q", page, strings.TrimSpace(start), end)
+	case section == table:
+	case testutil.Updating():
 		testutil.Must(0, os.WriteFile(file, []byte(before+start+table+end+after), 0o600))
 	default:
-		t.Errorf("docs/equivalence.md is out of date; run GCPCANON_UPDATE=1 go test -p 1 -run TestRules ./...")
+		t.Errorf("docs/%s is out of date; run GCPCANON_UPDATE=1 go test -p 1 -run AreDocumented ./...", page)
 	}
 }
