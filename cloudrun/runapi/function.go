@@ -85,7 +85,8 @@ func (c *Client) watchDeployment(ctx context.Context, settings retry.Settings, p
 	})
 }
 
-// checkActive returns retry.ErrRunning while a function is being deployed.
+// checkActive returns retry.ErrRunning while a function is being deployed. One
+// that reports no state is judged by its values alone.
 func checkActive(answer []byte) error {
 	type message struct{ Severity string }
 	var f struct {
@@ -99,7 +100,7 @@ func checkActive(answer []byte) error {
 	switch state := f.Status + f.State; {
 	case state == "DEPLOY_IN_PROGRESS" || state == "DEPLOYING":
 		return retry.ErrRunning
-	case state != "ACTIVE":
+	case state != "ACTIVE" && state != "":
 		return fmt.Errorf("its state is %.100q", state)
 	case slices.Contains(f.StateMessages, message{"ERROR"}):
 		return errors.New("its state messages report an error")

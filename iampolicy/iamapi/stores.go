@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"cloud.google.com/go/iam/apiv1/iampb"
@@ -61,7 +62,7 @@ type ProtoClient[Option any] interface {
 // which client serves. It passes opts to each call. A policy with a field that
 // iampb does not know gives [gcpcanon.ErrLossy], and is never written without it.
 func NewProtoStore[Option any](client ProtoClient[Option], resource string, opts ...Option) Store {
-	return &protoStore[Option]{client, resource, opts}
+	return withOwnClient(&protoStore[Option]{client, resource, slices.Clone(opts)}, resource)
 }
 
 type protoStore[Option any] struct {
@@ -104,7 +105,7 @@ func (s *protoStore[Option]) Set(ctx context.Context, policy iampolicy.Policy, u
 // adds one gives [gcpcanon.ErrLossy]. Google's client drops any field that it
 // does not know, so keep google.golang.org/api up to date.
 func NewBucketStore(service *storage.Service, bucket string) Store {
-	return bucketStore{service, bucket}
+	return withOwnClient(bucketStore{service, bucket}, bucket)
 }
 
 type bucketStore struct {

@@ -40,8 +40,9 @@ var errNilStore = fmt.Errorf("%w: a nil store", gcpcanon.ErrInvalid)
 // panic in edit is returned as an error. Running out of attempts or time gives a
 // [*gcpcanon.RetryError].
 //
-// Calls with a store of your own know nothing of each other. To combine their
-// edits, and to guard them against stale reads, use [NewStoreClient].
+// Calls with one store from this package share writes and are guarded against
+// stale reads, as those of [Client.Update] are. Calls with a store of your own
+// know nothing of each other; to give them the same, use [NewStoreClient].
 func Update(ctx context.Context, store Store, backoff gcpcanon.Backoff, edit func(iampolicy.Policy) (iampolicy.Policy, error)) (gcpcanon.WriteResult[iampolicy.Policy], error) {
 	var client Client
 	resource := ""
@@ -51,10 +52,18 @@ func Update(ctx context.Context, store Store, backoff gcpcanon.Backoff, edit fun
 	case clientStore:
 		client, resource = *store.client, store.resource
 	default:
-		client = *NewStoreClient(func(string) Store { return store })
+		client = *clientOf(store)
 	}
 	client.Backoff = backoff
 	return client.Update(ctx, resource, edit)
+}
+
+// clientOf returns a client that has one store, whatever the name.
+func clientOf(store Store) *Client { return NewStoreClient(func(string) Store { return store }) }
+
+// withOwnClient makes the calls of [Update] with a store share one client.
+func withOwnClient(store Store, resource string) Store {
+	return clientStore{store, clientOf(store), resource}
 }
 
 func resourceOf(name string, store Store) combine.Resource[iampolicy.Policy] {
@@ -69,7 +78,7 @@ func resourceOf(name string, store Store) combine.Resource[iampolicy.Policy] {
 			}
 			stored, err := store.Set(ctx, desired.WithVersion(conditionVersion), mask)
 			if namesDeletedAccount(err, live) {
-				err = retry.AlsoMatching(err, gcpcanon.ErrConflict)
+				err = retry.AlsoMatching(err, retry.ErrReadAgain)
 			}
 			return &stored, err
 		},

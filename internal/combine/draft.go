@@ -26,7 +26,7 @@ type draft[T Model[T]] struct {
 func (d *draft[T]) changed() bool { return len(d.changers) > 0 }
 
 // draft applies the edits of the round's calls to live, in the order that the
-// calls came in. It holds no change of a caller who has left meanwhile.
+// calls came in. If a caller leaves meanwhile, it starts again without that one.
 func (r *round[T]) draft(live T) *draft[T] {
 	for {
 		d := r.applyEdits(live)

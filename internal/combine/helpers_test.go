@@ -1,11 +1,21 @@
 package combine_test
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
+	"math"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"google.golang.org/api/googleapi"
+
+	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
@@ -68,12 +78,94 @@ func revoke(i int) policyEdit {
 	}
 }
 
-func isGranted(fake *gcptest.Fake, i int) bool {
-	return must(iampolicy.Parse(fake.Policy(project))).Has(role, iampolicy.Condition{}, user(i))
-}
-
 func protect(i int) func(perimeter.Perimeter) (perimeter.Perimeter, error) {
 	return func(p perimeter.Perimeter) (perimeter.Perimeter, error) {
 		return p.AddResources(perimeter.Enforced, fmt.Sprint("projects/", i)), nil
+	}
+}
+
+// granted returns which of the first count users hold the role.
+func granted(fake *gcptest.Fake, count int) []int {
+	stored := must(iampolicy.Parse(fake.Policy(project)))
+	var holders []int
+	for i := range count {
+		if stored.Has(role, iampolicy.Condition{}, user(i)) {
+			holders = append(holders, i)
+		}
+	}
+	return holders
+}
+
+func protected(fake *gcptest.Fake, name string) []string {
+	return must(perimeter.Parse(fake.Get(name))).Config(perimeter.Enforced).Resources()
+}
+
+type outcome struct {
+	gcpcanon.WriteResult[iampolicy.Policy]
+	err error
+}
+
+// together makes one call for each edit, in order and at the same virtual instant.
+func together(t *testing.T, client *iamapi.Client, edits ...policyEdit) []outcome {
+	outcomes := make([]outcome, len(edits))
+	var calls sync.WaitGroup
+	for i, edit := range edits {
+		calls.Go(func() { outcomes[i].WriteResult, outcomes[i].err = client.Update(t.Context(), project, edit) })
+		synctest.Wait()
+	}
+	calls.Wait()
+	return outcomes
+}
+
+func grants(count int) []policyEdit {
+	edits := make([]policyEdit, count)
+	for i := range edits {
+		edits[i] = grant(i)
+	}
+	return edits
+}
+
+// failed returns the indexes of the calls that gave an error.
+func failed(outcomes []outcome) []int {
+	var indexes []int
+	for i, o := range outcomes {
+		if o.err != nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// failFirst answers err to the first count requests that match.
+func failFirst(fake *gcptest.Fake, count int64, matches func(gcptest.Request) bool, err error) {
+	var seen atomic.Int64
+	fake.Intercept(func(r gcptest.Request) error {
+		if matches(r) && seen.Add(1) <= count {
+			return err
+		}
+		return nil
+	})
+}
+
+const always = math.MaxInt64
+
+func isPoll(r gcptest.Request) bool { return strings.Contains(r.Path, "/operations/") }
+func isRead(r gcptest.Request) bool { return !r.IsWrite() && !isPoll(r) }
+
+func answer(status int) error {
+	return &googleapi.Error{Code: status, Message: http.StatusText(status)}
+}
+
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*googleapi.Error](err); ok {
+		return refusal.Code
+	}
+	return 0
+}
+
+func within(t *testing.T, start time.Time, limit time.Duration) {
+	t.Helper()
+	if took := time.Since(start); took > limit {
+		t.Errorf("it took %v, want at most %v", took, limit)
 	}
 }

@@ -10,7 +10,8 @@ import (
 // Etags have no order, so a read that does not carry the etag of the client's
 // last write may be newer than that write, or older. A history therefore keeps
 // the value that was written. If the edits have nothing to do on the read and
-// nothing to do on that value, it does not matter which is the newer.
+// nothing to do on that value, it does not matter which is the newer. Otherwise
+// a write under the etag of the read settles it.
 
 // maxVersions is how many versions a history compares edits with. With more than
 // that, it doubts every read.

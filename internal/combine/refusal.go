@@ -17,9 +17,9 @@ const probeAbove = 4
 func (r *round[T]) isolate(d *draft[T], refusal error) {
 	switch {
 	case len(d.changers) <= 1:
-		r.lane.fail(refusal, r.needingWrite(d)...)
+		r.refuse(d, refusal)
 	case len(d.changers) > probeAbove && r.refusesAnyWrite(d, refusal):
-		r.lane.fail(refusal, d.changers...)
+		r.refuse(d, refusal)
 	default:
 		r.settings.Log(r.ctx, slog.LevelDebug, "splitting a refused write", slog.Int("edits", len(d.changers)), slog.Int("status", retry.Status(refusal)))
 		middle := slices.Index(r.calls, d.changers[len(d.changers)/2])
@@ -32,7 +32,7 @@ func (r *round[T]) isolate(d *draft[T], refusal error) {
 // refusal, as it does when a permission is missing. Halving would then cost two
 // writes for each call, and help none of them.
 func (r *round[T]) refusesAnyWrite(d *draft[T], refusal error) bool {
-	if d.changers[0].probed || retry.Status(refusal) == 0 {
+	if d.changers[0].probed {
 		return false
 	}
 	_, err := r.send(&draft[T]{live: d.live, desired: d.live})
@@ -40,5 +40,5 @@ func (r *round[T]) refusesAnyWrite(d *draft[T], refusal error) bool {
 		c.writing = false
 		c.probed = retry.OfWrite(err) == retry.Final
 	})
-	return retry.SameAnswer(err, refusal)
+	return retry.SameFailure(err, refusal)
 }

@@ -56,8 +56,11 @@ func (r *round[T]) run() {
 	early := r.calls
 	r.lane.admitLatecomers(r)
 	d := r.draft(live)
-	r.failOnLive(d, early)
-	if d.changed() || r.needsConfirming(d) {
+	rivals := r.histories().rivals(r.resource.Name, live)
+	if len(rivals) == 0 {
+		r.failOnLive(d, early)
+	}
+	if d.changed() || r.needsConfirming(d, rivals) {
 		r.write(d)
 		return
 	}
@@ -95,31 +98,35 @@ func (r *round[T]) failOnLive(d *draft[T], calls []*call[T]) {
 	})
 }
 
-// needsConfirming reports whether "nothing to do" must be proved by a write.
-func (r *round[T]) needsConfirming(d *draft[T]) bool {
-	succeeding := slices.DeleteFunc(slices.Clone(r.calls), func(c *call[T]) bool { return c.hasLeft() || d.failures[c] != nil })
-	if len(succeeding) == 0 {
-		return false
-	}
-	rivals := r.histories().rivals(r.resource.Name, d.live)
-	if len(rivals) > maxVersions || slices.ContainsFunc(succeeding, func(c *call[T]) bool { return c.options.Confirm }) {
+// needsConfirming reports whether a draft that changes nothing must be proved by
+// a write. rivals are the client's own writes that may be newer than the read.
+// A failure is doubted as a success is, because a caller may take "not found"
+// to mean that its work is done.
+func (r *round[T]) needsConfirming(d *draft[T], rivals []T) bool {
+	asked := slices.ContainsFunc(r.calls, func(c *call[T]) bool {
+		return c.options.Confirm && !c.hasLeft() && d.failures[c] == nil
+	})
+	if asked || len(rivals) > maxVersions {
 		return true
 	}
 	return slices.ContainsFunc(rivals, func(rival T) bool {
 		other := r.draft(rival)
-		return other.changed() || slices.ContainsFunc(succeeding, func(c *call[T]) bool { return other.failures[c] != nil })
+		return other.changed() || slices.ContainsFunc(r.calls, func(c *call[T]) bool {
+			return !c.hasLeft() && (d.failures[c] == nil) != (other.failures[c] == nil)
+		})
 	})
 }
 
 // write sends a draft, and gives each call its outcome or another attempt.
 func (r *round[T]) write(d *draft[T]) {
 	if d.live.Etag() == "" {
-		r.lane.fail(errNoEtag, r.needingWrite(d)...)
+		r.refuse(d, errNoEtag)
 		return
 	}
 	stored, err := r.send(d)
 	switch cause := retry.OfWrite(err); {
-	case r.ctx.Err() != nil:
+	case r.ctx.Err() != nil || errors.Is(err, errWithdrawn):
+		// Any callers who are left get a new round.
 	case err == nil:
 		r.lane.pacer, r.lane.gathers = retry.Pacer{}, true
 		r.lane.each(r.calls, func(c *call[T]) { c.finish(stored, d.failures[c]) })
@@ -132,12 +139,13 @@ func (r *round[T]) write(d *draft[T]) {
 	}
 }
 
-// needingWrite returns the calls that a draft's write is for.
-func (r *round[T]) needingWrite(d *draft[T]) []*call[T] {
+// refuse fails the calls that a draft's write was for. The others get a new round.
+func (r *round[T]) refuse(d *draft[T], err error) {
 	if d.changed() {
-		return d.changers
+		r.lane.fail(err, d.changers...)
+		return
 	}
-	return r.calls
+	r.lane.fail(err, r.calls...)
 }
 
 // retry charges a failed attempt to each call, and pauses for those who go on.

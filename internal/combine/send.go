@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
@@ -11,14 +12,8 @@ import (
 // send makes one write request, and keeps the history and the calls' tallies.
 func (r *round[T]) send(d *draft[T]) (stored T, err error) {
 	name := r.resource.Name
-	r.lane.each(r.calls, func(c *call[T]) {
-		c.writing = true
-		if !d.changed() || d.changes[c] != nil {
-			c.writes++
-		}
-	})
-	if err := r.ctx.Err(); err != nil {
-		return stored, err
+	if !r.commit(d) {
+		return stored, errWithdrawn
 	}
 	r.settings.Log(r.ctx, slog.LevelDebug, "writing", slog.Int("edits", len(d.changers)))
 	sent := r.histories().sending(name, d.desired)
@@ -50,6 +45,29 @@ func (r *round[T]) send(d *draft[T]) (stored T, err error) {
 		r.histories().replacing(name, "")
 	}
 	return stored, nil
+}
+
+// errWithdrawn means that a draft was not sent. No caller ever sees it.
+var errWithdrawn = errors.New("a caller left before its edit was sent")
+
+// commit tells the calls that a draft is on its way, unless one whose edit is in
+// it has gone. That caller was told that nothing had been sent.
+func (r *round[T]) commit(d *draft[T]) bool {
+	r.lane.queue.mu.Lock()
+	defer r.lane.queue.mu.Unlock()
+	if r.ctx.Err() != nil || slices.ContainsFunc(d.changers, (*call[T]).hasLeft) {
+		return false
+	}
+	for _, c := range r.calls {
+		if c.isGone {
+			continue
+		}
+		c.writing = true
+		if !d.changed() || d.changes[c] != nil {
+			c.writes++
+		}
+	}
+	return true
 }
 
 // errReadBack marks the failure of the read after a write that was accepted.

@@ -81,8 +81,17 @@ func (a answer) isConflict() bool {
 // For a gRPC status it is the one that the same failure has over HTTP.
 func Status(err error) int { return answerIn(err).status }
 
-// SameAnswer reports whether a server gave the same refusal twice.
-func SameAnswer(a, b error) bool { return Status(a) != 0 && answerIn(a) == answerIn(b) }
+// SameFailure reports whether two requests failed in the same way. Errors that
+// are not a server's answer are compared by their text.
+func SameFailure(a, b error) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	if Status(a) == 0 {
+		return a.Error() == b.Error()
+	}
+	return answerIn(a) == answerIn(b)
+}
 
 // Explain returns an error that also matches *apierror.APIError if it is a
 // server's answer, and ErrNotFound or ErrConflict if the answer says so.

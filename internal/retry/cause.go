@@ -31,13 +31,17 @@ const (
 	// ends so may have taken effect.
 	Unavailable Cause = "unavailable"
 	// Unsettled means that the resource is still changing: an operation is
-	// running, or a service is being replaced.
+	// running, a service is being replaced, or an account was just deleted.
 	Unsettled Cause = "not settled"
 )
 
 // ErrOperationLost means that a write was accepted, but that its operation
 // could not be followed to its end. Only a fresh read can tell what happened.
 var ErrOperationLost = errors.New("the operation could not be followed")
+
+// ErrReadAgain marks a refusal that a fresh read should cure, although no other
+// writer caused it. Unlike a conflict, it uses up the attempts.
+var ErrReadAgain = errors.New("the read is out of date")
 
 // OfWrite returns the cause of a failed write, from any of Google's clients.
 func OfWrite(err error) Cause {
@@ -47,6 +51,8 @@ func OfWrite(err error) Cause {
 		return Final
 	case errors.Is(err, ErrOperationLost):
 		return Unavailable
+	case errors.Is(err, ErrReadAgain):
+		return Unsettled
 	case answer.code == codes.AlreadyExists:
 		// It has the HTTP status of a conflict, but reading again does not end it.
 		return Final

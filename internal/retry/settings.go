@@ -10,7 +10,8 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// Default is the backoff of every API that has none of its own.
+// Default is the backoff of every API that has none of its own. docs/writes.md
+// states it.
 var Default = gcpcanon.Backoff{Initial: time.Second, Max: time.Minute, Multiplier: 4, Timeout: time.Hour}
 
 // Settings say how one call retries, and where it logs.

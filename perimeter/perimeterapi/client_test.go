@@ -153,7 +153,12 @@ func TestUpdateFails(t *testing.T) {
 	testutil.Equal(t, gaveUp && strings.Contains(err.Error(), "The operation was"), true)
 	testutil.Equal(t, len(fake.Writes()), 2)
 	testutil.Fails(t, testutil.ErrorOf(client.Update(t.Context(), name+"/../x", ensure(1))), gcpcanon.ErrInvalid)
-	testutil.Fails(t, testutil.ErrorOf(new(perimeterapi.Client).Get(t.Context(), name)), gcpcanon.ErrInvalid)
+	testutil.Fails(t, testutil.ErrorOf(client.Update(t.Context(), name+"2", ensure(1))), gcpcanon.ErrNotFound)
+	testutil.Fails(t, testutil.ErrorOf(client.Update(t.Context(), name, nil)), gcpcanon.ErrInvalid)
+	for _, unmade := range []*perimeterapi.Client{nil, {}} {
+		testutil.Fails(t, testutil.ErrorOf(unmade.Get(t.Context(), name)), gcpcanon.ErrInvalid)
+		testutil.Fails(t, testutil.ErrorOf(unmade.Update(t.Context(), name, ensure(1))), gcpcanon.ErrInvalid)
+	}
 
 	fake, client = setUp(t, gcptest.Faults{}, quick)
 	must(0, fake.Put(name, `{"title":"p","status":{"egressPolicies":[{"egressFrom":{"identities":["deleted:user:a@x.com?uid=1"]}}]}}`))
@@ -189,6 +194,13 @@ func TestGooglesClientSendsWhatAPatchClears(t *testing.T) {
 	live := must(perimeter.Parse([]byte(`{"useExplicitDryRunSpec":true,"status":{"resources":["projects/1"]}}`)))
 	body := must(perimeterapi.PatchToAPI(must(perimeter.PlanUpdate(live, live.EnforceDryRun()))))
 	testutil.Equal(t, string(must(json.Marshal(body))), `{"status":{"resources":[]},"useExplicitDryRunSpec":false}`)
+}
+
+func TestAPatchSaysWhetherItHasAnEtag(t *testing.T) {
+	for _, etag := range []string{"", "1a"} {
+		live := must(perimeter.Parse([]byte(seeded))).WithEtag(etag)
+		testutil.Equal(t, must(perimeter.PlanUpdate(live, must(ensure(1)(live)))).HasEtag(), etag != "")
+	}
 }
 
 func TestAlignOnStructs(t *testing.T) {
