@@ -36,6 +36,14 @@ func errTooDeep(n *Node) error {
 	return Errorf(n, gcpcanon.ErrTooDeep, "the limit is %d levels", gcpcanon.MaxDocumentDepth)
 }
 
+// onLine gives a parse error another line.
+func onLine(line int, err error) error {
+	if parseErr, ok := errors.AsType[*gcpcanon.ParseError](err); ok {
+		parseErr.Line = line
+	}
+	return err
+}
+
 // Within puts an object's key in front of the path of a parse error.
 func Within(key string, err error) error { return prefixPath(Field("", key), err) }
 

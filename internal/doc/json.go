@@ -21,6 +21,7 @@ type jsonReader struct {
 	unquoted  []byte // scratch space
 	open      []Node // every object and list not yet closed, each before its children
 	block     []Node // room for the children of those that close next
+	reused    []Node // the one block of every tree of a transient source
 	stored    int    // how many nodes of this document stand in blocks
 	allowance int    // how many more values may be read
 }
@@ -30,7 +31,7 @@ func newJSONReader(src *source, maxValues int) *jsonReader {
 		src: src,
 		// checkKeys finds repeats, for YAML too, and faster.
 		decoder:   jsontext.NewDecoder(src, jsontext.AllowDuplicateNames(true)),
-		line:      1,
+		line:      int32(src.linesBefore) + 1,
 		open:      make([]Node, 0, 32),
 		allowance: maxValues,
 	}
@@ -57,7 +58,12 @@ func readJSON(src *source, how framing, emit func(Document) bool) error {
 			}
 			continue
 		}
+		line, isOneLine := int(r.line), strings.HasPrefix(rest, `{"`)
 		root, err := r.root(how)
+		if how == asStream && isOneLine && errors.Is(err, gcpcanon.ErrSyntax) {
+			// A line that was cut short would otherwise be blamed on the next.
+			return onLine(line, err)
+		}
 		if err != nil || !emit(Document{Root: root}) {
 			return err
 		}
@@ -88,8 +94,12 @@ func (r *jsonReader) entries(emit func(Document) bool) (more bool, err error) {
 func (r *jsonReader) root(how framing) (Node, error) {
 	r.open = append(r.open[:0], Node{})
 	err := r.value(1)
-	// Documents share no block, so keeping one does not keep its neighbours.
-	r.block, r.stored = nil, 0
+	// Documents share no block, so keeping one does not keep its neighbours. Those
+	// of a transient source are not kept, and all share one.
+	if r.src.transient && r.stored > len(r.reused) {
+		r.reused = make([]Node, 2*r.stored)
+	}
+	r.block, r.stored = r.reused, 0
 	if how == asStream {
 		r.allowance = gcpcanon.MaxDocumentValues
 		r.src.limit = r.src.released + gcpcanon.MaxDocumentSize

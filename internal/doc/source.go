@@ -31,6 +31,12 @@ type source struct {
 	handed   int64 // Read has handed out the text before this offset
 	limit    int64 // no text is wanted beyond this offset
 	err      error // why the input ended
+
+	// linesBefore is how many lines of a stream come before this text.
+	linesBefore int
+	// transient says that no tree outlives the start of the next, so trees may share
+	// their nodes and need not let go of the text.
+	transient bool
 }
 
 // newSource returns the input as UTF-8. A byte order mark names its encoding.
@@ -118,7 +124,7 @@ func (s *source) past(offset int64, characters string) string {
 // detached returns a slice of the window that is safe to keep. The window is
 // larger than a few chunks only while it holds a very long value.
 func (s *source) detached(slice string) string {
-	if len(s.window) > 4*chunkSize {
+	if len(s.window) > 4*chunkSize && !s.transient {
 		return strings.Clone(slice)
 	}
 	return slice

@@ -15,7 +15,7 @@ func (n *Node) JSON() []byte {
 	if n == nil {
 		return nil
 	}
-	return n.appendJSON(make([]byte, 0, n.size()))
+	return n.AppendJSON(make([]byte, 0, n.size()))
 }
 
 // size estimates the length of the JSON, so that it is allocated once.
@@ -28,7 +28,8 @@ func (n *Node) size() int {
 	return size
 }
 
-func (n *Node) appendJSON(out []byte) []byte {
+// AppendJSON appends the value as compact JSON.
+func (n *Node) AppendJSON(out []byte) []byte {
 	switch n.Kind {
 	case String:
 		return appendString(out, n.Text)
@@ -45,7 +46,7 @@ func (n *Node) appendJSON(out []byte) []byte {
 			if n.Kind == Object {
 				out = append(appendString(out, n.Kids[i].Key), ':')
 			}
-			out = n.Kids[i].appendJSON(out)
+			out = n.Kids[i].AppendJSON(out)
 		}
 		return append(out, brackets[1])
 	default:

@@ -25,7 +25,7 @@ type extent struct{ bytes, values int }
 
 // readYAML passes each document to emit, until that returns false.
 func readYAML(src *source, how framing, emit func(Document) bool) error {
-	linesBefore := 0
+	linesBefore := src.linesBefore
 	for {
 		text, err := nextYAML(src, how)
 		if err != nil || text == "" {
