@@ -37,6 +37,9 @@ const (
 	CodePublicAccess        Code = "public-access"
 	CodeInvalidRole         Code = "invalid-role"
 	CodeInvalidVersion      Code = "invalid-version"
+	CodeUnknownName         Code = "unknown-name"
+	CodeConditionNeverTrue  Code = "condition-never-true"
+	CodeConditionExpired    Code = "condition-expired"
 )
 
 // Codes for perimeters and their rules.

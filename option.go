@@ -3,6 +3,7 @@ package gcpcanon
 import (
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
@@ -40,6 +41,13 @@ func ProjectNumbers(numberByID map[string]string) Option {
 		}
 		maps.Copy(s.ProjectNumbers, numbers)
 	}
+}
+
+// AsOf makes a check warn of each condition that has expired by the given time.
+// The library reads no clock, so without it nothing has expired. Other calls
+// ignore it.
+func AsOf(now time.Time) Option {
+	return func(s *option.Settings) { s.Now = now }
 }
 
 // AsIfDryRunEnforced makes CompareAccess judge the dry-run configuration of

@@ -3,11 +3,13 @@ package iampolicy
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/conditioncheck"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/lazy"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -16,7 +18,6 @@ import (
 const (
 	maxPrincipals          = 1500 // every appearance counts
 	maxGroupsAndDomains    = 250  // a group counts once, a domain each time
-	maxLogicOperators      = 12   // in one condition
 	maxConditionsPerGrant  = 20   // expressions for one role and member
 	advisedConditionalMost = 100  // advice, not a limit
 )
@@ -27,8 +28,12 @@ var (
 )
 
 // Check returns the policy's problems, errors first. docs/checks.md lists them.
-func (p Policy) Check() []gcpcanon.Finding {
+func (p Policy) Check() []gcpcanon.Finding { return p.CheckWith() }
+
+// CheckWith is Check under options, such as [gcpcanon.AsOf].
+func (p Policy) CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding {
 	var report schema.Report
+	conditions := conditioncheck.New(conditioncheck.AllowPolicy, option.Apply(opts).Now)
 	root := p.value().At("")
 	report.Unknown(root)
 	switch version := root.Field("version"); {
@@ -38,7 +43,7 @@ func (p Policy) Check() []gcpcanon.Finding {
 		report.Warn(gcpcanon.CodeInvalidVersion, version, "conditions need version 3; set it, as the wire form does")
 	}
 	for _, binding := range root.Entries("bindings") {
-		checkBinding(&report, binding)
+		checkBinding(&report, binding, conditions)
 	}
 	for _, config := range root.Entries("auditConfigs") {
 		for _, log := range config.Entries("auditLogConfigs") {
@@ -55,7 +60,7 @@ func (p Policy) Check() []gcpcanon.Finding {
 	return report.Findings()
 }
 
-func checkBinding(report *schema.Report, binding schema.Place) {
+func checkBinding(report *schema.Report, binding schema.Place, conditions *conditioncheck.Checker) {
 	role, conditional := roleOf(binding.Value), binding.Has("condition")
 	switch {
 	case role.hidesCondition():
@@ -76,32 +81,22 @@ func checkBinding(report *schema.Report, binding schema.Place) {
 		}
 	}
 	if conditional {
-		checkCondition(report, binding.Field("condition"))
+		checkCondition(report, binding.Field("condition"), conditions)
 	}
 }
 
-func checkCondition(report *schema.Report, condition schema.Place) {
+func checkCondition(report *schema.Report, condition schema.Place, conditions *conditioncheck.Checker) {
 	if !condition.Has("title") {
 		report.Error(gcpcanon.CodeInvalidCondition, condition, "a condition needs a title; add one")
 	}
-	checkExpression(report, condition.Field("expression"), condition.Str("expression"))
+	conditions.Check(report, condition.Field("expression"), condition.Str("expression"))
 }
 
 // CheckExpression returns the problems of a condition's expression on its own.
 func CheckExpression(expression string) []gcpcanon.Finding {
 	var report schema.Report
-	checkExpression(&report, schema.Place{}, expression)
+	conditioncheck.New(conditioncheck.AllowPolicy, time.Time{}).Check(&report, schema.Place{}, expression)
 	return report.Findings()
-}
-
-func checkExpression(report *schema.Report, at schema.Place, expression string) {
-	if expression == "" {
-		report.Error(gcpcanon.CodeInvalidCondition, at, "a condition needs an expression; add one, or remove the condition")
-	} else if parsed, err := celexpr.Parse(expression); err != nil {
-		report.Error(gcpcanon.CodeInvalidCondition, at, "mend the CEL: %v", err)
-	} else if count := celexpr.LogicOperators(parsed); count > maxLogicOperators {
-		report.Error(gcpcanon.CodeOverLimit, at, "%d logic operators, and the limit is %d; split the binding", count, maxLogicOperators)
-	}
 }
 
 func checkLimits(report *schema.Report, root schema.Place) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 )
 
@@ -48,4 +49,14 @@ func ExampleRequestFor() {
 		fmt.Println(request.DestinationPort, old.Evaluate(request).Verdict, new.Evaluate(request).Verdict)
 	}
 	// Output: 22 no yes
+}
+
+func ExamplePolicy_CheckWith_expiry() {
+	audit := iampolicy.Condition{Title: "audit", Expression: `request.time < timestamp("2031-01-01T00:00:00Z")`}
+	policy := iampolicy.Policy{}.Grant("roles/browser", audit, iampolicy.MustParseMember("user:ana@example.com"))
+	now := time.Date(2031, 6, 1, 0, 0, 0, 0, time.UTC)
+	for _, finding := range policy.CheckWith(gcpcanon.AsOf(now)) {
+		fmt.Println(finding.Code)
+	}
+	// Output: condition-expired
 }

@@ -175,11 +175,11 @@ func TestCheck(t *testing.T) {
 	}
 	grant := iampolicy.Policy{}.Grant
 	operators := func(count int) iampolicy.Policy {
-		return grant("roles/a", iampolicy.Condition{Title: "t", Expression: "(a || b)" + strings.Repeat(" && c", count-1)}, ana)
+		return grant("roles/a", iampolicy.Condition{Title: "t", Expression: "(true || false)" + strings.Repeat(" && true", count-1)}, ana)
 	}
 	conditions := func(count int, member func(int) iampolicy.Member) (p iampolicy.Policy) {
 		for i := range count {
-			p = p.Grant("roles/a", iampolicy.Condition{Title: "t", Expression: fmt.Sprint("x == ", i)}, member(i))
+			p = p.Grant("roles/a", iampolicy.Condition{Title: "t", Expression: fmt.Sprint("destination.port == ", i)}, member(i))
 		}
 		return p
 	}
@@ -198,7 +198,7 @@ func TestCheck(t *testing.T) {
 		{grant("roles/a_withcond_1", always, ana), "error hidden-condition"},
 		{grant("roles/a", always, iampolicy.MembersOf("robot:R2", "deleted:user:a@x.com?uid=1")...), "warning deleted-member, warning invalid-member"},
 		{grant("roles/a", iampolicy.Condition{Title: "t", Expression: "a &&"}, ana), "error invalid-condition"},
-		{grant("roles/a", iampolicy.Condition{Expression: "a"}, ana), "error invalid-condition"},
+		{grant("roles/a", iampolicy.Condition{Expression: "true"}, ana), "error invalid-condition"},
 		{grant("roles/owner", wiki, ana), "error condition-not-allowed"},
 		{grant("roles/a", wiki, iampolicy.MustParseMember("allUsers")), "error condition-not-allowed, warning public-access"},
 		{operators(12), ""}, {operators(13), "error over-limit"},

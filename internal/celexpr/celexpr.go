@@ -3,10 +3,13 @@ package celexpr
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/parser"
 )
 
@@ -61,6 +64,30 @@ func Operator(e ast.Expr) string {
 		return ""
 	}
 	return e.AsCall().FunctionName()
+}
+
+// Name returns a name such as request.time, or "" if e is anything else.
+func Name(e ast.Expr) string {
+	var parts []string
+	for e.Kind() == ast.SelectKind {
+		parts = append(parts, e.AsSelect().FieldName())
+		e = e.AsSelect().Operand()
+	}
+	if e.Kind() != ast.IdentKind {
+		return ""
+	}
+	parts = append(parts, e.AsIdent())
+	slices.Reverse(parts)
+	return strings.Join(parts, ".")
+}
+
+// Text returns the value of a string literal, and whether e is one.
+func Text(e ast.Expr) (string, bool) {
+	if e.Kind() != ast.LiteralKind {
+		return "", false
+	}
+	text, ok := e.AsLiteral().(types.String)
+	return string(text), ok
 }
 
 // LogicOperators counts the && and || in e.

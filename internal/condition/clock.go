@@ -2,12 +2,13 @@ package condition
 
 import (
 	_ "embed" // The names of the zones are in a file.
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 	_ "time/tzdata" // A machine may have no time-zone files.
+
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 const (
@@ -95,6 +96,15 @@ func (z zone) String() string {
 //go:embed zones.txt
 var zoneNames string
 
+// ZoneNames returns the names of the time zones that are known.
+func ZoneNames() []string { return strings.Fields(zoneNames) }
+
+// IsZone reports whether the text is a known time zone, or an offset such as "+01:00".
+func IsZone(text string) bool {
+	_, ok := parseZone(text, 0)
+	return ok
+}
+
 // locations loads each zone on first use. A zone that does not load is nil.
 var locations = sync.OnceValue(func() map[string]func() *time.Location {
 	byName := map[string]func() *time.Location{}
@@ -107,13 +117,13 @@ var locations = sync.OnceValue(func() map[string]func() *time.Location {
 	return byName
 })
 
-var offsetSyntax = regexp.MustCompile(`^([+-])([01]\d|2[0-3]):([0-5]\d)$`)
+var offsetSyntax = lazy.Regexp(`^([+-])([01]\d|2[0-3]):([0-5]\d)$`)
 
 // parseZone returns the zone in which request.time reads as request.time plus the
 // shift reads in the given one.
 func parseZone(name string, shift time.Duration) (zone, bool) {
 	offset := shift
-	switch parts := offsetSyntax.FindStringSubmatch(name); {
+	switch parts := offsetSyntax().FindStringSubmatch(name); {
 	case parts != nil:
 		hours, _ := strconv.Atoi(parts[1] + parts[2])
 		minutes, _ := strconv.Atoi(parts[1] + parts[3])

@@ -2,7 +2,6 @@ package condition
 
 import (
 	"math"
-	"regexp"
 	"time"
 
 	"cel.dev/cel-go/common/ast"
@@ -10,6 +9,7 @@ import (
 	"cel.dev/cel-go/common/types"
 
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 func literal[T types.Bool | types.String | types.Int](e ast.Expr) (value T, ok bool) {
@@ -19,15 +19,10 @@ func literal[T types.Bool | types.String | types.Int](e ast.Expr) (value T, ok b
 	return value, ok
 }
 
-func stringLiteral(e ast.Expr) (string, bool) {
-	text, ok := literal[types.String](e)
-	return string(text), ok
-}
-
 func stringLiterals(expressions []ast.Expr) ([]string, bool) {
 	var texts []string
 	for _, e := range expressions {
-		text, ok := stringLiteral(e)
+		text, ok := celexpr.Text(e)
 		if !ok {
 			return nil, false
 		}
@@ -61,7 +56,7 @@ func stringMap(e ast.Expr) (map[string]string, bool) {
 
 // valueOf returns the value of a literal that can be an API attribute's default.
 func valueOf(e ast.Expr) (Value, bool) {
-	if text, ok := stringLiteral(e); ok {
+	if text, ok := celexpr.Text(e); ok {
 		return Text(text), true
 	}
 	if truth, ok := literal[types.Bool](e); ok {
@@ -78,16 +73,26 @@ func valueOf(e ast.Expr) (Value, bool) {
 }
 
 // rfc3339 is stricter than time.Parse, which takes spellings that CEL does not.
-var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
+var rfc3339 = lazy.Regexp(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
 
 // allTime holds every instant that CEL has.
 var allTime = span{time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)}
 
+func parseTimestamp(text string) (time.Time, bool) {
+	instant, err := time.Parse(time.RFC3339Nano, text)
+	return instant, err == nil && rfc3339().MatchString(text) && allTime.holds(instant)
+}
+
+// IsTimestamp reports whether every evaluator takes the text as an instant.
+func IsTimestamp(text string) bool {
+	_, ok := parseTimestamp(text)
+	return ok
+}
+
 // instantOf evaluates timestamp and date, plus or minus durations.
 func instantOf(e ast.Expr) (time.Time, bool) {
 	if text, ok := stringArgument(e, "timestamp"); ok {
-		instant, err := time.Parse(time.RFC3339Nano, text)
-		return instant, err == nil && rfc3339.MatchString(text) && allTime.holds(instant)
+		return parseTimestamp(text)
 	}
 	if text, ok := stringArgument(e, "date"); ok {
 		instant, err := time.Parse(time.DateOnly, text)
@@ -134,5 +139,5 @@ func stringArgument(e ast.Expr, function string) (string, bool) {
 	if celexpr.Operator(e) != function || len(e.AsCall().Args()) != 1 {
 		return "", false
 	}
-	return stringLiteral(e.AsCall().Args()[0])
+	return celexpr.Text(e.AsCall().Args()[0])
 }

@@ -1,9 +1,10 @@
 package condition
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 // A template is the argument of extract, such as "projects/{project}/". The name
@@ -13,10 +14,13 @@ type template struct{ prefix, suffix string }
 // wholeText is the template that extracts everything.
 var wholeText template
 
-var templateSyntax = regexp.MustCompile(`^([^{}]*)\{\w+\}([^{}]*)$`)
+var templateSyntax = lazy.Regexp(`^([^{}]*)\{\w+\}([^{}]*)$`)
+
+// IsTemplate reports whether the text is a template for extract.
+func IsTemplate(text string) bool { return templateSyntax().MatchString(text) }
 
 func parseTemplate(text string) (template, bool) {
-	parts := templateSyntax.FindStringSubmatch(text)
+	parts := templateSyntax().FindStringSubmatch(text)
 	if parts == nil {
 		return template{}, false
 	}

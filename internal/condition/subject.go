@@ -38,7 +38,7 @@ func (s subject) ask(l *logic) *logic {
 
 // subjectOf reports false for an expression that is not understood.
 func subjectOf(e ast.Expr) (subject, bool) {
-	name := dottedName(e)
+	name := celexpr.Name(e)
 	if sort, ok := namedAttributes[name]; ok {
 		return subject{variable: variable{attribute: name, sort: sort}}, true
 	}
@@ -52,13 +52,13 @@ func subjectOf(e ast.Expr) (subject, bool) {
 	args := call.Args()
 	switch operator := celexpr.Operator(e); {
 	case operator == operators.Index:
-		if key, ok := stringLiteral(args[1]); ok {
+		if key, ok := celexpr.Text(args[1]); ok {
 			return entryOf(args[0], key)
 		}
 	case operator == operators.Add || operator == operators.Subtract:
 		return timeArithmetic(e)
 	case !call.IsMemberFunction():
-	case call.FunctionName() == "getAttribute" && dottedName(call.Target()) == "api":
+	case call.FunctionName() == "getAttribute" && celexpr.Name(call.Target()) == "api":
 		return apiAttribute(args)
 	case call.FunctionName() == "extract":
 		return extracted(call.Target(), args)
@@ -66,23 +66,6 @@ func subjectOf(e ast.Expr) (subject, bool) {
 		return clockReading(call)
 	}
 	return subject{}, false
-}
-
-// dottedName returns a name such as request.time, or "" for anything else.
-func dottedName(e ast.Expr) string {
-	const longest = 3 // No attribute has more parts than request.auth.access_levels.
-	fields := ""
-	for range longest {
-		if e.Kind() == ast.IdentKind {
-			return e.AsIdent() + fields
-		}
-		if e.Kind() != ast.SelectKind {
-			break
-		}
-		fields = "." + e.AsSelect().FieldName() + fields
-		e = e.AsSelect().Operand()
-	}
-	return ""
 }
 
 func entryOf(owner ast.Expr, key string) (subject, bool) {
@@ -99,7 +82,7 @@ func apiAttribute(args []ast.Expr) (subject, bool) {
 	if len(args) != 2 {
 		return subject{}, false
 	}
-	name, isNamed := stringLiteral(args[0])
+	name, isNamed := celexpr.Text(args[0])
 	fallback, isConstant := valueOf(args[1])
 	return subject{variable: variable{attribute: APIPrefix + name, sort: fallback.sort}, fallback: fallback}, isNamed && isConstant
 }
@@ -169,7 +152,7 @@ func isNear(t time.Time) bool { return t.Year() >= 1900 && t.Year() <= 2200 }
 func (s subject) constant(e ast.Expr) (scalar, bool) {
 	switch s.valueSort() {
 	case textSort:
-		text, ok := stringLiteral(e)
+		text, ok := celexpr.Text(e)
 		return scalar{text: text}, ok
 	case intSort:
 		number, ok := literal[types.Int](e)

@@ -155,7 +155,7 @@ func textScalars(texts []string) []scalar {
 
 // membership translates item in collection.
 func membership(item, collection ast.Expr) *logic {
-	if key, ok := stringLiteral(item); ok {
+	if key, ok := celexpr.Text(item); ok {
 		s, ok := subjectOf(collection)
 		if !ok || s.valueSort() != listSort && s.valueSort() != mapSort {
 			return nil
@@ -201,7 +201,7 @@ var affixRelations = map[string]relation{"startsWith": startsWith, "endsWith": e
 func method(e ast.Expr) *logic {
 	call := e.AsCall()
 	name, args := call.FunctionName(), call.Args()
-	switch dottedName(call.Target()) {
+	switch celexpr.Name(call.Target()) {
 	case "resource":
 		return tagFunction(name, args)
 	case "compute":
@@ -218,7 +218,7 @@ func method(e ast.Expr) *logic {
 		return nil
 	}
 	if relation, ok := affixRelations[name]; ok && s.valueSort() == textSort {
-		if affix, ok := stringLiteral(args[0]); ok {
+		if affix, ok := celexpr.Text(args[0]); ok {
 			return s.ask(newTest(s.variable, relation, scalar{text: affix}))
 		}
 	}

@@ -2,12 +2,15 @@
 // that type sealed.
 package option
 
+import "time"
+
 // Settings is the combined effect of a call's options.
 type Settings struct {
 	IgnoreDescriptions  bool
 	IgnoreUnknownFields bool
 	ProjectNumbers      map[string]string
 	DryRun              bool
+	Now                 time.Time
 
 	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
 	// it to find the few conditions that are worth parsing.

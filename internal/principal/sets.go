@@ -1,13 +1,14 @@
 package principal
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 // poolSyntax matches a member of an identity pool. It captures the pool, which is
 // a workforce pool, a workload pool or the trust domain of agents, and the rest.
-var poolSyntax = regexp.MustCompile(`(?s)^principal(?:Set)?://(` +
+var poolSyntax = lazy.Regexp(`(?s)^principal(?:Set)?://(` +
 	`iam\.googleapis\.com/locations/[^/]+/workforcePools/[^/]+|` +
 	`iam\.googleapis\.com/projects/[^/]+/locations/[^/]+/workloadIdentityPools/[^/]+|` +
 	`[^/]+\.system\.id\.goog)/(.+)$`)
@@ -16,7 +17,7 @@ var poolSyntax = regexp.MustCompile(`(?s)^principal(?:Set)?://(` +
 // "iam.googleapis.com/locations/global/workforcePools/staff", and what follows it.
 // Both are empty for any other member.
 func Pool(member string) (pool, rest string) {
-	parts := poolSyntax.FindStringSubmatch(member)
+	parts := poolSyntax().FindStringSubmatch(member)
 	if parts == nil {
 		return "", ""
 	}
@@ -41,7 +42,7 @@ func EnclosingSets(member string) []string {
 
 const gkePoolSuffix = ".svc.id.goog"
 
-var legacyGKESyntax = regexp.MustCompile(`^serviceAccount:([^\[/]+\.svc\.id\.goog)\[([^/]+)/([^/]+)\]$`)
+var legacyGKESyntax = lazy.Regexp(`^serviceAccount:([^\[/]+\.svc\.id\.goog)\[([^/]+)/([^/]+)\]$`)
 
 // GKEAlias returns one spelling for the two ways to name a member of a GKE pool,
 // or "" for any other member. The legacy way lacks the project's number, so the
@@ -51,7 +52,7 @@ func GKEAlias(member string) string {
 		return ""
 	}
 	const pools = "://iam.googleapis.com/projects/-/locations/global/workloadIdentityPools/"
-	if parts := legacyGKESyntax.FindStringSubmatch(member); parts != nil {
+	if parts := legacyGKESyntax().FindStringSubmatch(member); parts != nil {
 		return "principal" + pools + parts[1] + "/subject/ns/" + parts[2] + "/sa/" + parts[3]
 	}
 	pool, rest := Pool(member)
