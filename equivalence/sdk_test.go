@@ -14,7 +14,7 @@ func TestSDKHelpers(t *testing.T) {
 		text, same, other, broken string
 	}{
 		{equivalence.IAMPolicy, `{"bindings":[{"role":"roles/a","members":["user:A@x.com"]}]}`, "bindings: [{role: roles/a, members: [user:a@x.com]}]", `{}`, ``},
-		{equivalence.ConditionExpression, "a && b == 'x'", "(b == \"x\") && a\n", "a || b == 'x'", "a &&"},
+		{equivalence.ConditionExpression, "true && request.host == 'x'", "(request.host == \"x\") && true\n", "true || request.host == 'x'", "true &&"},
 		{equivalence.SecretsAnnotation, "b:projects/1/secrets/b,a:projects/111/secrets/a", "a:projects/example-app/secrets/a,b:projects/1/secrets/b", "", "a:b"},
 	} {
 		t.Run(c.subject.String(), func(t *testing.T) {
