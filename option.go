@@ -9,7 +9,7 @@ import (
 )
 
 // An Option changes what a comparison looks at. Each one maps a value to a
-// key, so equality stays transitive under any mix of them. Only this package
+// key, so equality stays transitive under any mix of them. Only this module
 // can make one.
 type Option func(*option.Settings)
 

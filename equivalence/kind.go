@@ -8,6 +8,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	document "github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/perimeter"
@@ -31,6 +32,8 @@ const (
 	CloudRun
 	// Function is a Cloud Function, in v1 or v2.
 	Function
+	// Role is a custom or predefined IAM role.
+	Role
 )
 
 // handlers has one row for each kind. The compiler checks that the model has every
@@ -42,6 +45,7 @@ var handlers = [...]handler{
 	EgressRules:  grants[perimeter.Rules[perimeter.EgressRule]](),
 	CloudRun:     settings[cloudrun.Workload](),
 	Function:     settings[function.Function](),
+	Role:         grants[role.Role](),
 }
 
 func (k Kind) handler() handler {

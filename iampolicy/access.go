@@ -23,7 +23,8 @@ var evaluated = sync.OnceValue(func() *schema.Evaluated {
 
 // CompareAccess says who gains or loses a role, and when, if new replaces p.
 // Same and Narrower are proofs that hold whatever roles contain and whoever is
-// in a group. docs/access.md says what is decided and what is out of sight.
+// in a group. With role.ByPermissions it judges by what the roles do contain.
+// docs/access.md says what is decided and what is out of sight.
 func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Access {
 	s := option.Apply(opts)
 	s.IgnoreDescriptions = true
@@ -38,7 +39,8 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 			record.Doubt(bindingPath(binding), proof.UnknownField)
 		}
 	}
-	if len(changed) == 0 {
+	judged := rolesToJudge(changed, s, p, new)
+	if len(judged) == 0 {
 		return record.Access()
 	}
 	// A policy with hidden conditions cannot be written as it stands, so it does not
@@ -48,8 +50,28 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 			record.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
 		}
 	}
-	grants.Compare(&record, p.grantsOf(changed, s, rolePath), new.grantsOf(changed, s, rolePath))
+	grants.CompareWith(&record, s, p.grantsOf(judged, s, rolePath), new.grantsOf(judged, s, rolePath))
 	return record.Access()
+}
+
+// rolesToJudge returns the roles whose bindings changed or, with a catalogue, every
+// role. Even then it returns none if no binding and no role has changed.
+func rolesToJudge(changed map[Role]bool, s *option.Settings, policies ...Policy) map[Role]bool {
+	if !grants.ByPermissions(s) {
+		return changed
+	}
+	all, anyChanged := map[Role]bool{}, len(changed) > 0
+	for _, p := range policies {
+		for _, binding := range p.value().Items("bindings") {
+			role := roleOf(binding).base()
+			all[role] = true
+			anyChanged = anyChanged || !s.OldRoles.Entry(string(role)).Equal(s.NewRoles.Entry(string(role)))
+		}
+	}
+	if !anyChanged {
+		return nil
+	}
+	return all
 }
 
 func bindingPath(binding schema.Value) string {

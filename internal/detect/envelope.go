@@ -14,6 +14,8 @@ import (
 // cannot, so assets are not listed.
 var siblings = map[string][]string{
 	"policy":            {"updateMask", "resource", "etag"},
+	"role":              {"roleId", "parent"},
+	"roles":             {},
 	"servicePerimeters": {"etag", "parent"},
 }
 

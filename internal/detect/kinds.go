@@ -104,7 +104,7 @@ var (
 		commonKeys: []string{"stage"},
 		names:      []string{"roles/*", "projects/*/roles/*", "organizations/*/roles/*"},
 		typeParts:  []string{"google.iam.admin.v1.Role"},
-		envelopes:  []string{assetData},
+		envelopes:  []string{"role", "roles", assetData},
 	}
 
 	kinds = []*Kind{IAM, Perimeter, Ingress, Egress, CloudRun, Function, Level, Deny, Dataset, Role}

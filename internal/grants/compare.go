@@ -7,15 +7,13 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
 // Compare records who gains and who loses a role if new replaces old.
 func Compare(record *proof.Record, old, new []Grant) {
-	prover := condition.NewProver(&record.Budget)
-	proof.BothWays(record, NewIndex(prover, old), NewIndex(prover, new), func(old, new *Index) {
-		Record(record, Gains(old, new))
-	})
+	CompareWith(record, &option.Settings{}, old, new)
 }
 
 // A Gain says that a member gains a role, or may.
@@ -25,18 +23,25 @@ type Gain struct {
 	Path string
 	// Answer has the requests for which the member gains, or a doubt, or both.
 	condition.Answer
+	// Permissions lists, sorted, what the member gains through a role that the new
+	// side's catalogue knows. It is shared: do not change it. A member has a Gain
+	// for each part of the role that it held at other times before.
+	Permissions []string
 }
 
 // Gains returns what new gives and old does not, sorted by role and member. None
 // is a proof that nobody gains, whoever is in a group. Swap the sides for losses.
 func Gains(old, new *Index) []Gain {
+	if old.catalogue != nil || new.catalogue != nil {
+		return permissionGains(old, new)
+	}
 	var gains []Gain
 	for _, role := range slices.Sorted(maps.Keys(new.roles)) {
 		for _, member := range changedMembers(old, new, role) {
 			answer := new.prover.Gain(old.Holds(member, role), new.Names(member, role))
 			if !answer.Never() {
 				path := addedPath(old.holding(member, role), new.holding(member, role))
-				gains = append(gains, Gain{member, role, path, answer})
+				gains = append(gains, Gain{Member: member, Role: role, Path: path, Answer: answer})
 			}
 		}
 	}
@@ -88,7 +93,7 @@ func Record(record *proof.Record, gains []Gain) {
 		members[d] = append(members[d], proof.Plain(gain.Member))
 	}
 	for _, d := range doubts {
-		record.Possible(d.path, strings.Join(members[d], ", "), proof.Plain(d.role), d.cause)
+		record.Possible(d.path, strings.Join(slices.Compact(members[d]), ", "), proof.Plain(d.role), d.cause)
 	}
 }
 
@@ -100,5 +105,11 @@ func (g Gain) Witness(example condition.Example, isLoss bool) gcpcanon.Witness {
 	if isLoss {
 		verb = " loses "
 	}
-	return gcpcanon.Witness{Summary: who + verb + proof.Plain(g.Role) + example.When, Who: who, Request: request, Extent: example.Extent}
+	what := proof.Plain(g.Role) + example.When
+	witness := gcpcanon.Witness{Summary: who + verb + what, Who: who, Request: request, Extent: example.Extent}
+	if len(g.Permissions) > 0 {
+		witness.Summary = who + verb + CountPermissions(g.Permissions) + " through " + what
+		NamePermissions(&witness, g.Permissions)
+	}
+	return witness
 }

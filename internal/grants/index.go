@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcpcanon/gcpcanon/internal/catalogue"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 )
@@ -39,6 +40,8 @@ type Unknown struct {
 type Index struct {
 	prover *condition.Prover
 	roles  map[string]*holders
+	// catalogue says what the roles contain. It may be nil.
+	catalogue *catalogue.Catalogue
 }
 
 // holders holds the grants of one role.
@@ -58,7 +61,7 @@ type holding struct {
 // NewIndex returns an index of the grants, which it keeps and does not change.
 // Indexes that are compared must share a prover.
 func NewIndex(prover *condition.Prover, grants []Grant) *Index {
-	x := &Index{prover, map[string]*holders{}}
+	x := &Index{prover: prover, roles: map[string]*holders{}}
 	var term *condition.Formula
 	for i := range grants {
 		grant := &grants[i]

@@ -2,7 +2,11 @@
 // that type sealed.
 package option
 
-import "time"
+import (
+	"time"
+
+	"github.com/gcpcanon/gcpcanon/internal/catalogue"
+)
 
 // Settings is the combined effect of a call's options.
 type Settings struct {
@@ -11,6 +15,10 @@ type Settings struct {
 	ProjectNumbers      map[string]string
 	DryRun              bool
 	Now                 time.Time
+
+	// OldRoles and NewRoles say what roles contain on each side of a comparison.
+	// Either may be nil.
+	OldRoles, NewRoles *catalogue.Catalogue
 
 	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
 	// it to find the few conditions that are worth parsing.

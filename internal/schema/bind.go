@@ -217,7 +217,7 @@ func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
 	case enumKind:
 		if number, err := strconv.Atoi(n.Text); isNumber && err == nil {
 			n.Text = strconv.Itoa(number)
-			if number == 0 || t.numbered && 0 < number && number < len(t.names) {
+			if number == 0 || t.numbered && 0 < number && number < len(t.names) && t.names[number] != "" {
 				n.Kind, n.Text = doc.String, t.names[number]
 			}
 			return true, nil

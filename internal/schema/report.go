@@ -113,7 +113,7 @@ func (r *Report) Unknown(within Place) {
 	(*Evaluated)(nil).eachSkipped(within, func(at Place, holder *Type) {
 		code, what, typed, names := gcpcanon.CodeUnknownField, "field", at.node.Key, holder.FieldNames()
 		if at.typ.kind == enumKind {
-			code, what, typed, names = gcpcanon.CodeUnknownValue, "value", at.node.Text, at.typ.names
+			code, what, typed, names = gcpcanon.CodeUnknownValue, "value", at.node.Text, at.typ.EnumNames()
 		}
 		if likely := spelling.Nearest(typed, names); likely != "" {
 			r.Error(code, at, "unknown %s %s; did you mean %q?", what, doc.Quote(typed), likely)

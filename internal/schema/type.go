@@ -100,7 +100,8 @@ var (
 	TextMap  = &Type{kind: mapKind, elem: Text}
 )
 
-// Enum returns an enum whose names are given in the order of their numbers.
+// Enum returns an enum whose names are given in the order of their numbers, with
+// "" for a number that is not in use.
 func Enum(names ...string) *Type { return &Type{kind: enumKind, names: names, numbered: true} }
 
 // NamedEnum returns an enum of which only the first name has a known number.
@@ -219,7 +220,9 @@ func (t *Type) FieldNames() []string {
 }
 
 // EnumNames returns the names of an enum's values.
-func (t *Type) EnumNames() []string { return slices.Clone(t.names) }
+func (t *Type) EnumNames() []string {
+	return slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return name == "" })
+}
 
 func (t *Type) index(name string) int {
 	for i := range t.fields {

@@ -1,0 +1,174 @@
+package role
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/catalogue"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// A Catalogue says which permissions each of many roles grants. It is immutable,
+// and safe to share between goroutines. The zero Catalogue knows no role.
+//
+// A role is known if it is disabled or deleted, and so grants nothing, or if it
+// lists permissions. It is not known if it is missing, if it is active and lists
+// none, or if it has a field or a stage that this library does not know.
+type Catalogue struct{ roles *catalogue.Catalogue }
+
+// NewCatalogue returns the catalogue of these roles. It leaves out a role without
+// a name. A role that is given twice with different permissions is not known.
+func NewCatalogue(roles ...Role) Catalogue {
+	c := newCollector()
+	for _, r := range roles {
+		if r.Name() != "" {
+			c.add(r)
+		}
+	}
+	return c.catalogue()
+}
+
+// ReadCatalogue reads any number of roles as gcloud or the API prints them: JSON
+// objects one after another, a JSON list, YAML documents, or the answers of
+// roles.list. It holds one of them in memory at a time, so the limits on a
+// document apply to each and not to the whole.
+//
+// It refuses a text without roles, a role without a name, and a role that is
+// given twice with different permissions. Its error is a [*gcpcanon.ParseError],
+// or that of the reader.
+func ReadCatalogue(input io.Reader) (Catalogue, error) {
+	c := newCollector()
+	for d, err := range doc.Stream(input) {
+		if err != nil {
+			return Catalogue{}, err
+		}
+		err = c.read(d)
+		if err != nil && d.InList {
+			err = doc.WithinEntry(d.Index, err)
+		}
+		if err != nil {
+			return Catalogue{}, err
+		}
+	}
+	if len(c.entries) == 0 {
+		return Catalogue{}, &gcpcanon.ParseError{Cause: gcpcanon.ErrEmpty,
+			Detail: "it holds no role; check that the command which wrote it succeeded"}
+	}
+	return c.catalogue(), nil
+}
+
+// Overlay returns the catalogue with the roles of top added, in place of its own
+// where both list one. Use it to lay custom roles over the predefined ones.
+func (c Catalogue) Overlay(top Catalogue) Catalogue { return Catalogue{c.roles.Overlay(top.roles)} }
+
+// Roles returns the names of the roles that are listed, sorted.
+func (c Catalogue) Roles() []iampolicy.Role {
+	var names []iampolicy.Role
+	for _, name := range c.roles.Roles() {
+		names = append(names, iampolicy.Role(name))
+	}
+	return names
+}
+
+// Permissions returns the permissions that a role grants, sorted, and whether the
+// role is known.
+func (c Catalogue) Permissions(name iampolicy.Role) (permissions []string, known bool) {
+	permissions, known = c.roles.Permissions(string(name))
+	return slices.Clone(permissions), known
+}
+
+// ByPermissions makes CompareAccess judge the grants of a policy or a dataset by
+// the permissions of their roles, so that replacing an admin role with its viewer
+// role is narrower. A role that the catalogue does not know is compared by its name.
+// Several of these options add up, with a later catalogue laid over an earlier one.
+func ByPermissions(roles Catalogue) gcpcanon.Option { return ByChangedPermissions(roles, roles) }
+
+// ByChangedPermissions is [ByPermissions] for a change that also edits roles. The
+// old document is judged with the old catalogue, and the new with the new.
+func ByChangedPermissions(old, new Catalogue) gcpcanon.Option {
+	return func(s *option.Settings) {
+		s.OldRoles = s.OldRoles.Overlay(old.roles)
+		s.NewRoles = s.NewRoles.Overlay(new.roles)
+	}
+}
+
+// A collector gathers the entries of a catalogue.
+type collector struct {
+	entries map[string]catalogue.Entry
+	// texts holds each permission once. The predefined roles list a permission twelve
+	// times on average, and a copy also lets go of the text from which it was read.
+	texts map[string]string
+}
+
+func newCollector() *collector { return &collector{map[string]catalogue.Entry{}, map[string]string{}} }
+
+func (c *collector) catalogue() Catalogue { return Catalogue{catalogue.New(c.entries)} }
+
+// read adds the role, or the page of roles, that is one document of a stream.
+func (c *collector) read(d doc.Document) error {
+	// A role on a page that is missing is only unknown, so any pages will do.
+	d.Root.Delete("nextPageToken")
+	documents, err := detect.Role.All(d.File())
+	if err != nil {
+		return err
+	}
+	for _, document := range documents {
+		value, err := model().Bind(document)
+		if err != nil {
+			return err
+		}
+		r := roleOf(value)
+		if r.Name() == "" {
+			return document.Locate(doc.Errorf(value.Raw(), gcpcanon.ErrWrongKind,
+				"a role in a catalogue needs the name by which policies grant it; add one"))
+		}
+		if agrees := c.add(r); !agrees {
+			return document.Locate(doc.Errorf(value.Raw(), gcpcanon.ErrDuplicateKey,
+				"%s is given twice with different permissions; keep one", doc.Quote(string(r.Name()))))
+		}
+	}
+	return nil
+}
+
+// add records a role, and reports whether it agrees with any earlier one of its name.
+func (c *collector) add(r Role) (agrees bool) {
+	name, entry := strings.Clone(string(r.Name())), c.entryOf(r)
+	earlier := c.entries[name]
+	switch {
+	case earlier.Equal(catalogue.Entry{}):
+		c.entries[name] = entry
+	case entry.Equal(catalogue.Entry{}) || entry.Equal(earlier):
+	default:
+		c.entries[name] = catalogue.Entry{Identity: identityOf(earlier) + identityOf(entry)}
+		return false
+	}
+	return true
+}
+
+func (c *collector) entryOf(r Role) catalogue.Entry {
+	if evaluated().Skips(r.value()) {
+		return catalogue.Entry{Identity: r.Fingerprint(gcpcanon.IgnoreDescriptions())}
+	}
+	if r.isUnlisted() {
+		return catalogue.Entry{}
+	}
+	permissions := r.granted()
+	for i, permission := range permissions {
+		shared, isShared := c.texts[permission]
+		if !isShared {
+			shared = strings.Clone(permission)
+			c.texts[shared] = shared
+		}
+		permissions[i] = shared
+	}
+	return catalogue.Entry{Known: true, Permissions: permissions}
+}
+
+func identityOf(entry catalogue.Entry) string {
+	return entry.Identity + New("", entry.Permissions...).Fingerprint()
+}

@@ -1,0 +1,93 @@
+// Package catalogue says which permissions each role grants. Package role builds
+// catalogues, and the provers find them in option.Settings.
+package catalogue
+
+import (
+	"maps"
+	"slices"
+)
+
+// An Entry is what is known of one role. The zero Entry is a role of which
+// nothing is known.
+type Entry struct {
+	// Known says that Permissions is all that the role grants.
+	Known bool
+	// Permissions is sorted and has no repeats. It is shared: do not change it.
+	Permissions []string
+	// Identity tells apart the definitions that could be read but not understood,
+	// so that a change in one is noticed.
+	Identity string
+}
+
+// Equal reports whether nothing shows that the two grant different permissions.
+func (e Entry) Equal(other Entry) bool {
+	if e.Known != other.Known || e.Identity != other.Identity || len(e.Permissions) != len(other.Permissions) {
+		return false
+	}
+	// Both sides of a comparison usually share their lists, which can be long.
+	isShared := len(e.Permissions) > 0 && &e.Permissions[0] == &other.Permissions[0]
+	return isShared || slices.Equal(e.Permissions, other.Permissions)
+}
+
+// A Catalogue holds entries by the name of their role. It is immutable. The nil
+// Catalogue knows no role.
+type Catalogue struct {
+	// layers is searched from the first to the last. Laying one catalogue over
+	// another copies no entry, since an option does so in every call.
+	layers []map[string]Entry
+}
+
+// New returns the catalogue of these entries, and takes ownership of them.
+func New(entries map[string]Entry) *Catalogue { return &Catalogue{[]map[string]Entry{entries}} }
+
+// Overlay returns c with the entries of top in place of its own. An entry that is
+// not known hides a known one too, since that one may be out of date.
+func (c *Catalogue) Overlay(top *Catalogue) *Catalogue {
+	if c == nil {
+		return top
+	}
+	if top == nil {
+		return c
+	}
+	return &Catalogue{slices.Concat(top.layers, c.layers)}
+}
+
+// Entry returns what is known of a role.
+func (c *Catalogue) Entry(role string) Entry {
+	if c == nil {
+		return Entry{}
+	}
+	for _, layer := range c.layers {
+		if entry, isListed := layer[role]; isListed {
+			return entry
+		}
+	}
+	return Entry{}
+}
+
+// Permissions returns what a role grants, sorted, and whether that is known. The
+// list is shared: do not change it.
+func (c *Catalogue) Permissions(role string) (permissions []string, known bool) {
+	entry := c.Entry(role)
+	return entry.Permissions, entry.Known
+}
+
+// Grants reports whether a role grants a permission, and whether that is known.
+func (c *Catalogue) Grants(role, permission string) (grants, known bool) {
+	entry := c.Entry(role)
+	_, grants = slices.BinarySearch(entry.Permissions, permission)
+	return grants, entry.Known
+}
+
+// Roles returns, sorted, the names of the roles that are listed, known or not.
+func (c *Catalogue) Roles() []string {
+	if c == nil {
+		return nil
+	}
+	var names []string
+	for _, layer := range c.layers {
+		names = slices.AppendSeq(names, maps.Keys(layer))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
