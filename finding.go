@@ -27,6 +27,9 @@ const (
 	CodeOverLimit         Code = "over-limit"
 	CodeProjectNotNumber  Code = "project-not-number"
 	CodeConflictingFields Code = "conflicting-fields"
+	CodeInvalidName       Code = "invalid-name"
+	CodeInvalidValue      Code = "invalid-value"
+	CodeMissingField      Code = "missing-field"
 )
 
 // Codes for IAM policies.

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -19,6 +20,7 @@ type invocation struct {
 	json      bool
 	canonical bool
 	options   []gcpcanon.Option
+	roleFiles []string
 }
 
 var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1}
@@ -39,6 +41,10 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 			return errors.New("want ID=NUMBER")
 		}
 		inv.options = append(inv.options, gcpcanon.ProjectNumbers(map[string]string{id: number}))
+		return nil
+	})
+	flags.Func("roles", "judge access by the permissions of the roles in this `FILE`; may be repeated", func(name string) error {
+		inv.roleFiles = append(inv.roleFiles, name)
 		return nil
 	})
 	switches := map[*bool]gcpcanon.Option{
@@ -100,8 +106,13 @@ func parseArgs(args []string) (*invocation, error) {
 		return nil, fmt.Errorf("there is no command %q", inv.command)
 	case len(inv.files) != count:
 		return nil, fmt.Errorf("%s takes %d file(s), not %d", inv.command, count, len(inv.files))
-	case count == 2 && inv.files[0] == "-" && inv.files[1] == "-":
+	case readsInputTwice(slices.Concat(inv.files, inv.roleFiles)):
 		return nil, errors.New("only one file can be standard input")
 	}
 	return inv, nil
+}
+
+func readsInputTwice(files []string) bool {
+	first := slices.Index(files, "-")
+	return first >= 0 && slices.Contains(files[first+1:], "-")
 }

@@ -17,6 +17,9 @@ import (
 type opener func(name string) (io.ReadCloser, error)
 
 func (inv *invocation) run(open opener) (code int, output string, err error) {
+	if err := inv.readRoles(open); err != nil {
+		return exitTrouble, "", err
+	}
 	docs := make([][]byte, len(inv.files))
 	for i, name := range inv.files {
 		if docs[i], err = read(open, name); err != nil {
