@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -65,4 +66,12 @@ var models = sync.OnceValue(func() []*schema.Model {
 	return all
 })
 
-var workloadBinder = binder.Register(binder.Binder[Workload]{Kind: detect.CloudRun, Models: models, Bind: bindWorkload})
+var workloadBinder = binder.Register(binder.Binder[Workload]{Kind: detect.CloudRun, Models: models, ModelOf: modelOf, Bind: bindWorkload})
+
+func modelOf(root *doc.Node) *schema.Model {
+	l, err := layoutOf(root)
+	if err != nil {
+		return nil
+	}
+	return l.model()
+}

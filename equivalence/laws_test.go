@@ -14,15 +14,16 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/equivalence/equivtest"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 func TestMain(m *testing.M) { testutil.Seeded(m) }
 
 var (
-	accessKinds = []equivalence.Kind{equivalence.IAMPolicy, equivalence.Perimeter, equivalence.IngressRules, equivalence.EgressRules}
-	allKinds    = append(slices.Clone(accessKinds), equivalence.CloudRun, equivalence.Function)
-	allOptions  = []gcpcanon.Option{
+	allKinds   = equivalence.Kinds()
+	allOptions = []gcpcanon.Option{
 		gcpcanon.IgnoreDescriptions(), gcpcanon.IgnoreUnknownFields(),
 		gcpcanon.ProjectNumbers(map[string]string{"example-app": "111", "example-vault": "222"}),
 	}
@@ -95,12 +96,18 @@ func TestLaw2WhatIsSetAsideChangesNothing(t *testing.T) {
 			t.Fatalf("canonical forms differ:\n%s\n%s", a, b)
 		}
 		shuffled := equivtest.Shuffled(kind, doc).Draw(t, "shuffled")
-		if a, b := must(kind.Format(doc)), must(kind.Format(shuffled)); slices.Contains(accessKinds, kind) && !bytes.Equal(a, b) {
+		if a, b := must(kind.Format(doc)), must(kind.Format(shuffled)); sortsWireForm(kind) && !bytes.Equal(a, b) {
 			t.Fatalf("wire forms differ:\n%s\n%s", a, b)
 		}
 	})
 }
 
+func sortsWireForm(kind equivalence.Kind) bool {
+	return !binder.Models(detect.Named(kind.String()))[0].Describe().Verbatim
+}
+
+// Package equivtest has the other half of this law, which changes every leaf of
+// every shape in turn.
 func TestLaw3AnythingElseMakesItDifferent(t *testing.T) {
 	forKinds(t, allKinds, func(t *rapid.T, kind equivalence.Kind, doc []byte) {
 		changed := equivtest.Scrambled(kind, equivtest.Changed(kind, doc).Draw(t, "changed")).Draw(t, "scrambled")

@@ -208,7 +208,12 @@ var models = sync.OnceValue(func() []*schema.Model {
 	return all
 })
 
-var functionBinder = binder.Register(binder.Binder[Function]{Kind: detect.Function, Models: models, Bind: bindFunction})
+var functionBinder = binder.Register(binder.Binder[Function]{
+	Kind:    detect.Function,
+	Models:  models,
+	ModelOf: func(root *doc.Node) *schema.Model { return layoutOf(root).model() },
+	Bind:    bindFunction,
+})
 
 // layoutOf tells the API version of a document that is not yet bound. One that
 // could be either is v1.

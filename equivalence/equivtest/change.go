@@ -1,100 +1,193 @@
 package equivtest
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pgregory.net/rapid"
 
 	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// meaningful lists the text fields, and lists of text, whose value counts.
-var meaningful = strings.Fields(`role members title description service exemptedMembers
-	resources accessLevels restrictedServices allowedServices identities accessLevel resource serviceName method permission roles externalResources
-	image args value mountPath path key serviceAccountName serviceAccount runtime entryPoint serviceAccountEmail`)
-
-// Changed generates a document with one small change of meaning: a value
-// edited, recased or removed, a condition narrowed, arguments swapped, or an
-// unknown field added. The result is not equal to doc, which is as for
-// [Shuffled].
+// Changed generates a document with one small change of meaning: a value added,
+// edited, recased or removed, a condition narrowed, a list whose order counts
+// reordered, or an unknown field added. Any field that is not set aside may be the
+// one. The result is not equal to doc, which is as for [Shuffled].
 func Changed(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 	return rapid.Custom(func(t *rapid.T) []byte {
 		root := decode(doc)
-		c := changer{text: string(doc), fresh: "changed"}
-		for strings.Contains(strings.ToLower(c.text), c.fresh) {
-			c.fresh += "x"
+		if list, isList := root.([]any); isList && len(list) == 0 {
+			root = []any{object{}}
 		}
-		walk(kind, "", root, func(field string, o object) {
-			// A binding without members says nothing, whatever it holds.
-			if members, _ := o["members"].([]any); field == "bindings" && len(members) == 0 {
-				delete(o, "condition")
-				return
-			}
-			if field != "" || len(o) > 0 { // an unknown field alone is no document
-				c.offer(field, o)
-			}
-		})
-		if len(c.changes) == 0 { // the document is empty
-			c.fresh += rapid.StringMatching(`[a-z]`).Draw(t, "suffix")
-			return encode(cmp.Or(map[equivalence.Kind]*object{
-				equivalence.IAMPolicy: {"auditConfigs": []any{object{"service": c.fresh}}},
-				equivalence.CloudRun:  {"description": c.fresh},
-				equivalence.Function:  {"description": c.fresh},
-			}[kind], &object{"title": c.fresh}))
-		}
-		rapid.SampledFrom(c.changes).Draw(t, "change").apply()
+		c := newChanger(kind, doc)
+		sites := sitesOf(kind, root)
+		at := sites[drawer{t}.between(0, len(sites)-1)]
+		changes := c.changesAt(at)
+		rapid.SampledFrom(changes).Draw(t, "change").apply()
 		return encode(root)
 	})
 }
 
-// A changer collects the changes that could be made to a document.
-type changer struct {
-	text    string
-	fresh   string // a word that the document does not hold
-	changes []change
-}
-
+// A change gives one field of a site another value.
 type change struct {
-	name  string
-	apply func()
+	at         site
+	field, how string
+	value      any
 }
 
-func (c change) GoString() string { return c.name }
+func (c change) apply() { c.at.value[c.field] = c.value }
 
-func (c *changer) add(name string, apply func()) { c.changes = append(c.changes, change{name, apply}) }
+func (c change) GoString() string { return c.how + " " + c.at.pathTo(c.field) }
 
-func (c *changer) offer(field string, o object) {
-	c.add("add an unknown field to "+field, func() { o[c.fresh+"Field"] = object{} })
-	if expression := textAt(o, "expression"); field == "condition" {
-		c.add("narrow the condition", func() { o["expression"] = "(" + expression + "\n) && " + c.fresh })
+// A changer finds the changes that must count in one document.
+type changer struct {
+	generator
+	text, lowerText string
+	// The document holds neither of these, so no other part of it can hide a change
+	// that brings one in.
+	freshWord   string
+	freshNumber int
+}
+
+func newChanger(kind equivalence.Kind, doc []byte) changer {
+	c := changer{generator: generatorOf(kind), text: string(doc), freshWord: "changed", freshNumber: 7001}
+	c.lowerText = strings.ToLower(c.text)
+	for strings.Contains(c.lowerText, c.freshWord) {
+		c.freshWord += "x"
 	}
-	if args, _ := o["args"].([]any); len(args) > 1 && args[0] != args[1] {
-		c.add("swap arguments", func() { args[0], args[1] = args[1], args[0] })
+	for strings.Contains(c.text, strconv.Itoa(c.freshNumber)) {
+		c.freshNumber++
 	}
-	for _, key := range meaningful {
-		switch value := o[key].(type) {
-		case string:
-			if key != "service" || field == "auditConfigs" { // elsewhere it is output
-				c.offerText(key, value, func(text string) { o[key] = text })
-			}
-		case []any:
-			for i := range value {
-				text, _ := value[i].(string)
-				c.offerText(key, text, func(text string) { value[i] = text })
-				if strings.Count(strings.ToLower(c.text), strings.ToLower(string(encode(text)))) == 1 {
-					c.add("remove from "+key, func() { o[key] = slices.Delete(value, i, i+1) })
-				}
-			}
+	return c
+}
+
+// changesAt returns the changes of one site's own fields.
+func (c changer) changesAt(at site) []change {
+	var changes []change
+	for _, name := range at.fields() {
+		shape := at.shape.At(name)
+		if shape.Describe().Ignored || c.mayNotCount != nil && c.mayNotCount(at, name) {
+			continue
+		}
+		offer := func(how string, value any) { changes = append(changes, change{at, name, how, value}) }
+		switch value := at.value[name]; {
+		case value == nil:
+			offer("add", c.freshValue(shape))
+		case shape.Describe().Kind == "list":
+			c.offerForList(at, shape, listAt(at.value, name), offer)
+		default:
+			c.offerForScalar(at, shape, value, offer)
 		}
 	}
+	switch {
+	case at.isMap():
+		changes = append(changes, change{at, c.freshWord, "add", c.freshValue(at.shape.Elem())})
+	case at.path != "" || len(at.value) > 0: // An unknown field alone is no document.
+		changes = append(changes, change{at, c.freshWord + "Field", "add", object{}})
+	}
+	return changes
 }
 
-func (c *changer) offerText(key, text string, set func(string)) {
-	c.add("edit "+key, func() { set(text + c.fresh) })
-	// Case counts everywhere but in an address, and so in a member's prefix.
-	if upper := upperASCII(text); upper != text && !strings.Contains(c.text, string(encode(upper))) {
-		c.add("recase "+key, func() { set(upper) })
+// freshValue returns a value that counts, and that the document does not hold.
+func (c changer) freshValue(shape *schema.Type) any {
+	switch rules := shape.Describe(); rules.Kind {
+	case "object":
+		return object{c.freshWord + "Field": object{}}
+	case "map":
+		return object{c.freshWord: c.freshValue(shape.Elem())}
+	case "list":
+		if rules.Joined != "" {
+			return []any{object{rules.Joined: c.freshValue(shape.At(rules.Joined))}}
+		}
+		return []any{c.freshValue(shape.Elem())}
+	case "int32", "int64", "float":
+		return c.freshNumber
+	case "duration":
+		return strconv.Itoa(c.freshNumber) + "s"
+	case "bool":
+		return true
 	}
+	return c.freshWord
+}
+
+func (c changer) offerForScalar(at site, shape *schema.Type, value any, offer func(how string, value any)) {
+	switch shape.Describe().Kind {
+	case "object", "map": // They are sites of their own.
+	case "bool":
+		if !at.mayHaveTwin {
+			offer("flip", value != true)
+		}
+	case "text":
+		text, _ := value.(string)
+		c.offerForText(at, shape, text, offer)
+	default:
+		offer("replace", c.freshValue(shape))
+	}
+}
+
+func (c changer) offerForText(at site, shape *schema.Type, text string, offer func(how string, value any)) {
+	switch rule := shape.Describe().Spelled; {
+	case rule == asCEL:
+		offer("narrow", "("+text+"\n) && "+c.freshWord)
+		return
+	case rule == "" || shape.SpellingKey(text+c.freshWord) != shape.SpellingKey(text):
+		offer("edit", text+c.freshWord)
+	default:
+		// The rule sets the end of this text aside, but none may set aside all of it.
+		offer("replace", c.freshWord)
+	}
+	// The form of a document's own name tells its kind, so only its end may change.
+	isOwnName := at.path == "" && shape == at.shape.Lookup("name")
+	upper := upperASCII(text)
+	if !isOwnName && shape.SpellingKey(upper) != shape.SpellingKey(text) && !strings.Contains(c.text, quoted(upper)) {
+		offer("recase", upper)
+	}
+}
+
+// quoted returns text as it stands between the quotes of a JSON string.
+func quoted(text string) string {
+	encoded := encode(text)
+	return string(encoded[1 : len(encoded)-1])
+}
+
+func (c changer) offerForList(at site, shape *schema.Type, list []any, offer func(how string, value any)) {
+	rules := shape.Describe()
+	fresh, _ := c.freshValue(shape).([]any)
+	offer("add to", slices.Concat(list, fresh))
+	for i, entry := range list {
+		c.offerForScalar(at, shape.Elem(), entry, func(how string, value any) {
+			offer(how+" an entry of", slices.Concat(list[:i], []any{value}, list[i+1:]))
+		})
+		// Without its entry, a list with a default may mean the same.
+		if rules.Default == nil && (!rules.Set && !at.mayHaveTwin || c.isUnique(shape.Elem(), entry)) {
+			offer("remove from", slices.Concat(list[:i], list[i+1:]))
+		}
+	}
+	if !rules.Set && !rules.Keyed && !at.mayHaveTwin && len(list) > 1 && surelyDiffer(shape.Elem(), list[0], list[1]) {
+		offer("reorder", slices.Concat(list[1:2], list[:1], list[2:]))
+	}
+}
+
+// isUnique reports whether an entry is text that the document holds once, in any
+// spelling that is known here.
+func (c changer) isUnique(shape *schema.Type, entry any) bool {
+	text, isText := entry.(string)
+	rule := shape.Describe().Spelled
+	return isText && (rule == "" || rule == asMembers) && strings.Count(c.lowerText, strings.ToLower(string(encode(text)))) == 1
+}
+
+// surelyDiffer reports whether two values are different texts, or hold them in one
+// of their fields.
+func surelyDiffer(shape *schema.Type, a, b any) bool {
+	rules := shape.Describe()
+	if rules.Kind == "object" {
+		return slices.ContainsFunc(shape.FieldNames(), func(name string) bool {
+			return surelyDiffer(shape.At(name), textAt(a, name), textAt(b, name))
+		})
+	}
+	textA, _ := a.(string)
+	textB, _ := b.(string)
+	return rules.Kind == "text" && !rules.Ignored && rules.Default == nil && shape.SpellingKey(textA) != shape.SpellingKey(textB)
 }

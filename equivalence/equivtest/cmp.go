@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -120,20 +121,12 @@ func kindOf(t reflect.Type) equivalence.Kind {
 	if _, hasEtag := t.FieldByName("Etag"); hasBindings && hasEtag && strings.HasSuffix(t.Name(), "Policy") {
 		return equivalence.IAMPolicy
 	}
-	return kindByType[api+"."+strings.TrimPrefix(t.Name(), "GoogleCloudRunV2")]
-}
-
-var kindByType = map[string]equivalence.Kind{
-	"accesscontextmanager/v1.ServicePerimeter":       equivalence.Perimeter,
-	"accesscontextmanager/v1.ServicePerimeterConfig": equivalence.Perimeter,
-	"accesscontextmanager/v1.IngressPolicy":          equivalence.IngressRules,
-	"accesscontextmanager/v1.EgressPolicy":           equivalence.EgressRules,
-
-	"run/v1.Service": equivalence.CloudRun, "run/v1.Job": equivalence.CloudRun, "run/v1.WorkerPool": equivalence.CloudRun,
-	"run/v2.Service": equivalence.CloudRun, "run/v2.Job": equivalence.CloudRun, "run/v2.WorkerPool": equivalence.CloudRun,
-
-	"cloudfunctions/v1.CloudFunction": equivalence.Function,
-	"cloudfunctions/v2.Function":      equivalence.Function,
+	for _, kind := range equivalence.Kinds() {
+		if slices.Contains(marksOf(kind).Structs, api+"."+t.Name()) {
+			return kind
+		}
+	}
+	return 0
 }
 
 // decode reads valid JSON, and keeps numbers as they are written.

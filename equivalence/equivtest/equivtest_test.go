@@ -104,7 +104,7 @@ func TestAssertionsCanFail(t *testing.T) {
 
 func TestTransformsTakeAnEmptyDocument(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		kind := rapid.SampledFrom([]equivalence.Kind{equivalence.IAMPolicy, equivalence.Perimeter, equivalence.EgressRules, equivalence.CloudRun, equivalence.Function}).Draw(t, "kind")
+		kind := rapid.SampledFrom(equivalence.Kinds()).Draw(t, "kind")
 		equivtest.AssertEqual(t, kind, "{}", equivtest.Scrambled(kind, []byte("{}")).Draw(t, "scrambled"))
 		equivtest.AssertDifferent(t, kind, "{}", equivtest.Changed(kind, []byte("{}")).Draw(t, "changed"))
 	})

@@ -13,32 +13,51 @@ import (
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
-// The generators build plain JSON and use none of the models' rules, so that a
-// property cannot pass by sharing their mistakes.
+// The generators build plain JSON and call no model, so that a property cannot pass
+// by sharing a model's mistakes.
 type object = map[string]any
+
+// A generator is all that the laws need to know of a kind. They derive the rest
+// from its shapes and rules.
+type generator struct {
+	// document draws a document in which Check finds no error. Over many draws it
+	// must emit every field of the shapes that is not ignored.
+	document func(d drawer) any
+	// isPartial excuses it from that. It is for a kind that grants nothing and has
+	// hundreds of settings, which the test of law 3 then fills in from the shapes.
+	isPartial bool
+
+	// The other two are only for a kind with rules that span several fields, which
+	// its table cannot hold.
+
+	// scramble respells what such rules set aside.
+	scramble func(d drawer, root object)
+	// mayNotCount reports whether such rules may set aside a change of one field.
+	mayNotCount func(at site, field string) bool
+}
+
+var generators = map[equivalence.Kind]generator{
+	equivalence.IAMPolicy:    {document: func(d drawer) any { return d.policy() }},
+	equivalence.Perimeter:    {document: func(d drawer) any { return d.perimeter() }},
+	equivalence.IngressRules: {document: func(d drawer) any { return d.rules("ingress", 1) }},
+	equivalence.EgressRules:  {document: func(d drawer) any { return d.rules("egress", 1) }},
+	equivalence.CloudRun:     {document: func(d drawer) any { return d.workload() }, isPartial: true, scramble: drawer.renameInWorkload, mayNotCount: isLocalName},
+	equivalence.Function:     {document: func(d drawer) any { return d.function() }, isPartial: true},
+}
+
+func generatorOf(kind equivalence.Kind) generator {
+	g, exists := generators[kind]
+	if !exists {
+		panic(fmt.Sprintf("equivtest: no generator makes documents of the kind %s", kind))
+	}
+	return g
+}
 
 // Documents generates API JSON of one kind that Check finds no error in. It is
 // awkward on purpose: one role under several conditions, mixed case, repeats,
 // twin rules, aliases that shadow local secrets, and unknown fields.
 func Documents(kind equivalence.Kind) *rapid.Generator[[]byte] {
-	return rapid.Custom(func(t *rapid.T) []byte {
-		d := drawer{t}
-		switch kind {
-		case equivalence.IAMPolicy:
-			return encode(d.policy())
-		case equivalence.Perimeter:
-			return encode(d.perimeter())
-		case equivalence.IngressRules:
-			return encode(d.rules("ingress", 1))
-		case equivalence.EgressRules:
-			return encode(d.rules("egress", 1))
-		case equivalence.CloudRun:
-			return encode(d.workload())
-		case equivalence.Function:
-			return encode(d.function())
-		}
-		panic(fmt.Sprintf("equivtest: %s is no kind of document", kind))
-	})
+	return rapid.Custom(func(t *rapid.T) []byte { return encode(generatorOf(kind).document(drawer{t})) })
 }
 
 // Policies generates the policies of [Documents].

@@ -38,6 +38,7 @@ func (d drawer) binding() any {
 	if d.oneIn(2) {
 		condition := object{"title": d.pick("audit", "Audit", "2031.10", "line\nbreak"), "expression": d.expression()}
 		d.sometimesOf(3, condition, "description", "yes", "café <&>")
+		d.sometimesOf(6, condition, "location", "policy.yaml:12")
 		binding["condition"] = d.withFuture(condition)
 	} else if d.oneIn(8) {
 		binding["members"] = append(d.members(0), d.pick("allUsers", "allAuthenticatedUsers"))
@@ -66,6 +67,7 @@ func (d drawer) perimeter() object {
 	p := object{"name": "accessPolicies/100/servicePerimeters/analytics", "title": d.pick("analytics", "Analytics"), "status": d.config()}
 	d.sometimesOf(2, p, "etag", "0a1b", "2c3d")
 	d.sometimesOf(4, p, "description", "Team data")
+	d.sometimesOf(6, p, "perimeterType", "PERIMETER_TYPE_REGULAR")
 	if d.oneIn(3) {
 		p["useExplicitDryRunSpec"] = true
 		d.sometimes(2, p, "spec", func() any { return d.config() })
@@ -85,7 +87,9 @@ func (d drawer) config() object {
 		accessible := object{"enableRestriction": true, "allowedServices": d.picks(0, 2, append([]string{"RESTRICTED-SERVICES"}, services...)...)}
 		d.sometimes(3, accessible, "allowedServicePatterns", func() any {
 			header := func() any { return object{"addRequestHeader": object{"key": d.pick("x-a", "x-b"), "value": "1"}} }
-			return []any{object{"pattern": "www.googleapis.com/*", "modifiers": d.some(0, 2, header)}}
+			accessible["servicePatternsEnforcementScopes"] = []any{"GOOGLE_APIS_VIA_PRIVATE_PATH"}
+			patterns := []any{object{"pattern": "www.googleapis.com/*", "modifiers": d.some(0, 2, header)}}
+			return append(patterns, d.some(0, 1, func() any { return object{"service": "maps.googleapis.com"} })...)
 		})
 		return accessible
 	})

@@ -22,6 +22,9 @@ type Binder[M any] struct {
 	Kind *detect.Kind
 	// Models returns the shape of each API version of that kind.
 	Models func() []*schema.Model
+	// ModelOf tells which of several Models a raw document has, or returns nil if it
+	// has none of them. A kind with one shape leaves it nil.
+	ModelOf func(root *doc.Node) *schema.Model
 	// Bind turns a file into a model, and changes the file's trees as it does so.
 	Bind func(file doc.File) (M, error)
 	// Align is as [schema.Model.Align]. It is nil for a model that keeps nothing
@@ -31,14 +34,19 @@ type Binder[M any] struct {
 
 var (
 	binders = map[reflect.Type]any{}
-	models  = map[*detect.Kind]func() []*schema.Model{}
+	shapes  = map[*detect.Kind]shapesOfKind{}
 )
+
+type shapesOfKind struct {
+	models  func() []*schema.Model
+	modelOf func(root *doc.Node) *schema.Model
+}
 
 // Register records a binder, and returns it. Call it only to initialise a
 // variable of the model's package.
 func Register[M any](b Binder[M]) Binder[M] {
 	binders[reflect.TypeFor[M]()] = b
-	models[b.Kind] = b.Models
+	shapes[b.Kind] = shapesOfKind{b.Models, b.ModelOf}
 	return b
 }
 
@@ -53,7 +61,19 @@ func For[M any]() Binder[M] {
 }
 
 // Models returns the shapes of a kind whose package is imported.
-func Models(kind *detect.Kind) []*schema.Model { return models[kind]() }
+func Models(kind *detect.Kind) []*schema.Model { return shapes[kind].models() }
+
+// ModelOf returns the one of a kind's [Models] that a raw document has, or nil.
+func ModelOf(kind *detect.Kind, root *doc.Node) *schema.Model {
+	if modelOf := shapes[kind].modelOf; modelOf != nil {
+		return modelOf(root)
+	}
+	models := Models(kind)
+	if len(models) != 1 {
+		panic("gcpcanon: the binder of " + kind.Noun + " has several shapes, and needs ModelOf")
+	}
+	return models[0]
+}
 
 // Parse reads text into a model.
 func (b Binder[M]) Parse(data []byte) (M, error) {

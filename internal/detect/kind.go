@@ -35,6 +35,17 @@ type Kind struct {
 	streams bool
 }
 
+// Kinds returns every kind that can be detected.
+func Kinds() []*Kind { return slices.Clone(kinds) }
+
+// Named returns the kind that has a name, or nil.
+func Named(name string) *Kind {
+	if i := slices.IndexFunc(kinds, func(k *Kind) bool { return k.Name == name }); i >= 0 {
+		return kinds[i]
+	}
+	return nil
+}
+
 // marks reports whether the object is of this kind, and says so.
 func (k *Kind) marks(n *doc.Node) bool {
 	if isAsset(n) && !hasAny(n, k.keys) || k.isForeign(n) {

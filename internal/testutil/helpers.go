@@ -29,7 +29,7 @@ func Must[T any](value T, err error) T {
 // Seeded runs a package's tests with a fixed seed for rapid, unless the command
 // line gives one. Call it from TestMain.
 func Seeded(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "20261225", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "20261225", "rapid.nofailfile": "true", "rapid.shrinktime": "3s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
