@@ -1,217 +1,206 @@
 package perimeter
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
-	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
-	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// A coverage decides whether the old rules of one direction, taken together,
-// allow all that a new rule does.
+// A coverage finds what a new grant allows beyond the old grants of one direction,
+// taken together.
 type coverage struct {
-	*proof.Record
-	side      *side
-	world     world
-	old       []schema.Value
-	oldLevels []string // access levels of the perimeter, each as good as a rule
+	*comparison
+	direction Direction
+	grants    []grant
 
-	places map[entry][]place // built on first use
+	// The rest is built on first use.
+	index             [partCount]map[entry][]mention
+	services, methods map[string]bool // These are all that the old grants name.
+	wildcards         [partCount][moveCount][]cell
 }
 
-// A place is where an old rule lists an entry.
-type place struct {
-	rule, operation int
-	sure            bool // the rule is understood
+// A mention is a listing in one of the old grants.
+type mention struct {
+	grant int
+	*listing
 }
 
-func (c *coverage) ruleCount() int { return len(c.old) + len(c.oldLevels) }
+func newCoverage(c *comparison, direction Direction) *coverage {
+	return &coverage{comparison: c, direction: direction, grants: c.old.grants[direction]}
+}
 
-func (c *coverage) index() {
-	c.places = map[entry][]place{}
-	for i, level := range c.oldLevels {
-		for _, e := range []entry{anyIdentity, {field: "accessLevel", name: level}, anyResource, anyService} {
-			c.places[e] = append(c.places[e], place{rule: len(c.old) + i, sure: level != Wildcard})
-		}
-	}
-	for i, rule := range c.old {
-		from, to := rule.Get(c.side.from).Raw(), rule.Get(c.side.to).Raw()
-		isUnknown := rule.HasUnknown()
-		at := place{rule: i, sure: !isUnknown && !isAmbiguous(from, to)}
-		add := func(entries ...entry) {
-			for _, e := range entries {
-				c.places[e] = append(c.places[e], at)
-			}
-		}
-		addAll := func(holder *doc.Node, list, field string) {
-			for _, name := range holder.Items(list) {
-				add(entry{field: field, name: name.Text})
-			}
-		}
-		if isUnknown {
-			add(everything...)
-		}
-		add(entry{field: "identityType", name: from.Str("identityType")})
-		add(c.side.sourceEntries(rule.Get(c.side.from))...)
-		addAll(from, "identities", "identities")
-		addAll(to, "resources", "resources")
-		addAll(to, "externalResources", "externalResources")
-		addAll(to, "roles", "role")
-		for j, op := range doc.Pointers(to.Items("operations")) {
-			service := op.Str("serviceName")
-			if at.operation = j; service == Wildcard {
-				add(anyService)
-			}
-			for _, selector := range op.Items("methodSelectors") {
-				for _, field := range selector.Kids {
-					add(entry{field.Key, service, field.Text})
+func (c *coverage) buildIndex() {
+	c.services = map[string]bool{}
+	c.methods = map[string]bool{}
+	for p := range partCount {
+		c.index[p] = map[entry][]mention{}
+		for i := range c.grants {
+			for j := range c.grants[i].parts[p] {
+				l := &c.grants[i].parts[p][j]
+				c.index[p][l.entry] = append(c.index[p][l.entry], mention{i, l})
+				if p == operationPart {
+					c.services[l.service] = true
+					c.methods[l.name] = true
 				}
 			}
 		}
 	}
 }
 
-// changedRules judges each new rule that the old side lacks.
-func (c *coverage) changedRules(path string, new []schema.Value) {
-	for _, rule := range new {
-		if _, unchanged := slices.BinarySearchFunc(c.old, rule, schema.Value.Compare); unchanged {
-			continue
+func (c *coverage) lists(p part, e entry) bool { return len(c.index[p][e]) > 0 }
+
+// unlisted returns an example that no old grant lists and that is no member.
+func (c *coverage) unlisted(e example, p part, kind entryKind) string {
+	return standIn(e, func(name string) bool {
+		return c.lists(p, entry{kind: kind, name: name}) || has(c.membership.all, name)
+	})
+}
+
+// A class holds the cells of one part that fare alike against the old grants.
+type class struct {
+	cells []*cell
+	// The grants in sure admit the cells. Those in might do or could, and causes
+	// says why each of the latter is not sure.
+	sure, might proof.Set
+	causes      map[int]string
+	// byType holds the sure grants that admit a listed caller only by its type.
+	byType proof.Set
+}
+
+func (c *coverage) mentions(p part, e entry) []mention {
+	found := c.index[p][e]
+	c.record.Spend(1 + 2*len(found))
+	return found
+}
+
+// counts reports whether the mention surely has its effect, if the cell's listing has.
+func (m mention) counts(x *cell) bool { return !m.proviso.exists() || m.proviso == x.proviso }
+
+// doubt records that a grant might admit the class.
+func (k *class) doubt(grant int, cause string) {
+	if k.causes == nil {
+		k.causes = map[int]string{}
+	}
+	k.might.Add(grant)
+	k.causes[grant] = cause
+}
+
+// admitting returns the class that holds just this cell.
+func (c *coverage) admitting(p part, x *cell) *class {
+	size := len(c.grants)
+	k := &class{cells: []*cell{x}, sure: proof.NewSet(size), might: proof.NewSet(size)}
+	c.record.Spend(8 * len(k.sure))
+	enough := x.anyOf
+	if len(x.together) == 1 {
+		enough = slices.Concat(x.anyOf, x.together)
+	} else {
+		c.admitTogether(k, x)
+	}
+	typed := proof.NewSet(size)
+	for _, e := range enough {
+		admitted := k.sure
+		if !x.isTyped && (e == anyUser || e == anyServiceAccount) {
+			admitted = typed
 		}
-		at := doc.Entry(path, c.side.listType().Label(rule))
-		if rule.HasUnknown() {
-			c.Doubt(at, proof.UnknownField)
-		} else {
-			c.judge(at, rule)
+		for _, m := range c.mentions(p, e) {
+			if m.counts(x) {
+				admitted.Add(m.grant)
+			} else {
+				k.doubt(m.grant, m.proviso.cause)
+			}
 		}
 	}
-}
-
-// judge proves that the old rules cover the rule, or finds a witness that they
-// do not, or records a doubt.
-func (c *coverage) judge(path string, rule schema.Value, moreTargets ...cell) {
-	if c.world.open {
-		return
-	}
-	c.Begin()
-	r := c.reach(rule)
-	r[target] = append(r[target], moreTargets...)
-	gap, found := c.uncovered(r, false)
-	if !found && !c.Exhausted() || c.witness(r) {
-		return
-	}
-	if c.Exhausted() {
-		c.Doubt(path, proof.OverBudget)
-		return
-	}
-	cause := "no request can show it today, or it rests on what Google does not document"
-	if c.world.dormant {
-		cause = "the perimeter restricts no service yet"
-	}
-	c.Possible(path, gap[identity].words, c.describe(gap), cause)
-}
-
-// witness records a request in r that surely no old rule allows, if it finds one.
-func (c *coverage) witness(r reach) bool {
-	gap, found := c.uncovered(r, true)
-	if !found {
-		return false
-	}
-	request := map[string]string{"direction": string(c.side.direction)}
-	for _, part := range gap {
-		for pair := range slices.Chunk(part.request, 2) {
-			request[pair[0]] = pair[1]
+	for _, e := range x.maybe {
+		for _, m := range c.mentions(p, e) {
+			k.doubt(m.grant, x.maybeCause)
 		}
 	}
-	c.Witness(gap[identity].words, c.describe(gap), request)
-	return true
+	k.byType = typed.AndNot(k.sure)
+	for i := range k.sure {
+		k.sure[i] |= typed[i]
+		k.might[i] |= k.sure[i]
+	}
+	return k
 }
 
-func (c *coverage) describe(gap [partCount]*cell) string {
-	return fmt.Sprintf("%s from %s to %s for %s", c.side.direction, gap[source].words, gap[target].words, gap[operation].words)
-}
-
-// uncovered looks for one cell of each part that no old rule admits together.
-// For a witness it uses only real cells, and gives the old rules the benefit of
-// every doubt; for a proof, the reverse.
-func (c *coverage) uncovered(r reach, forWitness bool) (gap [partCount]*cell, found bool) {
-	if c.places == nil {
-		c.index()
-	}
-	type class struct {
-		cell  *cell
-		rules proof.Set
-	}
-	// Cells that the same rules admit are tried once.
-	var classes [partCount][]class
-	for part, cells := range r {
-		seen := map[string]bool{}
-		for i := 0; i < len(cells) && !c.Exhausted(); i++ {
-			if forWitness && !cells[i].real {
+// admitTogether adds the grants in which one operation lists all that the cell needs.
+func (c *coverage) admitTogether(k *class, x *cell) {
+	type operation struct{ grant, index int }
+	// held counts how many of the entries an operation lists, from the first on.
+	held := map[operation]int{}
+	unsure := map[operation]string{}
+	for i, e := range x.together {
+		for _, m := range c.mentions(operationPart, e) {
+			at := operation{m.grant, m.operation}
+			if held[at] != i {
 				continue
 			}
-			if rules := c.admitting(&cells[i], forWitness); !seen[rules.Key()] {
-				seen[rules.Key()] = true
-				classes[part] = append(classes[part], class{&cells[i], rules})
+			held[at]++
+			if !m.counts(x) {
+				unsure[at] = m.proviso.cause
 			}
-		}
-		if len(classes[part]) == 0 {
-			return gap, false
+			switch {
+			case held[at] < len(x.together):
+			case unsure[at] == "":
+				k.sure.Add(m.grant)
+			default:
+				k.doubt(m.grant, unsure[at])
+			}
 		}
 	}
-	var search func(part int, rules proof.Set) bool
-	search = func(part int, rules proof.Set) bool {
-		if part == partCount {
-			return rules.First() < 0
-		}
-		for _, k := range classes[part] {
-			if !c.Spend(4 + len(rules)) {
-				return false
-			}
-			if gap[part] = k.cell; search(part+1, rules.And(k.rules)) {
-				return true
-			}
-		}
-		return false
-	}
-	found = search(0, proof.FullSet(c.ruleCount()))
-	return gap, found
 }
 
-// admitting returns the old rules that surely admit the cell, or that might.
-func (c *coverage) admitting(x *cell, might bool) proof.Set {
-	rules := proof.NewSet(c.ruleCount())
-	c.Spend(cellCost + len(rules))
-	each := func(entries []entry, visit func(place)) {
-		for _, e := range entries {
-			c.Spend(1 + len(c.places[e]))
-			for _, at := range c.places[e] {
-				if at.sure || might {
-					visit(at)
-				}
-			}
+func (c *coverage) classesOf(p part, cells []cell) []*class {
+	type likeness struct {
+		sure, might, byType, caveat             string
+		limit                                   typeLimit
+		isRemote, isTyped, isNetwork, isShutOff bool
+	}
+	var classes []*class
+	known := map[likeness]*class{}
+	for i := 0; i < len(cells) && !c.record.Exhausted(); i++ {
+		x := &cells[i]
+		k := c.admitting(p, x)
+		like := likeness{k.sure.Key(), k.might.Key(), k.byType.Key(), cmp.Or(x.caveat, x.proviso.cause),
+			x.limit, x.isRemote, x.isTyped, x.isNetwork, x.isShutOff}
+		if twin, ok := known[like]; ok {
+			twin.cells = append(twin.cells, x)
+		} else {
+			known[like] = k
+			classes = append(classes, k)
 		}
 	}
-	admit := func(at place) { rules.Add(at.rule) }
-	if each(x.anyOf, admit); might {
-		each(x.maybe, admit)
+	return classes
+}
+
+// judge reports all that the grant allows in the scene and the old grants do not.
+// The exception is added to each sentence.
+func (c *coverage) judge(s scene, g *grant, exception string) {
+	if c.gaveUp {
+		return
 	}
-	if len(x.together) == 1 {
-		each(x.together, admit)
-		return rules
+	c.record.Begin()
+	if c.record.Exhausted() {
+		c.gaveUp = true
+		c.record.OneWayDoubt(c.new.path, proof.OverBudget)
+		return
 	}
-	// An entry can stand twice in a rule that is not understood, so each place
-	// counts an entry once.
-	held := map[place]int{}
-	for i := range x.together {
-		each(x.together[i:i+1], func(at place) {
-			if held[at] == i {
-				if held[at]++; held[at] == len(x.together) {
-					admit(at)
-				}
-			}
-		})
+	if c.services == nil {
+		c.buildIndex()
 	}
-	return rules
+	var search gapSearch
+	for p := range partCount {
+		search.classes[p] = c.classesOf(p, c.cellsOf(g, s, p))
+		if len(search.classes[p]) == 0 && !c.record.Exhausted() {
+			return
+		}
+	}
+	search.budget = &c.record.Budget
+	everyGrant := proof.FullSet(len(c.grants))
+	gaps := search.from(identityPart, everyGrant, everyGrant)
+	if c.record.Exhausted() {
+		c.record.OneWayDoubt(g.path(), proof.OverBudget)
+	}
+	c.reportGaps(g, gaps, exception)
 }

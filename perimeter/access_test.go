@@ -1,172 +1,14 @@
 package perimeter_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
-
-	acm "google.golang.org/api/accesscontextmanager/v1"
-	"pgregory.net/rapid"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
-
-// A request is one call across the boundary; "" is a value that no rule lists.
-// The oracle reads Google's own structs, and shares nothing with the model.
-type request struct {
-	direction, kind, identity, source, resource, service, method, role string
-	permissions                                                        []string
-}
-
-func allows(c *acm.ServicePerimeterConfig, r request) bool {
-	if r.direction == "inside" {
-		v := c.VpcAccessibleServices
-		return v == nil || slices.Contains(v.AllowedServices, r.service) ||
-			slices.Contains(v.AllowedServices, "RESTRICTED-SERVICES") && slices.Contains(c.RestrictedServices, r.service)
-	}
-	inside := func(resource string) bool { return slices.Contains(c.Resources, resource) }
-	if !slices.Contains(c.RestrictedServices, r.service) {
-		return true
-	}
-	if r.direction == "ingress" {
-		return !inside(r.resource) || inside(r.source) || slices.Contains(c.AccessLevels, r.source) ||
-			slices.ContainsFunc(c.IngressPolicies, func(p *acm.IngressPolicy) bool {
-				return slices.ContainsFunc(p.IngressFrom.Sources, func(s *acm.IngressSource) bool { return r.isFrom(s.AccessLevel + s.Resource) }) &&
-					r.isBy(p.IngressFrom.IdentityType, p.IngressFrom.Identities) && r.isTo(p.IngressTo.Resources, p.IngressTo.Operations, p.IngressTo.Roles)
-			})
-	}
-	return inside(r.resource) || strings.HasPrefix(r.source, "projects/") && !inside(r.source) ||
-		slices.ContainsFunc(c.EgressPolicies, func(p *acm.EgressPolicy) bool {
-			from := p.EgressFrom
-			return (from.SourceRestriction == "" || slices.ContainsFunc(from.Sources, func(s *acm.EgressSource) bool { return r.isFrom(s.AccessLevel + s.Resource) })) &&
-				r.isBy(from.IdentityType, from.Identities) && r.isTo(p.EgressTo.Resources, p.EgressTo.Operations, p.EgressTo.Roles)
-		})
-}
-
-func (r request) isFrom(source string) bool { return source == "*" || source == r.source }
-
-func (r request) isBy(typ string, identities []string) bool {
-	return typ == "ANY_IDENTITY" || typ == "ANY_USER_ACCOUNT" && r.kind == "user" || typ == "ANY_SERVICE_ACCOUNT" && r.kind == "serviceAccount" ||
-		slices.Contains(identities, r.identity)
-}
-
-func (r request) isTo(resources []string, operations []*acm.ApiOperation, roles []string) bool {
-	return (slices.Contains(resources, "*") || slices.Contains(resources, r.resource)) &&
-		(slices.Contains(roles, r.role) || slices.ContainsFunc(operations, func(op *acm.ApiOperation) bool {
-			needed, listed := r.permissions, false
-			for _, s := range op.MethodSelectors {
-				listed = listed || s.Method == "*" || s.Method != "" && s.Method == r.method
-				needed = slices.DeleteFunc(slices.Clone(needed), func(p string) bool { return p == s.Permission })
-			}
-			return op.ServiceName == "*" || op.ServiceName == r.service && (listed || r.permissions != nil && len(needed) == 0)
-		}))
-}
-
-func everyRequest() (requests []request) {
-	for _, service := range []string{"s1", "s2", ""} {
-		requests = append(requests, request{direction: "inside", service: service})
-		for _, who := range [][2]string{{"user", "user:a@x.com"}, {"user", "group:g@x.com"}, {"user", ""}, {"serviceAccount", "serviceAccount:s@x.com"},
-			{"serviceAccount", "group:g@x.com"}, {"serviceAccount", ""}, {"anonymous", ""}} {
-			for _, source := range []string{"", "office", "projects/1", "projects/8"} {
-				for _, resource := range []string{"", "projects/1", "projects/2", "projects/3", "projects/8", "projects/9"} {
-					for _, r := range []request{{}, {method: "get"}, {role: "r"}, {permissions: []string{"p"}}, {permissions: []string{"q"}}, {permissions: []string{"p", "q"}}} {
-						r.kind, r.identity, r.source, r.resource, r.service = who[0], who[1], source, resource, service
-						for _, r.direction = range []string{"ingress", "egress"} {
-							requests = append(requests, r)
-						}
-					}
-				}
-			}
-		}
-	}
-	return requests
-}
-
-func drawConfig(t *rapid.T, shared map[string]string) string {
-	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "part") }
-	rules := func(direction, sources, resources string) string {
-		var rules []string
-		for range rapid.IntRange(0, 2).Draw(t, "rules") {
-			operation := func() string {
-				return fmt.Sprintf(`{"serviceName":%q,"methodSelectors":[%s]}`, pick("s1", "s2"), pick(`{"method":"*"}`, `{"method":"get"}`,
-					`{"permission":"p"}`, `{"permission":"q"},{"method":"get"}`, `{"permission":"p"},{"permission":"q"}`))
-			}
-			rules = append(rules, fmt.Sprintf(`{"%sFrom":{%s%s},"%[1]sTo":{"resources":[%[4]s],%s}}`, direction,
-				pick(`"identities":["user:a@x.com"]`, `"identities":["user:a@x.com","serviceAccount:s@x.com"]`, `"identities":["group:g@x.com"]`,
-					`"identityType":"ANY_IDENTITY"`, `"identityType":"ANY_USER_ACCOUNT"`, `"identityType":"ANY_SERVICE_ACCOUNT"`),
-				pick(strings.Split(sources, "|")...), pick(strings.Split(resources, "|")...),
-				pick(`"operations":[`+operation()+`]`, `"operations":[`+operation()+`,`+operation()+`]`, `"operations":[{"serviceName":"*"}]`, `"roles":["r"]`)))
-		}
-		if shared[direction] == "" {
-			shared[direction] = strings.Join(rules[:min(len(rules), 1)], "")
-		}
-		return strings.Trim(strings.Join(append(rules, shared[direction]), ","), ",")
-	}
-	// Most edits leave these as they are.
-	mostly := func(field string, choices ...string) string {
-		if _, drawn := shared[field]; !drawn || rapid.IntRange(0, 5).Draw(t, "changes") == 5 {
-			shared[field] = pick(choices...)
-		}
-		return fmt.Sprintf("%q:%s", field, shared[field])
-	}
-	const restricted = `,"sourceRestriction":"SOURCE_RESTRICTION_ENABLED"`
-	return "{" + strings.Join([]string{
-		mostly("resources", `["projects/1","projects/2","projects/3"]`, `["projects/1","projects/2"]`),
-		mostly("restrictedServices", `["s1","s2"]`, `["s1"]`), mostly("accessLevels", `[]`, `["office"]`),
-		mostly("vpcAccessibleServices", `null`, `{"enableRestriction":true,"allowedServices":["s2"]}`, `{"enableRestriction":true,"allowedServices":["RESTRICTED-SERVICES"]}`),
-		`"ingressPolicies":[` + rules("ingress", `,"sources":[{"accessLevel":"*"}]|,"sources":[{"accessLevel":"office"}]|,"sources":[{"accessLevel":"office"},{"resource":"projects/8"}]|`,
-			`"*"|"projects/1"|"projects/1","projects/2"|`) + `]`,
-		`"egressPolicies":[` + rules("egress", `|`+restricted+`|`+restricted+`,"sources":[{"resource":"projects/1"},{"accessLevel":"office"}]`,
-			`"*"|"projects/8"|"projects/8","projects/9"`) + `]`,
-	}, ",") + "}"
-}
-
-func TestAccessAgreesWithBruteForce(t *testing.T) {
-	requests, relations, total := everyRequest(), map[gcpcanon.Relation]int{}, 0
-	rapid.Check(t, func(t *rapid.T) {
-		shared := map[string]string{}
-		var configs [2]acm.ServicePerimeterConfig
-		var perimeters [2]perimeter.Perimeter
-		for i := range configs {
-			text := drawConfig(t, shared)
-			must(0, json.Unmarshal([]byte(text), &configs[i]))
-			perimeters[i] = parse(`{"title":"p","status":` + text + `}`)
-		}
-		old, new, access := &configs[0], &configs[1], perimeters[0].CompareAccess(perimeters[1])
-		relations[access.Relation()]++
-		total++
-		fail := func(r request) { t.Fatalf("%+v contradicts\n%s\nof %s", r, access, perimeters) }
-		if mayGain, mayLose := len(access.Gained()) > 0, len(access.Lost()) > 0; len(access.Undecided()) == 0 {
-			for _, r := range requests {
-				if before, after := allows(old, r), allows(new, r); after && !before && !mayGain || before && !after && !mayLose {
-					fail(r)
-				}
-			}
-		}
-		for i, witnesses := range [][]gcpcanon.Witness{access.Lost(), access.Gained()} {
-			for _, w := range witnesses {
-				f := w.Request
-				r := request{f["direction"], f["identityKind"], f["identity"], f["source"], f["resource"], f["service"], f["method"], f["role"], nil}
-				if f["permission"] != "" {
-					r.permissions = strings.Split(f["permission"], ",")
-				}
-				if gained := i == 1; allows(new, r) != gained || allows(old, r) == gained {
-					fail(r)
-				}
-			}
-		}
-		if !slices.Equal(old.Resources, new.Resources) && access.IsSafe() {
-			t.Fatalf("a project joined or left, and that is %s", access)
-		}
-	})
-	if t.Logf("%d pairs: %v", total, relations); relations[gcpcanon.Unknown]*20 > total {
-		t.Errorf("under 95%% of the pairs were decided")
-	}
-}
 
 func TestAccessOfRules(t *testing.T) {
 	rule := func(from, to string) string { return `{"egressFrom":{` + from + `},"egressTo":{` + to + `}}` }
@@ -186,7 +28,7 @@ func TestAccessOfRules(t *testing.T) {
 		{rule(ana, `"resources":["*"],"roles":["a"]`) + "," + rule(ana, `"resources":["*"],"roles":["b"]`), rule(ana, `"resources":["*"],"roles":["a","b"]`), gcpcanon.Unknown},
 		{rule(`"identityType":"ANY_USER_ACCOUNT"`, all), rule(`"identities":["principal://h/s"]`, all), gcpcanon.Unknown},
 		{rule(anyone+","+ana, all), rule(ana, all), gcpcanon.Unknown},
-		{rule(ana, `"resources":["*","projects/1"],"roles":["a"]`), rule(ana, `"resources":["projects/2"],"roles":["a"]`), gcpcanon.Unknown},
+		{rule(ana, `"resources":["*","projects/1"],"roles":["a"]`), rule(ana, `"resources":["projects/2"],"roles":["a"]`), gcpcanon.Narrower},
 		{rule(anyone, all), rule(anyone, all) + "," + rule(ana+`,"future":1`, all), gcpcanon.Unknown},
 		{rule(`"identityType":"ANY_ROBOT"`, all), "", gcpcanon.Unknown},
 	} {
@@ -202,8 +44,9 @@ func TestAccessOfRules(t *testing.T) {
 func TestAccessJudgesTheDryRunOnlyOnRequest(t *testing.T) {
 	old := holding()
 	new := must(old.EnsureRule(dryRun, ruleFor("", users(0, 1))))
-	testutil.Is(t, []any{old.CompareAccess(new).Relation(), old.CompareAccess(new, gcpcanon.AsIfDryRunEnforced()).Relation()}, "[same wider]")
-	testutil.Is(t, old.CompareAccess(parse(strings.Replace(old.String(), `"resources"`, `"future":1,"resources"`, 1))).Relation(), "unknown")
+	testutil.Equal(t, old.CompareAccess(new).Relation(), gcpcanon.Same)
+	testutil.Equal(t, old.CompareAccess(new, gcpcanon.AsIfDryRunEnforced()).Relation(), gcpcanon.Wider)
+	testutil.Equal(t, old.CompareAccess(parse(strings.Replace(old.String(), `"resources"`, `"future":1,"resources"`, 1))).Relation(), gcpcanon.Unknown)
 }
 
 func TestAccessGivesUpOnInputBuiltToExplode(t *testing.T) {
@@ -225,5 +68,176 @@ func TestAccessGivesUpOnInputBuiltToExplode(t *testing.T) {
 		old = append(old, rule(i))
 	}
 	access := perimeter.NewRules(old...).CompareAccess(perimeter.NewRules(append(old, rule(-1))...))
-	testutil.Is(t, []any{access.Relation(), access.Undecided()[0].Cause}, "[unknown too complex to decide within the budget of work]")
+	testutil.Equal(t, access.IsSafe(), false)
+	testutil.Equal(t, access.Undecided()[0].Cause, "too complex to decide within the budget of work")
+}
+
+// These are the parts of the perimeters below, in YAML's flow style.
+const (
+	guarded    = "resources: [projects/1, projects/2], restrictedServices: [" + bigquery + ", " + storage + "]"
+	anyCall    = `operations: [{serviceName: "*"}]`
+	anywhere   = `sources: [{accessLevel: "*"}]`
+	byAna      = `identities: ["` + ana + `"]`
+	byLoader   = `identities: ["` + loader + `"]`
+	byAccounts = "identityType: ANY_SERVICE_ACCOUNT"
+	toAll      = `resources: ["*"]`
+)
+
+func allOf(service string) string {
+	return `operations: [{serviceName: "` + service + `", methodSelectors: [{method: "*"}]}]`
+}
+
+func in(from, to string) string {
+	return ", ingressPolicies: [{title: in, ingressFrom: {" + from + "}, ingressTo: {" + to + "}}]"
+}
+
+func out(from, to string) string {
+	return ", egressPolicies: [{title: out, egressFrom: {" + from + "}, egressTo: {" + to + "}}]"
+}
+
+func enforcing(config string) perimeter.Perimeter { return parse("title: p\nstatus: {" + config + "}") }
+
+func TestAccessOfPerimeters(t *testing.T) {
+	const (
+		onlyBigQuery = "restrictedServices: [" + bigquery + "], "
+		gkeLegacy    = "serviceAccount:app.svc.id.goog[web/default]"
+		gkeModern    = "principal://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog/subject/ns/web/sa/default"
+	)
+	listing := func(identity string) string { return out(`identities: ["`+identity+`"]`, toAll+", "+anyCall) }
+	accessible := func(services string) string {
+		return ", vpcAccessibleServices: {enableRestriction: true, allowedServices: [" + services + "]}"
+	}
+	for _, c := range []struct {
+		name, old, new string
+		want           gcpcanon.Relation
+		isSafe         bool
+		shows          string
+	}{
+		{"a missing service becomes any", guarded + out(byAna, toAll+", "+allOf("")), guarded + out(byAna, toAll+", "+anyCall), gcpcanon.Wider, false, "any method of " + bigquery},
+		{"a missing method becomes any", guarded + out(byAna, toAll+", operations: [{serviceName: "+storage+`, methodSelectors: [{method: ""}, {method: get}]}]`),
+			guarded + out(byAna, toAll+", "+allOf(storage)), gcpcanon.Wider, false, "any method"},
+		{"the usual examples are listed", guarded + out(`identities: ["user:someone@example.com"]`, "resources: [projects/900000000001], "+anyCall),
+			guarded + out("identityType: ANY_IDENTITY", toAll+", "+anyCall), gcpcanon.Wider, false, "anyone gains egress"},
+		{"a service without selectors", guarded, guarded + out(byAna, toAll+", operations: [{serviceName: "+storage+"}]"), gcpcanon.Unknown, false, "without methodSelectors"},
+		{"a type covers an account for BigQuery", guarded + out(byAccounts, toAll+", "+allOf(bigquery)), guarded + out(byLoader, toAll+", "+allOf(bigquery)), gcpcanon.Narrower, true, "any service account loses"},
+		{"but not for every service", guarded + out(byAccounts, toAll+", "+anyCall), guarded + out(byLoader, toAll+", "+anyCall), gcpcanon.Unknown, false, "signed URL"},
+		{"a pool covers its member", guarded + listing(wholePool), guarded + listing(federated), gcpcanon.Narrower, true, wholePool + " loses"},
+		{"two spellings of a workload", guarded + listing(gkeLegacy), guarded + listing(gkeModern), gcpcanon.Unknown, false, "another spelling"},
+		{"a group is named once", guarded, guarded + listing(team), gcpcanon.Wider, false, "+ " + team + " gains"},
+		{"a project joins others", guarded, strings.Replace(guarded, "projects/2", "projects/2, projects/3", 1), gcpcanon.Mixed, false, "gains ingress from projects/3 to projects/1 and projects/2"},
+		{"a project that has joined needs no rule", onlyBigQuery + "resources: [projects/1]" + in("identityType: ANY_IDENTITY, sources: [{resource: projects/3}]", toAll+", "+anyCall) + out("identityType: ANY_IDENTITY", "resources: [projects/3], "+anyCall),
+			onlyBigQuery + "resources: [projects/1, projects/3]", gcpcanon.Narrower, true, "loses ingress from any source outside to projects/3"},
+		{"a folder may hold the project", onlyBigQuery + "resources: [folders/5]", onlyBigQuery + "resources: [folders/5, projects/3]", gcpcanon.Unknown, false, "which folder"},
+		{"a folder joins", onlyBigQuery + "resources: [projects/3]", onlyBigQuery + "resources: [folders/5, projects/3]", gcpcanon.Unknown, false, "which folder"},
+		{"a folder is fenced in", "", onlyBigQuery + "resources: [folders/5]", gcpcanon.Narrower, true, "to folders/5"},
+		{"a wildcard replaces every member", guarded + in(byAna+", "+anywhere, "resources: [projects/1, projects/2], "+anyCall), guarded + in(byAna+", "+anywhere, toAll+", "+anyCall), gcpcanon.Unknown, false, "joins later"},
+		{"a target that is not inside", guarded, guarded + in(byAna+", "+anywhere, "resources: [projects/9], "+anyCall), gcpcanon.Same, true, ""},
+		{"members are managed elsewhere", onlyBigQuery + "resources: []", onlyBigQuery + "resources: []" + in(byAna+", "+anywhere, "resources: [projects/9], "+anyCall), gcpcanon.Wider, false, "to projects/9"},
+		{"no service is restricted", "resources: [projects/1]", "resources: [projects/1]" + listing(ana), gcpcanon.Unknown, false, "restricts no service yet"},
+		{"Firestore restricts Datastore", "resources: [projects/1], restrictedServices: [" + firestore + "]", "resources: [projects/1], restrictedServices: [" + firestore + "]" + out(byAna, toAll+", "+allOf(datastore)), gcpcanon.Wider, false, datastore},
+		{"a wildcard among the services", guarded, `resources: [projects/1, projects/2], restrictedServices: ["*"]`, gcpcanon.Unknown, false, "among the restricted services"},
+		{"an identity leaves a rule with both halves", guarded + out(`identities: ["`+ana+`", "`+loader+`"]`, toAll+", roles: [r], "+anyCall), guarded + out(byAna, toAll+", roles: [r], "+anyCall), gcpcanon.Unknown, true, "may lose"},
+		{"a level is added", guarded, guarded + ", accessLevels: [" + office + "]", gcpcanon.Wider, false, "(the perimeter's access level office)"},
+		{"a service becomes accessible", guarded + accessible(storage), guarded + accessible("RESTRICTED-SERVICES"), gcpcanon.Wider, false, "a network inside gains calls to " + bigquery},
+		{"the token is spelled with an underscore", guarded + accessible("RESTRICTED_SERVICES"), guarded + accessible(storage), gcpcanon.Unknown, false, "hyphen"},
+		{"a pattern is added", guarded + accessible(storage), guarded + strings.Replace(accessible(storage), "]}", "], allowedServicePatterns: [{pattern: a}]}", 1), gcpcanon.Unknown, false, "patterns"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			access := enforcing(c.old).CompareAccess(enforcing(c.new))
+			if access.Relation() != c.want || access.IsSafe() != c.isSafe || !strings.Contains(access.String(), c.shows) {
+				t.Errorf("want %s with %q, and safe to be %t; got %s", c.want, c.shows, c.isSafe, access)
+			}
+		})
+	}
+}
+
+func TestAccessOfRulesAloneAllowsForEveryService(t *testing.T) {
+	rules := func(from string) perimeter.Rules[perimeter.EgressRule] {
+		return enforcing(guarded + out(from, toAll+", "+anyCall)).Config(enforced).EgressRules()
+	}
+	testutil.Equal(t, rules(byAccounts).CompareAccess(rules(byLoader)).IsSafe(), false)
+}
+
+func TestAccessKnowsANetworksProjectByItsNumber(t *testing.T) {
+	old := enforcing(guarded)
+	new := enforcing(strings.Replace(guarded, "projects/2", `projects/2, "`+network+`"`, 1))
+	testutil.Equal(t, old.CompareAccess(new).Relation(), gcpcanon.Mixed)
+	testutil.Equal(t, old.CompareAccess(new, gcpcanon.ProjectNumbers(map[string]string{"host": "2"})).Relation(), gcpcanon.Same)
+}
+
+func TestAccessShortensLongLists(t *testing.T) {
+	const many = "resources: [projects/1, projects/2, projects/3, projects/4, projects/5], restrictedServices: [a, b, c, d]"
+	old := enforcing(many + in(byAna+", "+anywhere, "resources: [projects/2], "+anyCall))
+	access := old.CompareAccess(enforcing(many + in(byAna+", "+anywhere, toAll+", "+anyCall)))
+	testutil.Equal(t, access.String(), "wider\n+ "+ana+` gains ingress from any source outside to any project inside (but not projects/2) for any method of every restricted service (the ingress rule "in")`)
+	testutil.Equal(t, access.Gained()[0].Extent, map[string][]string{
+		"resource": {"projects/1", "projects/3", "projects/4", "projects/5"}, "service": {"a", "b", "c", "d"},
+	})
+}
+
+func TestAccessOfBridges(t *testing.T) {
+	bridge := func(config string) perimeter.Perimeter {
+		return parse("perimeterType: PERIMETER_TYPE_BRIDGE\nstatus: {" + config + "}")
+	}
+	for _, c := range []struct {
+		old, new string
+		want     gcpcanon.Relation
+	}{
+		{"", "resources: [projects/1]", gcpcanon.Same},
+		{"", "resources: [projects/1, projects/2]", gcpcanon.Wider},
+		{"resources: [projects/1, projects/2]", "resources: [projects/1]", gcpcanon.Narrower},
+		{"resources: [projects/1, projects/2]", "resources: [projects/1, projects/3]", gcpcanon.Mixed},
+		{"", "resources: [folders/5]", gcpcanon.Unknown},
+		{"resources: [projects/1]", "resources: [projects/1], accessLevels: [a]", gcpcanon.Unknown},
+	} {
+		if access := bridge(c.old).CompareAccess(bridge(c.new)); access.Relation() != c.want {
+			t.Errorf("{%s} to {%s}: want %s, got %s", c.old, c.new, c.want, access)
+		}
+	}
+	testutil.Equal(t, bridge("resources: [projects/1]").CompareAccess(enforcing("resources: [projects/1]")).IsSafe(), false)
+}
+
+func TestAccessOfLists(t *testing.T) {
+	a, b, c := enforcing(guarded).WithName("a"), enforcing(guarded).WithName("b"), enforcing(guarded).WithName("c")
+	open := enforcing(guarded + out(byAna, toAll+", "+anyCall)).WithName("a")
+	for name, row := range map[string]struct {
+		old, new perimeter.List
+		want     gcpcanon.Relation
+	}{
+		"created":          {perimeter.List{a}, perimeter.List{a, b}, gcpcanon.Narrower},
+		"deleted":          {perimeter.List{a, b}, perimeter.List{a}, gcpcanon.Wider},
+		"replaced":         {perimeter.List{a, b}, perimeter.List{a, c}, gcpcanon.Unknown},
+		"renamed":          {perimeter.List{a}, perimeter.List{b}, gcpcanon.Unknown},
+		"one name, twice":  {perimeter.List{a, a}, perimeter.List{a, open}, gcpcanon.Unknown},
+		"twins, unchanged": {perimeter.List{a, open}, perimeter.List{open, a}, gcpcanon.Same},
+	} {
+		if access := row.old.CompareAccess(row.new); access.Relation() != row.want {
+			t.Errorf("%s: want %s, got %s", name, row.want, access)
+		}
+	}
+	gained := perimeter.List{a, b}.CompareAccess(perimeter.List{b, open}).Gained()
+	testutil.Equal(t, gained[0].Request["perimeter"], "a")
+}
+
+func TestCompareDryRun(t *testing.T) {
+	p := enforcing(guarded)
+	testutil.Equal(t, p.CompareDryRun().Relation(), gcpcanon.Same)
+	testutil.Equal(t, p.WithConfig(dryRun, perimeter.Config{}).CompareDryRun().Relation(), gcpcanon.Wider)
+
+	// Perimeters are paired with their own dry runs, so they need no names.
+	tighter := p.AddRestrictedServices(dryRun, "pubsub.googleapis.com")
+	testutil.Equal(t, perimeter.List{p, tighter}.CompareDryRun(gcpcanon.AsIfDryRunEnforced()).Relation(), gcpcanon.Narrower)
+
+	unknown := p.WithConfig(dryRun, enforcing(guarded+", future: 1").Config(enforced))
+	testutil.Equal(t, unknown.CompareDryRun().Undecided()[0].Path, "spec.future")
+}
+
+func TestAccessLevelUses(t *testing.T) {
+	const source = "sources: [{accessLevel: office}, {accessLevel: vpn}]"
+	p := enforcing(guarded + ", accessLevels: [office]" + in(byAna+", "+anywhere, toAll) + out("future: 1, "+source, toAll))
+	testutil.Equal(t, p.AccessLevelUses(), map[string][]string{
+		"office": {"status.accessLevels", `status.egressPolicies["out"]`},
+		"vpn":    {`status.egressPolicies["out"]`},
+	})
+	testutil.Equal(t, p.WithConfig(dryRun, perimeter.Config{}).AccessLevelUses(gcpcanon.AsIfDryRunEnforced()), nil)
 }

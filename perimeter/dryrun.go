@@ -1,10 +1,8 @@
 package perimeter
 
 import (
-	"slices"
-
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
 // CompareDryRun says what enforcing the dry run would change. A gain is a
@@ -16,12 +14,15 @@ func (p Perimeter) CompareDryRun(opts ...gcpcanon.Option) gcpcanon.Access {
 
 // CompareDryRun is [Perimeter.CompareDryRun] for every perimeter in the list.
 func (l List) CompareDryRun(opts ...gcpcanon.Option) gcpcanon.Access {
-	enforced := make(List, len(l))
-	for i, p := range l {
-		enforced[i] = p.EnforceDryRun()
+	var record proof.Record
+	s := accessSettings(opts)
+	for _, p := range l {
+		name := ""
+		if len(l) > 1 {
+			name = p.Name()
+		}
+		path := listedPath(name)
+		compareReadings(&record, name, readPerimeter(p, Enforced, path, s), readPerimeter(p, DryRun, path, s))
 	}
-	// Under AsIfDryRunEnforced the dry run would be compared with itself, and
-	// every answer would be Same.
-	judgeEnforced := func(s *option.Settings) { s.DryRun = false }
-	return l.CompareAccess(enforced, append(slices.Clone(opts), judgeEnforced)...)
+	return record.Access()
 }

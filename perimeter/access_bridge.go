@@ -1,0 +1,38 @@
+package perimeter
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// findBridgeGains looks for pairs of projects that only the new bridge joins. A
+// bridge stops nothing, so there is no other way for it to change access.
+func (c *comparison) findBridgeGains() {
+	path := doc.Field(c.new.path, "resources")
+	joined := missing(c.new.members.names, c.old.members.names)
+	staying := common(c.new.members.names, c.old.members.names)
+	if len(joined) == 0 {
+		return
+	}
+	isOdd := func(name string) bool { return kindOf(name, c.new.settings) != projectPlace }
+	if odd := slices.IndexFunc(c.new.members.names, isOdd); odd >= 0 {
+		c.record.OneWayDoubt(path, "a bridge takes only projects by number, and it lists "+proof.Plain(c.new.members.names[odd]))
+		return
+	}
+	report := func(what string, sources, targets []string) {
+		w := newWitness(bridgeDirection)
+		w.set(identityKey, someUser.text(1), identityKindKey, userKind, serviceKey, someService.text(1))
+		w.vary(sourceKey, sources)
+		w.vary(resourceKey, targets)
+		c.report(path, "anyone", what, "the bridge", w)
+	}
+	if len(staying) > 0 {
+		report("calls from "+phrase(joined, nil)+" to "+phrase(staying, nil), joined, staying)
+		report("calls from "+phrase(staying, nil)+" to "+phrase(joined, nil), staying, joined)
+	}
+	if len(joined) > 1 {
+		report("calls between "+phrase(joined, nil), joined[:1], joined[1:])
+	}
+}

@@ -1,0 +1,140 @@
+package perimeter
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// placeCell returns the cell of one named source or target, if it can make the move.
+func (c *coverage) placeCell(name string, p part, m move) (cell, bool) {
+	possible, caveat := c.membership.canMake(name, p, m)
+	if !possible {
+		return cell{}, false
+	}
+	x := c.unnamedCell(p, m, name, "")
+	for _, holder := range enclosing(name, c.new.settings) {
+		x.anyOf = append(x.anyOf, entry{kind: placeEntry, name: holder})
+	}
+	x.isNetwork = p == sourcePart && m.isInside() && isNetwork(name)
+	if p == targetPart && isExternal(name) {
+		x = asExternal(x)
+	}
+	return x.remote(caveat), true
+}
+
+// unnamedCell returns a cell that only a wildcard admits. The example is its value.
+func (c *coverage) unnamedCell(p part, m move, example, words string) cell {
+	x := cell{anyOf: []entry{anySource}, wording: wording{words: words, key: sourceKey, values: []string{example}}}
+	if p == targetPart {
+		x.anyOf = []entry{anyTarget}
+		x.key = resourceKey
+	}
+	if m == staysInside && c.membership.isUnlisted() {
+		x.fixed = []string{insideKey, x.key}
+	}
+	return x
+}
+
+func asExternal(target cell) cell {
+	target.key = externalKey
+	target.anyOf = slices.DeleteFunc(target.anyOf, func(e entry) bool { return e == anyTarget })
+	target.maybe = []entry{anyTarget}
+	target.maybeCause = externalWildcard
+	return target
+}
+
+func (c *coverage) sourceCells(l listing, m move) []cell {
+	switch l.kind {
+	case placeEntry:
+		return c.namedCells(l.name, sourcePart, m)
+	case anySourceEntry:
+		return c.wildcardCells(sourcePart, m)
+	}
+	// A caller can meet an access level wherever it is.
+	cells := slices.Clone(c.wildcardCells(sourcePart, m))
+	for i := range cells {
+		x := &cells[i]
+		x.anyOf = append(slices.Clone(x.anyOf), l.entry)
+		if m == staysOutside && isLevel(l.name) {
+			x.wording = wording{key: sourceKey, values: []string{l.name}}
+		} else {
+			x.fixed = append(slices.Clone(x.fixed), levelKey, l.name)
+			x.after = " that meets " + proof.Plain(l.name)
+		}
+	}
+	return cells
+}
+
+func (c *coverage) targetCells(l listing, m move) []cell {
+	if l.kind == placeEntry {
+		return c.namedCells(l.name, targetPart, m)
+	}
+	return c.wildcardCells(targetPart, m)
+}
+
+func (c *coverage) namedCells(name string, p part, m move) []cell {
+	if x, ok := c.placeCell(name, p, m); ok {
+		return []cell{x}
+	}
+	return nil
+}
+
+// wildcardCells returns the cells of all the places that make a move. The caller
+// must not change them.
+func (c *coverage) wildcardCells(p part, m move) []cell {
+	if c.wildcards[p][m] != nil {
+		return c.wildcards[p][m]
+	}
+	var cells []cell
+	switch {
+	case m == staysOutside && p == sourcePart:
+		cells = []cell{c.unnamedCell(p, m, c.unlisted(theInternet, p, placeEntry), "any source outside")}
+	case m == staysOutside:
+		cells = []cell{c.unnamedCell(p, m, c.unlisted(someOutsider, p, placeEntry), "any project outside")}
+	case c.membership.isUnlisted():
+		cells = []cell{c.unnamedCell(p, m, c.unlisted(someMember, p, placeEntry), "any project inside")}
+	default:
+		c.wildcards[p][m] = c.memberCells(p, m)
+		return c.wildcards[p][m]
+	}
+	cells[0].saysAll = true
+	c.wildcards[p][m] = cells
+	return cells
+}
+
+// memberCells returns the cells of the members that make a move. A perimeter can
+// have thousands, so those that no old rule lists share a cell.
+func (c *coverage) memberCells(p part, m move) []cell {
+	type likeness struct {
+		caveat    string
+		isNetwork bool
+	}
+	cells := []cell{}
+	shared := map[likeness]int{}
+	whole := &family{label: "any project inside"}
+	for _, name := range c.membership.all {
+		x, ok := c.placeCell(name, p, m)
+		if !ok {
+			continue
+		}
+		if m == staysInside && x.caveat == "" && !isNetwork(name) {
+			x.family = whole
+			whole.names = append(whole.names, name)
+		}
+		isListed := slices.ContainsFunc(x.anyOf, func(e entry) bool { return e.kind == placeEntry && c.lists(p, e) })
+		like := likeness{x.caveat, isNetwork(name)}
+		if at, ok := shared[like]; ok && !isListed && !isExternal(name) {
+			cells[at].values = append(cells[at].values, name)
+			continue
+		}
+		if !isListed && !isExternal(name) {
+			shared[like] = len(cells)
+		}
+		cells = append(cells, x)
+	}
+	if !c.membership.changes() {
+		cells = append(cells, c.unnamedCell(p, m, "", "a project that joins later").remote(`"*" covers more than a list of today's members`))
+	}
+	return cells
+}

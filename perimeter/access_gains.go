@@ -1,0 +1,167 @@
+package perimeter
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// A comparison looks for requests that the old side stops and the new side lets
+// through. Losses are found by a second one with the sides swapped.
+type comparison struct {
+	record     *proof.Record
+	name       string // This is the perimeter's name if it is one of several.
+	old, new   *boundary
+	membership *membership
+	// isDormant means that neither side restricts a service. The rules have no
+	// effect then, so what they would change is reported as a doubt.
+	isDormant bool
+	// remote holds the doubts that are worth reporting only if their path has no
+	// other finding, and reported holds the paths that have one.
+	remote   []remoteDoubt
+	reported map[string]bool
+	// gaveUp means that the budget of the whole comparison is spent.
+	gaveUp bool
+}
+
+type remoteDoubt struct{ path, who, what, cause string }
+
+func newComparison(record *proof.Record, name string, old, new *boundary) *comparison {
+	return &comparison{
+		record: record, name: name, old: old, new: new,
+		membership: newMembership(old.members, new.members, new.settings), reported: map[string]bool{},
+	}
+}
+
+// A scene fixes how the source and the target move, and which services are in
+// question. Within it each side either lets every request through, or leaves
+// every request to its rules of one direction.
+type scene struct {
+	moves    [partCount]move // Only those of the source and the target are used.
+	services []string
+	// anyService means that services beyond the listed ones are in question too.
+	anyService bool
+	// label names all the services together, if they are all that is restricted.
+	label string
+}
+
+// crossing returns the direction in which a call crosses, or "" if it does not.
+func crossing(sourceInside, targetInside bool) Direction {
+	switch {
+	case sourceInside == targetInside:
+		return ""
+	case targetInside:
+		return Ingress
+	default:
+		return Egress
+	}
+}
+
+// findCrossingGains goes through every scene in which the old side can stop a
+// request: its service is restricted, and it crosses the old boundary. It works on
+// a copy of the comparison, because it sets the members of a dormant one aside.
+func (c comparison) findCrossingGains() {
+	c.doubtOpaqueRules()
+	if !c.old.restrictsAll && len(c.old.restricted)+len(c.new.restricted) == 0 {
+		c.isDormant = true
+		c.membership = newMembership(members{}, members{}, c.new.settings)
+	}
+	all := scene{services: missing(c.old.restricted, []string{Wildcard}), label: "every restricted service"}
+	all.anyService = c.isDormant || c.old.restrictsAll || has(c.old.restricted, Wildcard)
+	if len(all.services) == 0 && !all.anyService {
+		return
+	}
+	kept := all
+	kept.services = common(all.services, c.new.restricted)
+	freed := scene{services: missing(all.services, c.new.restricted)}
+	if len(kept.services) == 0 {
+		freed.label = all.label
+	}
+
+	for _, direction := range []Direction{Ingress, Egress} {
+		cover := newCoverage(&c, direction)
+		for _, moves := range crossingMoves(direction) {
+			if !c.membership.occurs(moves[sourcePart]) || !c.membership.occurs(moves[targetPart]) {
+				continue
+			}
+			all.moves, kept.moves, freed.moves = moves, moves, moves
+			newDirection := crossing(moves[sourcePart].isInside(), moves[targetPart].isInside())
+			if newDirection == "" {
+				cover.judgeOpening(all, "resources", "a change of resources")
+				continue
+			}
+			if len(freed.services) > 0 {
+				cover.judgeOpening(freed, "restrictedServices", "a change of restricted services")
+			}
+			grants := c.new.grants[newDirection]
+			if newDirection == direction {
+				grants = slices.DeleteFunc(changedGrants(c.old.grants[direction], grants), func(g grant) bool { return g.isOpaque })
+			}
+			for i := range grants {
+				cover.judge(kept, &grants[i], "")
+			}
+		}
+	}
+	for _, doubt := range c.remote {
+		if !c.reported[doubt.path] {
+			c.record.Possible(doubt.path, doubt.who, doubt.what, doubt.cause)
+		}
+	}
+}
+
+// crossingMoves returns the ways in which the two ends of a call can move, if it
+// crosses the old boundary in this direction.
+func crossingMoves(direction Direction) [][partCount]move {
+	var all [][partCount]move
+	for _, inner := range []move{staysInside, leaves} {
+		for _, outer := range []move{staysOutside, joins} {
+			if direction == Ingress {
+				all = append(all, [partCount]move{sourcePart: outer, targetPart: inner})
+			} else {
+				all = append(all, [partCount]move{sourcePart: inner, targetPart: outer})
+			}
+		}
+	}
+	return all
+}
+
+// changedGrants returns the new grants that the old side lacks, each once.
+func changedGrants(old, new []grant) []grant {
+	seen := make(map[string]bool, len(old))
+	for i := range old {
+		seen[old[i].key] = true
+	}
+	var changed []grant
+	for _, g := range new {
+		if !seen[g.key] {
+			seen[g.key] = true
+			changed = append(changed, g)
+		}
+	}
+	return changed
+}
+
+// doubtOpaqueRules doubts both ways, since an unknown field might also stop requests.
+func (c *comparison) doubtOpaqueRules() {
+	for _, direction := range []Direction{Ingress, Egress} {
+		for _, g := range changedGrants(c.old.grants[direction], c.new.grants[direction]) {
+			if g.isOpaque {
+				c.record.Doubt(g.path(), proof.UnknownField)
+			}
+		}
+	}
+}
+
+// judgeOpening judges a scene in which the new side needs no rule, because of a
+// change in the field.
+func (c *coverage) judgeOpening(s scene, field, name string) {
+	everything := openGrant(name, doc.Field(c.new.path, field), listing{entry: anySource})
+	exception := ""
+	if len(c.grants) > 0 && c.record.Losing {
+		exception = ", except what a rule or level allows"
+	} else if len(c.grants) > 0 {
+		exception = ", beyond what a rule or level allowed"
+	}
+	c.judge(s, &everything, exception)
+}

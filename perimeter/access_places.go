@@ -1,0 +1,222 @@
+package perimeter
+
+import (
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+)
+
+// A placeKind says how much a name shows about where a source or target lies.
+type placeKind uint8
+
+const (
+	// outsidePlace is the internet or another cloud, which no perimeter holds.
+	outsidePlace placeKind = iota
+	projectPlace
+	// hostedNetwork is a VPC network whose project's number is known.
+	hostedNetwork
+	// looseNetwork is one whose project is known only by its ID.
+	looseNetwork
+	// vaguePlace is a folder, an organization, a project that is named by its ID, or
+	// anything else that may hold another place or lie in one.
+	vaguePlace
+	placeKindCount
+)
+
+const computePrefix = "//compute.googleapis.com/"
+
+func isNetwork(name string) bool {
+	return strings.HasPrefix(name, computePrefix) && strings.Contains(name, "/global/networks/")
+}
+
+func isEndpoint(name string) bool { return strings.Contains(name, "/forwardingRules/") }
+
+func isExternal(name string) bool { return strings.Contains(name, "://") }
+
+func isLevel(name string) bool { return strings.Contains(name, "/accessLevels/") }
+
+// hostOf returns the project that a network belongs to, or "" for another name.
+func hostOf(name string, s *option.Settings) string {
+	if !isNetwork(name) {
+		return ""
+	}
+	return "projects/" + project.Key(project.Of(name[len(computePrefix):]), s)
+}
+
+func kindOf(name string, s *option.Settings) placeKind {
+	number, isProject := strings.CutPrefix(name, "projects/")
+	switch {
+	case isProject && project.IsNumber(number):
+		return projectPlace
+	case name == Internet || isExternal(name):
+		return outsidePlace
+	case !isNetwork(name):
+		return vaguePlace
+	case project.IsNumber(project.Of(hostOf(name, s))):
+		return hostedNetwork
+	default:
+		return looseNetwork
+	}
+}
+
+// mayLieIn reports whether a source or target of this kind could be inside a
+// perimeter because of a member with another name, though the names do not show it.
+func (k placeKind) mayLieIn(member placeKind, p part) bool {
+	switch {
+	case k == outsidePlace:
+		return false
+	case k == vaguePlace || member == vaguePlace:
+		return true
+	case k == projectPlace:
+		// A call from a project may come from one of its networks.
+		return p == sourcePart && (member == looseNetwork || member == hostedNetwork)
+	default:
+		return k == looseNetwork && member == projectPlace
+	}
+}
+
+// enclosing returns the name, and those of the places that surely hold it: the
+// project of a network, or the bucket of a path in another cloud.
+func enclosing(name string, s *option.Settings) []string {
+	all := []string{name}
+	if host := hostOf(name, s); host != "" {
+		return append(all, host)
+	}
+	if scheme, rest, ok := strings.Cut(name, "://"); ok {
+		// The longest name that Google takes has an account and a container.
+		const longest = 2
+		steps := strings.SplitN(rest, "/", longest+1)
+		for i := 1; i < len(steps); i++ {
+			all = append(all, scheme+"://"+strings.Join(steps[:i], "/"))
+		}
+	}
+	return all
+}
+
+// members are the resources that a perimeter lists.
+type members struct {
+	names []string // They are sorted.
+	kinds [placeKindCount]bool
+}
+
+func newMembers(sorted []string, s *option.Settings) members {
+	m := members{names: sorted}
+	for _, name := range sorted {
+		m.kinds[kindOf(name, s)] = true
+	}
+	return m
+}
+
+// surelyHold reports whether the names alone show that the place is inside.
+func (m members) surelyHold(name string, s *option.Settings) bool {
+	return has(m.names, name) || isNetwork(name) && has(m.names, hostOf(name, s))
+}
+
+// A move says whether a place is inside the old perimeter, the new one, both or
+// neither. A place that two members hold has the union of their moves.
+type move uint8
+
+const (
+	staysOutside move = 0
+	leaves       move = 1
+	joins        move = 2
+	staysInside       = leaves | joins
+	moveCount         = 4
+)
+
+func (m move) wasInside() bool { return m&leaves != 0 }
+func (m move) isInside() bool  { return m&joins != 0 }
+
+// A membership says how places move when one configuration replaces another.
+type membership struct {
+	old, new members
+	settings *option.Settings
+	all      []string // These are the members of either side, sorted.
+	// moves says, for each kind of member, which moves occur.
+	moves [placeKindCount][moveCount]bool
+}
+
+func newMembership(old, new members, s *option.Settings) *membership {
+	m := &membership{old: old, new: new, settings: s, all: sortedSet(append(missing(old.names, new.names), new.names...))}
+	for _, name := range m.all {
+		m.moves[kindOf(name, s)][m.moveOf(name)] = true
+	}
+	return m
+}
+
+// isUnlisted reports whether neither side lists a member. People often manage the
+// members apart from the rules, so the rules are then judged as if some were there.
+func (m *membership) isUnlisted() bool { return len(m.all) == 0 }
+
+func (m *membership) changes() bool {
+	return len(m.all) != len(m.old.names) || len(m.all) != len(m.new.names)
+}
+
+// moveOf returns the move that a place makes if no other member holds it unseen.
+func (m *membership) moveOf(name string) move {
+	result := staysOutside
+	if m.old.surelyHold(name, m.settings) {
+		result |= leaves
+	}
+	if m.new.surelyHold(name, m.settings) {
+		result |= joins
+	}
+	return result
+}
+
+const unseenMember = "the names do not show which folder, project or network holds which"
+
+// canMake reports whether a place could make the move. The caveat is empty if a
+// witness may rest on that.
+func (m *membership) canMake(name string, p part, want move) (possible bool, caveat string) {
+	if m.isUnlisted() {
+		return want == staysOutside || want == staysInside, ""
+	}
+	kind := kindOf(name, m.settings)
+	own := m.moveOf(name)
+	reachable := own
+	isVague := false
+	// A proof allows for a network to protect a part of its project, so a target is
+	// taken to lie wherever a source could.
+	for member := range placeKindCount {
+		for other := range move(moveCount) {
+			if !m.moves[member][other] || !kind.mayLieIn(member, sourcePart) {
+				continue
+			}
+			if other|want == want {
+				reachable |= other
+			}
+			// A project that joins may have been in one of the folders all along.
+			if own != staysOutside && own|other != own && (kind == vaguePlace || member == vaguePlace) {
+				isVague = true
+			}
+		}
+	}
+	switch {
+	case reachable != want:
+		return false, ""
+	case own != want || isVague:
+		return true, unseenMember
+	case p == targetPart && isNetwork(name):
+		return true, "Google does not document which resources a network protects"
+	default:
+		return true, ""
+	}
+}
+
+// occurs reports whether some place could make the move.
+func (m *membership) occurs(want move) bool {
+	if want == staysOutside || m.isUnlisted() {
+		return want == staysOutside || want == staysInside
+	}
+	reachable := staysOutside
+	for _, moves := range m.moves {
+		for other := range move(moveCount) {
+			if moves[other] && other|want == want {
+				reachable |= other
+			}
+		}
+	}
+	return reachable == want
+}

@@ -1,0 +1,219 @@
+package perimeter
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// Evaluate says whether the perimeter lets a call through: yes and by which rule
+// or level, no and which part of the nearest rule fails, or what that depends on.
+// It judges the enforced configuration, or the dry run under
+// [gcpcanon.AsIfDryRunEnforced]. It sees this perimeter alone, and no other
+// perimeter, bridge or IAM policy. For a bridge, Yes means that it joins the
+// source and the target.
+func (p Perimeter) Evaluate(r Request, opts ...gcpcanon.Option) gcpcanon.Decision {
+	s := accessSettings(opts)
+	b := readPerimeter(p, judgedMode(s), "", s).boundary()
+	decision := evaluation{boundary: b, call: newCall(r, s), explains: true}.decide()
+	if len(b.unevaluated) > 0 {
+		decision.Verdict = gcpcanon.Depends
+		decision.Reason = "as far as the known fields go, " + decision.Reason
+		for _, path := range b.unevaluated {
+			decision.DependsOn = append(decision.DependsOn, "the unknown field or value at "+path)
+		}
+	}
+	return decision
+}
+
+// Evaluate says whether one of the rules allows a call, as [Perimeter.Evaluate]
+// does. It takes the service to be restricted, and the call to cross in the
+// direction of the rules.
+func (r Rules[R]) Evaluate(request Request, opts ...gcpcanon.Option) gcpcanon.Decision {
+	s := accessSettings(opts)
+	request.Target.Inside = r.side() == ingress
+	request.Source.Inside = r.side() == egress
+	return evaluation{boundary: r.boundary(s), call: newCall(request, s), explains: true}.decide()
+}
+
+// verdict evaluates a request without looking for the nearest rule.
+func (b *boundary) verdict(r Request) gcpcanon.Verdict {
+	return evaluation{boundary: b, call: newCall(r, b.settings)}.decide().Verdict
+}
+
+// An evaluation decides one call. It shares the boundary with the prover and none
+// of its search, so that it can confirm the prover's witnesses.
+type evaluation struct {
+	*boundary
+	call     *call
+	explains bool
+}
+
+func (e evaluation) decision(verdict gcpcanon.Verdict, field, reason string, dependsOn ...string) gcpcanon.Decision {
+	return gcpcanon.Decision{Verdict: verdict, Reason: reason, Path: doc.Field(e.path, field), DependsOn: dependsOn}
+}
+
+// decide tries each side of the boundary that the source and the target may be on.
+func (e evaluation) decide() gcpcanon.Decision {
+	if e.call.Service == "" {
+		return gcpcanon.Decision{Verdict: gcpcanon.Depends, Reason: "the request names no service", DependsOn: []string{"the service"}}
+	}
+	sourceSides := e.sidesOf(e.call.Source, sourcePart)
+	targetSides := e.sidesOf(e.call.Target, targetPart)
+	var decisions []gcpcanon.Decision
+	for _, sourceInside := range sourceSides {
+		for _, targetInside := range targetSides {
+			isOnePlace := e.call.Source.Name != "" && e.call.Source.Name == e.call.Target.Name && len(sourceSides) > 1 && len(targetSides) > 1
+			if !isOnePlace || sourceInside == targetInside {
+				decisions = append(decisions, e.decideFor(sourceInside, targetInside))
+			}
+		}
+	}
+	first := decisions[0]
+	if len(decisions) == 1 {
+		return first
+	}
+	if first.Verdict != gcpcanon.Depends && !slices.ContainsFunc(decisions, func(d gcpcanon.Decision) bool { return d.Verdict != first.Verdict }) {
+		first.Reason = "the answer is the same inside and outside; in one case " + first.Reason
+		return first
+	}
+	var open []string
+	if len(sourceSides) > 1 {
+		open = append(open, "whether the source is inside the perimeter")
+	}
+	if len(targetSides) > 1 {
+		open = append(open, "whether the target is inside the perimeter")
+	}
+	for _, d := range decisions {
+		open = appendNew(open, d.DependsOn...)
+	}
+	return e.decision(gcpcanon.Depends, "resources", "the request does not show whether the call crosses the perimeter", open...)
+}
+
+// sidesOf returns true if the place can be inside, and false if it can be outside.
+func (e evaluation) sidesOf(place Place, p part) []bool {
+	isHeld := func(name string) bool { return e.members.surelyHold(name, e.settings) }
+	if place.Inside || isHeld(place.Name) || slices.ContainsFunc(place.Within, isHeld) {
+		return []bool{true}
+	}
+	if e.call.Complete && place.Name != "" {
+		return []bool{false}
+	}
+	for member := range placeKindCount {
+		if e.members.kinds[member] && e.call.mayLieIn(place, member, p) {
+			return []bool{false, true}
+		}
+	}
+	return []bool{false}
+}
+
+func (e evaluation) decideFor(sourceInside, targetInside bool) gcpcanon.Decision {
+	if e.typ == Bridge {
+		if sourceInside && targetInside {
+			return e.decision(gcpcanon.Yes, "resources", "the bridge holds both the source and the target")
+		}
+		return e.decision(gcpcanon.No, "resources", "the bridge does not hold both the source and the target")
+	}
+	crossed := e.cross(sourceInside, targetInside)
+	if !sourceInside || crossed.Verdict == gcpcanon.No {
+		return crossed
+	}
+	const field = "vpcAccessibleServices"
+	fromNetwork := e.call.isFromNetwork()
+	shutOff := "networks inside may not call " + proof.Plain(e.call.Service)
+	switch {
+	case fromNetwork.isNo():
+		return crossed
+	case e.accessible.opaque != "":
+		return e.decision(gcpcanon.Depends, field, opaqueServices, append(crossed.DependsOn, field)...)
+	case e.accessible.allows(e.call.Service):
+		return crossed
+	case fromNetwork.isYes:
+		return e.decision(gcpcanon.No, field, shutOff)
+	default:
+		return e.decision(gcpcanon.Depends, field, shutOff, append(crossed.DependsOn, fromNetwork.open...)...)
+	}
+}
+
+// cross decides whether the call gets over the boundary.
+func (e evaluation) cross(sourceInside, targetInside bool) gcpcanon.Decision {
+	direction := crossing(sourceInside, targetInside)
+	isRestricted := e.restricts(e.call.Service)
+	switch {
+	case direction == "" && sourceInside:
+		return e.decision(gcpcanon.Yes, "resources", "the source and the target are both inside the perimeter")
+	case direction == "":
+		return e.decision(gcpcanon.Yes, "resources", "neither the source nor the target is inside the perimeter")
+	case !isRestricted && !has(e.restricted, Wildcard):
+		return e.decision(gcpcanon.Yes, "restrictedServices", "the perimeter does not restrict "+proof.Plain(e.call.Service))
+	}
+	decision := e.byGrants(direction)
+	if !isRestricted && decision.Verdict == gcpcanon.No {
+		return e.decision(gcpcanon.Depends, "restrictedServices", wildcardService, "whether the service is restricted")
+	}
+	return decision
+}
+
+func (e evaluation) byGrants(direction Direction) gcpcanon.Decision {
+	var first *grant
+	var open []string
+	grants := e.grants[direction]
+	for i := range grants {
+		g := &grants[i]
+		admits := e.call.isAdmittedBy(g)
+		if admits.isYes {
+			return e.about(g, gcpcanon.Yes, g.name+" allows it")
+		}
+		if first == nil && !admits.isNo() {
+			first = g
+		}
+		open = appendNew(open, admits.open...)
+	}
+	if first != nil {
+		decision := e.about(first, gcpcanon.Depends, first.name+" may allow it")
+		decision.DependsOn = open
+		return decision
+	}
+	if len(grants) == 0 || !e.explains {
+		return gcpcanon.Decision{Verdict: gcpcanon.No, Reason: "the call needs " + string(direction) + ", and nothing allows any"}
+	}
+	nearest, failing := e.nearest(grants)
+	return e.about(nearest, gcpcanon.No, "nothing allows this "+string(direction)+"; the nearest is "+nearest.name+", which does not admit "+joinWords(failing))
+}
+
+func (e evaluation) about(g *grant, verdict gcpcanon.Verdict, reason string) gcpcanon.Decision {
+	decision := gcpcanon.Decision{Verdict: verdict, Reason: reason}
+	if e.explains {
+		decision.Path = g.path()
+	}
+	return decision
+}
+
+// nearest returns the grant with the fewest failing parts, and words for those. Of
+// equals it takes the last, so that a rule comes before an access level.
+func (e evaluation) nearest(grants []grant) (best *grant, failing []string) {
+	for i := range grants {
+		var words []string
+		for p := range partCount {
+			if e.call.matches(p, grants[i].parts[p]).isNo() {
+				words = append(words, e.call.describe(p))
+			}
+		}
+		if best == nil || len(words) <= len(failing) {
+			best = &grants[i]
+			failing = words
+		}
+	}
+	return best, failing
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,317 @@
+package perimeter
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// An answer is yes, no, or what it depends on. The zero answer is no.
+type answer struct {
+	isYes bool
+	open  []string
+}
+
+func known(isYes bool) answer { return answer{isYes: isYes} }
+
+func dependsOn(what string) answer { return answer{open: []string{what}} }
+
+func (a answer) isNo() bool { return !a.isYes && len(a.open) == 0 }
+
+func (a answer) or(b answer) answer {
+	if a.isYes || b.isYes {
+		return known(true)
+	}
+	return answer{open: appendNew(a.open, b.open...)}
+}
+
+func (a answer) and(b answer) answer {
+	if a.isNo() || b.isNo() {
+		return known(false)
+	}
+	return answer{isYes: a.isYes && b.isYes, open: appendNew(a.open, b.open...)}
+}
+
+// A call is a request with its names spelled as the canonical form spells them.
+type call struct {
+	Request
+	settings       *option.Settings
+	identity, kind string
+	// sets holds the identity, and all that is known to hold it.
+	sets    []string
+	aliases []string
+	// holders has the same for the source and the target.
+	holders [partCount][]string
+}
+
+func newCall(r Request, s *option.Settings) *call {
+	c := &call{Request: r, settings: s, kind: anonymousKind}
+	if !r.Anonymous {
+		c.identity = principal.Key(r.Identity.String(), s)
+		c.kind = identityKindOf(c.identity)
+		c.sets = append(principal.EnclosingSets(c.identity), c.identity)
+		c.aliases = gkeAliases(c.identity)
+		for _, group := range r.Groups {
+			c.sets = append(c.sets, principal.Key(group.String(), s))
+		}
+	}
+	for p, place := range map[part]*Place{sourcePart: &c.Source, targetPart: &c.Target} {
+		place.Name = project.NameKey(place.Name, s)
+		place.Within = slices.Clone(place.Within)
+		for i, holder := range place.Within {
+			place.Within[i] = project.NameKey(holder, s)
+		}
+		c.holders[p] = append(enclosing(place.Name, s), place.Within...)
+	}
+	return c
+}
+
+func identityKindOf(identity string) string {
+	parts := principal.Split(identity)
+	if !parts.Deleted && parts.IsEmail() && (parts.Type == userKind || parts.Type == serviceAccountKind) {
+		return parts.Type
+	}
+	return otherKind
+}
+
+// gkeAliases returns the aliases of a GKE workload and of the sets that hold it.
+func gkeAliases(identity string) []string {
+	alias := principal.GKEAlias(identity)
+	if alias == "" {
+		return nil
+	}
+	return append(principal.EnclosingSets(alias), alias)
+}
+
+const (
+	untypedIdentity  = "Google does not document whether an identity type, or another spelling, covers this identity"
+	externalWildcard = `Google does not document whether "*" covers the resources of other clouds`
+)
+
+// unlessGiven answers no if the request has given all it has, and else depends.
+func (c *call) unlessGiven(isGiven bool, what string) answer {
+	if isGiven || c.Complete {
+		return known(false)
+	}
+	return dependsOn(what)
+}
+
+func (c *call) isFromNetwork() answer {
+	switch {
+	case isNetwork(c.Source.Name):
+		return known(true)
+	case c.FromNetwork != nil:
+		return known(*c.FromNetwork)
+	default:
+		return c.unlessGiven(false, "whether the call comes from a VPC network")
+	}
+}
+
+// mayLieIn reports whether something of a kind could hold the place, although the
+// request does not say so.
+func (c *call) mayLieIn(place Place, holder placeKind, p part) bool {
+	kind := kindOf(place.Name, c.settings)
+	switch {
+	case place.Name == "":
+		return true
+	case kind == projectPlace && holder != vaguePlace:
+		// Within says what holds a project, and not which of its networks calls.
+		return kind.mayLieIn(holder, p) && !c.isFromNetwork().isNo()
+	default:
+		return place.Within == nil && kind.mayLieIn(holder, p)
+	}
+}
+
+func (c *call) isAdmittedBy(g *grant) answer {
+	all := known(true)
+	for p := identityPart; p < partCount && !all.isNo(); p++ {
+		all = all.and(c.matches(p, g.parts[p]))
+	}
+	return all
+}
+
+// matches says whether one part of a grant admits the call.
+func (c *call) matches(p part, listings []listing) answer {
+	var result answer
+	for i := range listings {
+		l := &listings[i]
+		if matched := c.matchesEntry(p, l.entry); !matched.isNo() {
+			result = result.or(matched.and(l.counts()))
+		}
+		if result.isYes {
+			return result
+		}
+	}
+	if p == operationPart {
+		return result.or(c.hasPermissionsIn(listings))
+	}
+	return result
+}
+
+func (l *listing) counts() answer {
+	if l.proviso.exists() {
+		return dependsOn("how Google reads a rule: " + l.proviso.cause)
+	}
+	return known(true)
+}
+
+func (c *call) matchesEntry(p part, e entry) answer {
+	switch e.kind {
+	case identityTypeEntry:
+		return c.isOfType(e)
+	case identityEntry:
+		return c.isIdentity(e.name)
+	case gkeAliasEntry:
+		if slices.Contains(c.aliases, e.name) {
+			return dependsOn("whether two spellings name one GKE workload")
+		}
+	case anySourceEntry, anyOperationEntry:
+		return known(true)
+	case anyTargetEntry:
+		if isExternal(c.Target.Name) {
+			return dependsOn(`whether "*" covers the resources of other clouds`)
+		}
+		return known(true)
+	case levelEntry:
+		return known(slices.Contains(c.AccessLevels, e.name)).or(c.unlessGiven(c.AccessLevels != nil, "whether the caller meets "+proof.Plain(e.name)))
+	case placeEntry:
+		return c.liesIn(p, e.name)
+	case anyMethodEntry:
+		return known(e.service == c.Service)
+	case methodEntry:
+		if e.service == c.Service {
+			return known(e.name == c.Method).or(c.unlessGiven(c.Method != "", "the method"))
+		}
+	case roleEntry:
+		return known(slices.Contains(c.Roles, iampolicy.Role(e.name))).or(c.unlessGiven(c.Roles != nil, "whether "+proof.Plain(e.name)+" holds all that the call needs"))
+	case permissionEntry:
+		// Permissions count only together; see hasPermissionsIn.
+	}
+	return known(false)
+}
+
+func (c *call) isOfType(typ entry) answer {
+	if typ == anyIdentity {
+		return known(true)
+	}
+	var fits answer
+	switch {
+	case c.kind == anonymousKind:
+	case c.identity == "":
+		fits = dependsOn("the identity")
+	case c.kind == otherKind:
+		fits = dependsOn("whether " + typ.name + " covers " + proof.Plain(c.identity))
+	default:
+		fits = known((c.kind == userKind) == (typ == anyUser))
+	}
+	limit, isLimited := typeLimits[c.Service]
+	switch {
+	case !isLimited:
+		return fits
+	case limit.isTotal:
+		return known(false)
+	case c.NeedsListedIdentity != nil:
+		return fits.and(known(!*c.NeedsListedIdentity))
+	case c.Complete:
+		return fits
+	default:
+		return fits.and(dependsOn("whether the call is " + limit.calls + ", which " + typ.name + " cannot allow"))
+	}
+}
+
+func (c *call) isIdentity(listed string) answer {
+	switch {
+	case c.kind == anonymousKind:
+		return known(false)
+	case slices.Contains(c.sets, listed):
+		return known(true)
+	case c.identity == "":
+		return dependsOn("the identity")
+	case c.Complete || c.Groups != nil:
+		return known(false)
+	}
+	parts := principal.Split(listed)
+	pool, _ := principal.Pool(listed)
+	ownPool, _ := principal.Pool(c.identity)
+	isOne := parts.Deleted || parts.Type == userKind || parts.Type == serviceAccountKind || parts.Type == "principal"
+	if isOne || pool != "" && pool != ownPool {
+		return known(false)
+	}
+	return dependsOn("whether the caller is in " + proof.Plain(listed))
+}
+
+func (c *call) liesIn(p part, listed string) answer {
+	place := c.Source
+	if p == targetPart {
+		place = c.Target
+	}
+	switch {
+	case slices.Contains(c.holders[p], listed):
+		return known(true)
+	case place.Name == "":
+		return dependsOn("the " + p.String())
+	case c.Complete:
+		return known(false)
+	case !isExternal(listed) && c.mayLieIn(place, kindOf(listed, c.settings), p):
+		return dependsOn("whether the " + p.String() + " lies in " + proof.Plain(listed))
+	default:
+		return known(false)
+	}
+}
+
+// hasPermissionsIn says whether one operation lists all that the call needs.
+func (c *call) hasPermissionsIn(listings []listing) answer {
+	offered := map[int]map[string]answer{}
+	var order []int
+	for i := range listings {
+		l := &listings[i]
+		if l.kind != permissionEntry || l.service != c.Service {
+			continue
+		}
+		if offered[l.operation] == nil {
+			offered[l.operation] = map[string]answer{}
+			order = append(order, l.operation)
+		}
+		offered[l.operation][l.name] = offered[l.operation][l.name].or(l.counts())
+	}
+	if len(c.Permissions) == 0 {
+		return c.unlessGiven(len(order) == 0 || c.Permissions != nil, "the permissions that the call needs")
+	}
+	var result answer
+	for _, operation := range order {
+		all := known(true)
+		for _, needed := range c.Permissions {
+			all = all.and(offered[operation][needed])
+		}
+		result = result.or(all)
+	}
+	return result
+}
+
+// describe names one part of the call for a sentence.
+func (c *call) describe(p part) string {
+	var value string
+	switch p {
+	case identityPart:
+		value = c.identity
+	case sourcePart:
+		value = c.Source.Name
+	case targetPart:
+		value = c.Target.Name
+	default:
+		if selector := cmp.Or(c.Method, strings.Join(c.Permissions, ",")); selector != "" {
+			return "the operation " + proof.Plain(selector) + " of " + proof.Plain(c.Service)
+		}
+		return "the service " + proof.Plain(c.Service)
+	}
+	if value == "" {
+		return "the " + p.String()
+	}
+	return "the " + p.String() + " " + proof.Plain(value)
+}
