@@ -59,6 +59,9 @@ type ParseError struct {
 	Line int
 	// Detail describes the fault for people.
 	Detail string
+	// Document is 1 or 2 if the call took two documents, and says which of them was
+	// refused, in the order of the arguments. It is 0 if the call took one.
+	Document int
 }
 
 // Error returns the line, path, cause and detail on one line.

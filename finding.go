@@ -1,5 +1,11 @@
 package gcpcanon
 
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
 // Severity says how bad a finding is.
 type Severity string
 
@@ -52,6 +58,7 @@ const (
 	CodeRuleNeverMatches Code = "rule-never-matches"
 	CodeInvalidBridge    Code = "invalid-bridge"
 	CodeWideOpen         Code = "wide-open"
+	CodeTargetOutside    Code = "target-outside"
 )
 
 // Codes for Cloud Run workloads and functions.
@@ -89,4 +96,27 @@ func (f Finding) String() string {
 		where = " at " + f.Path
 	}
 	return printable(string(f.Severity) + " " + string(f.Code) + where + ": " + f.Message)
+}
+
+// WithSeverity makes a check report every finding of one code with this severity,
+// whether that raises or lowers it. A severity other than [SeverityError] and
+// [SeverityWarning] has no effect. Of several options for one code, the last counts.
+// Calls that are not checks ignore it.
+func WithSeverity(code Code, severity Severity) Option {
+	return func(s *option.Settings) {
+		if severity == SeverityError || severity == SeverityWarning {
+			s.SetSeverity(string(code), string(severity))
+		}
+	}
+}
+
+// Silence makes a check leave out every finding with one of these codes. Of several
+// options for one code, the last counts. Calls that are not checks ignore it.
+func Silence(codes ...Code) Option {
+	codes = slices.Clone(codes)
+	return func(s *option.Settings) {
+		for _, code := range codes {
+			s.SetSeverity(string(code), option.Silenced)
+		}
+	}
 }

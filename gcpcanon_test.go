@@ -68,12 +68,14 @@ func TestModelsStayLight(t *testing.T) {
 func TestEveryCodeIsDocumented(t *testing.T) {
 	page := string(testutil.Must(os.ReadFile("docs/checks.md")))
 	codes := regexp.MustCompile(`Code = "(.+)"`).FindAllStringSubmatch(string(testutil.Must(os.ReadFile("finding.go"))), -1)
-	testutil.Is(t, len(codes), strings.Count(page, "\n| `"))
+	declared, documented := map[string]bool{}, map[string]bool{}
 	for _, code := range codes {
-		if !strings.Contains(page, "\n| `"+code[1]+"`") {
-			t.Errorf("docs/checks.md lacks %s", code[1])
-		}
+		declared[code[1]] = true
 	}
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)` \\|").FindAllStringSubmatch(page, -1) {
+		documented[row[1]] = true
+	}
+	testutil.Equal(t, documented, declared)
 }
 
 func TestREADMEShowsTheExampleThatRuns(t *testing.T) {

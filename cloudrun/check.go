@@ -13,7 +13,10 @@ import (
 
 // Check returns the workload's problems, errors first. docs/checks.md lists
 // them.
-func (w Workload) Check() []gcpcanon.Finding {
+func (w Workload) Check() []gcpcanon.Finding { return w.CheckWith() }
+
+// CheckWith is [Workload.Check] under options, such as [gcpcanon.WithSeverity].
+func (w Workload) CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding {
 	l, root := w.layout(), w.value().At("")
 	c := checker{Report: new(schema.Report), resolver: resolver{layout: l, root: root.Value}}
 	c.Unknown(root)
@@ -39,7 +42,7 @@ func (w Workload) Check() []gcpcanon.Finding {
 		c.env(at)
 		c.mounts(at, declared, secretVolumes)
 	}
-	return c.Findings()
+	return c.Findings(opts...)
 }
 
 type checker struct {

@@ -21,7 +21,7 @@ type handler interface {
 	drift(desired, live []byte, opts options) (gcpcanon.Diff, error)
 	canonical(data []byte, opts options) ([]byte, error)
 	format(data []byte) ([]byte, error)
-	check(data []byte) ([]gcpcanon.Finding, error)
+	check(data []byte, opts options) ([]gcpcanon.Finding, error)
 	align(prior, live []byte) ([]byte, error)
 	compareAccess(old, new []byte, opts options) (gcpcanon.Access, error)
 }
@@ -40,7 +40,7 @@ type model[T any] interface {
 	Drift(live T, opts ...gcpcanon.Option) gcpcanon.Diff
 	Canonical(opts ...gcpcanon.Option) []byte
 	Format() ([]byte, error)
-	Check() []gcpcanon.Finding
+	CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding
 }
 
 // An accessModel can also say who gains or loses access.
@@ -98,8 +98,17 @@ func withTwo[T model[T], R any](p parser[T], a, b []byte, use func(a, b T) (R, e
 	return use(first, second)
 }
 
-func inFirst(err error) error  { return fmt.Errorf("first document: %w", err) }
-func inSecond(err error) error { return fmt.Errorf("second document: %w", err) }
+func inFirst(err error) error  { return inDocument(1, "first", err) }
+func inSecond(err error) error { return inDocument(2, "second", err) }
+
+// inDocument says in which of two documents an error is, both in words and as data.
+func inDocument(number int, ordinal string, err error) error {
+	var parseErr *gcpcanon.ParseError
+	if errors.As(err, &parseErr) {
+		parseErr.Document = number
+	}
+	return fmt.Errorf("%s document: %w", ordinal, err)
+}
 
 func (p parser[T]) equal(a, b []byte, opts options) (bool, error) {
 	return withTwo(p, a, b, func(a, b T) (bool, error) { return a.EqualWith(b, opts...), nil })
@@ -119,8 +128,8 @@ func (p parser[T]) canonical(data []byte, opts options) ([]byte, error) {
 
 func (p parser[T]) format(data []byte) ([]byte, error) { return withOne(p, data, T.Format) }
 
-func (p parser[T]) check(data []byte) ([]gcpcanon.Finding, error) {
-	return withOne(p, data, func(value T) ([]gcpcanon.Finding, error) { return value.Check(), nil })
+func (p parser[T]) check(data []byte, opts options) ([]gcpcanon.Finding, error) {
+	return withOne(p, data, func(value T) ([]gcpcanon.Finding, error) { return value.CheckWith(opts...), nil })
 }
 
 func (p parser[T]) align(prior, live []byte) ([]byte, error) {

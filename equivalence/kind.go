@@ -48,8 +48,11 @@ var handlers = [...]handler{
 	Role:         grants[role.Role](),
 }
 
+// IsValid reports whether k is one of [Kinds].
+func (k Kind) IsValid() bool { return k != 0 && int(k) < len(handlers) }
+
 func (k Kind) handler() handler {
-	if k == 0 || int(k) >= len(handlers) {
+	if !k.IsValid() {
 		return invalidHandler(k)
 	}
 	return handlers[k]
@@ -129,7 +132,12 @@ func (k Kind) Canonical(doc []byte, opts ...gcpcanon.Option) ([]byte, error) {
 func (k Kind) Format(doc []byte) ([]byte, error) { return k.handler().format(doc) }
 
 // Check returns the problems of a document that parses, errors first.
-func (k Kind) Check(doc []byte) ([]gcpcanon.Finding, error) { return k.handler().check(doc) }
+func (k Kind) Check(doc []byte) ([]gcpcanon.Finding, error) { return k.CheckWith(doc) }
+
+// CheckWith is [Kind.Check] under options, such as [gcpcanon.WithSeverity].
+func (k Kind) CheckWith(doc []byte, opts ...gcpcanon.Option) ([]gcpcanon.Finding, error) {
+	return k.handler().check(doc, opts)
+}
 
 // Align returns a document equal to live in which all that did not change keeps
 // prior's order and spelling. If nothing changed it is prior, byte for byte. A

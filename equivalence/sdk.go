@@ -37,17 +37,24 @@ func StateFunc(subject Subject) func(value any) string {
 // ValidateFunc returns an SDKv2 ValidateFunc. Text that does not parse and
 // findings of error severity are errors; other findings are warnings.
 func ValidateFunc(subject Subject) func(value any, key string) (warnings []string, errs []error) {
+	return ValidateFuncWith(subject)
+}
+
+// ValidateFuncWith is [ValidateFunc] under options. With [gcpcanon.WithSeverity] and
+// [gcpcanon.Silence], the provider chooses which findings fail a plan.
+func ValidateFuncWith(subject Subject, opts ...gcpcanon.Option) func(value any, key string) (warnings []string, errs []error) {
 	return func(value any, key string) (warnings []string, errs []error) {
 		text, isText := value.(string)
 		if !isText {
 			return nil, []error{fmt.Errorf("%s: %w: want a string, got %T", key, gcpcanon.ErrInvalid, value)}
 		}
-		findings, err := subject.Check([]byte(text))
+		findings, err := subject.CheckWith([]byte(text), opts...)
 		if err != nil {
 			return nil, []error{fmt.Errorf("%s: %w", key, err)}
 		}
 		for _, finding := range findings {
-			if message := key + ": " + finding.String(); finding.Severity == gcpcanon.SeverityError {
+			message := key + ": " + finding.String()
+			if finding.Severity == gcpcanon.SeverityError {
 				errs = append(errs, errors.New(message))
 			} else {
 				warnings = append(warnings, message)

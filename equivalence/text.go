@@ -8,6 +8,9 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Subject is what a provider holds in a string attribute: a [Kind] or a
@@ -18,6 +21,7 @@ type Subject interface {
 	Canonical(value []byte, opts ...gcpcanon.Option) ([]byte, error)
 	Format(value []byte) ([]byte, error)
 	Check(value []byte) ([]gcpcanon.Finding, error)
+	CheckWith(value []byte, opts ...gcpcanon.Option) ([]gcpcanon.Finding, error)
 	sealed()
 }
 
@@ -34,15 +38,23 @@ const (
 	ConditionExpression Text = iota + 1
 	// SecretsAnnotation is the value of Cloud Run's run.googleapis.com/secrets.
 	SecretsAnnotation
+	// Member is one IAM member, such as "user:ana@example.com", in a policy or in
+	// the identities of a perimeter's rule.
+	Member
 )
 
-// String returns "condition-expression" or "secrets-annotation".
+// IsValid reports whether t is one of the constants of this type.
+func (t Text) IsValid() bool { return ConditionExpression <= t && t <= Member }
+
+// String returns "condition-expression", "secrets-annotation" or "member".
 func (t Text) String() string {
 	switch t {
 	case ConditionExpression:
 		return "condition-expression"
 	case SecretsAnnotation:
 		return "secrets-annotation"
+	case Member:
+		return "member"
 	}
 	return fmt.Sprintf("Text(%d)", uint8(t))
 }
@@ -51,10 +63,13 @@ func (t Text) String() string {
 func (t Text) Equal(a, b []byte, opts ...gcpcanon.Option) (bool, error) {
 	first, err := t.Canonical(a, opts...)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("first value: %w", err)
 	}
 	second, err := t.Canonical(b, opts...)
-	return err == nil && bytes.Equal(first, second), err
+	if err != nil {
+		return false, fmt.Errorf("second value: %w", err)
+	}
+	return bytes.Equal(first, second), nil
 }
 
 // Canonical returns the text under which a value is compared.
@@ -72,15 +87,21 @@ func (t Text) Canonical(value []byte, opts ...gcpcanon.Option) ([]byte, error) {
 			return nil, err
 		}
 		return aliases.Canonical(opts...), nil
+	case Member:
+		member, err := iampolicy.ParseMember(string(value))
+		if err != nil {
+			return nil, err
+		}
+		return []byte(principal.Key(member.String(), option.Apply(opts))), nil
 	}
 	return nil, fmt.Errorf("%w: %s is no kind of text", gcpcanon.ErrInvalid, t)
 }
 
-// Format returns the value to send: an annotation sorted, and an expression as
-// it was written, since other tools find a binding by that text.
+// Format returns the value to send. An annotation is sorted. An expression or a
+// member stays as it was written, since other tools find a binding by that text.
 func (t Text) Format(value []byte) ([]byte, error) {
 	canonical, err := t.Canonical(value)
-	if err == nil && t == ConditionExpression {
+	if err == nil && t != SecretsAnnotation {
 		return slices.Clone(value), nil
 	}
 	return canonical, err
@@ -88,12 +109,17 @@ func (t Text) Format(value []byte) ([]byte, error) {
 
 // Check returns the problems of a value, errors first. One that does not parse
 // gives a finding and no error.
-func (t Text) Check(value []byte) ([]gcpcanon.Finding, error) {
+func (t Text) Check(value []byte) ([]gcpcanon.Finding, error) { return t.CheckWith(value) }
+
+// CheckWith is [Text.Check] under options, such as [gcpcanon.WithSeverity].
+func (t Text) CheckWith(value []byte, opts ...gcpcanon.Option) ([]gcpcanon.Finding, error) {
 	switch t {
 	case ConditionExpression:
-		return iampolicy.CheckExpression(string(value)), nil
+		return iampolicy.CheckExpressionWith(string(value), opts...), nil
 	case SecretsAnnotation:
-		return cloudrun.CheckAliases(string(value)), nil
+		return schema.Regraded(cloudrun.CheckAliases(string(value)), opts...), nil
+	case Member:
+		return principal.CheckText(string(value), opts...), nil
 	}
 	_, err := t.Canonical(value)
 	return nil, err

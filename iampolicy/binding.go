@@ -6,12 +6,19 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A Role is the name of a role, such as "roles/viewer". Roles are compared
 // exactly.
 type Role string
+
+var rolePattern = lazy.Regexp(`^((projects|organizations)/[^/\s]+/)?roles/[^/\s]+$`)
+
+// IsValid reports whether the name has the form of a predefined or custom role. It
+// does not know whether such a role exists.
+func (r Role) IsValid() bool { return rolePattern().MatchString(string(r)) }
 
 // base returns the role without the suffix that the server adds when a policy
 // is read below version 3. BigQuery documents the second spelling.

@@ -82,6 +82,10 @@ func MembersOf(texts ...string) []Member {
 	return members
 }
 
+// IsValid reports whether [ParseMember] accepts the member. The zero Member is not
+// valid, and one that was read from a document or made by [MembersOf] may not be.
+func (m Member) IsValid() bool { return principal.Fault(m.text) == "" }
+
 // String returns the member as it was spelled.
 func (m Member) String() string { return m.text }
 

@@ -14,3 +14,7 @@ func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
 func TestRulesAreDocumented(t *testing.T) {
 	schematest.Rules(t, "iampolicy", rules())
 }
+
+func TestConstraintsAreDocumented(t *testing.T) {
+	schematest.Constraints(t, "iampolicy", constraints())
+}

@@ -78,15 +78,6 @@ func (l List) Format() ([]byte, error) {
 // UnmarshalJSON is [ParseList]. JSON null changes nothing.
 func (l *List) UnmarshalJSON(data []byte) error { return listBinder.Unmarshal(l, data) }
 
-// Check returns the problems of every perimeter, errors first.
-func (l List) Check() []gcpcanon.Finding {
-	var report schema.Report
-	for _, p := range l {
-		checkPerimeter(&report, p.value().At(l.pathOf(p)), p.Type())
-	}
-	return report.Findings()
-}
-
 func (l List) pathOf(p Perimeter) string {
 	if len(l) == 1 {
 		return ""

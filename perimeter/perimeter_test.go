@@ -3,7 +3,6 @@ package perimeter_test
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -133,38 +132,4 @@ func TestLists(t *testing.T) {
 func TestRuleFileIsABareCamelCaseList(t *testing.T) {
 	rules := must(perimeter.ParseRules[perimeter.EgressRule]([]byte(`{"title":"","egress_from":[{"identity_type":1,"sources":null}]}`)))
 	testutil.Is(t, strings.Join(strings.Fields(string(must(rules.Format()))), ""), `[{"egressFrom":{"identityType":"ANY_IDENTITY"}}]`)
-}
-
-func TestCheck(t *testing.T) {
-	good := ruleFor("", users(0, 1))
-	edited := func(oldAndNew ...string) perimeter.Perimeter {
-		return parse(strings.NewReplacer(oldAndNew...).Replace(holding(good).String()))
-	}
-	const identities, anywhere, operations = `"identities":["user:p0@example.com"]`, `{"accessLevel":"*"}`, `"operations":[{"serviceName":"*"}]`
-	for i, c := range []struct {
-		perimeter perimeter.Perimeter
-		want      string
-	}{
-		{holding(good), ""},
-		{edited(`"title"`, `"titel"`), "error unknown-field"},
-		{holding(good, good), "warning duplicate-rule"},
-		{holding(ruleFor("a", users(0, 1)), ruleFor("a", users(1, 1))), "error duplicate-title"},
-		{edited(anywhere, ""), "error rule-never-matches"},
-		{edited(identities+",", ""), "error rule-never-matches"},
-		{edited(`"serviceName":"*"`, `"serviceName":"s"`), "error rule-never-matches"},
-		{edited(operations, operations+`,"roles":["r"]`), "error conflicting-fields"},
-		{edited(anywhere, `{"accessLevel":"l","resource":"projects/1"}`), "error conflicting-fields"},
-		{edited(`"status"`, `"spec"`), "error conflicting-fields"},
-		{edited("ingress", "egress"), "error conflicting-fields"},
-		{edited("user:p0@example.com", "allUsers"), "error invalid-member"},
-		{edited("projects/111", "projects/example-app"), "error project-not-number"},
-		{edited(`"title"`, `"perimeterType":1,"title"`), "error invalid-bridge"},
-		{edited(identities, `"identityType":"ANY_IDENTITY"`), "warning wide-open"},
-		{edited(identities, `"identityType":"ANY_IDENTITY"`, anywhere, `{"accessLevel":"l"}`), ""},
-		{holding(ruleFor(strings.Repeat("é", 100), users(0, 5997))).StartDryRun(), ""},
-		{holding(ruleFor(strings.Repeat("é", 101), users(0, 1))), "error over-limit"},
-		{holding(ruleFor("", slices.Repeat(users(0, 1), 5998))), "error over-limit"},
-	} {
-		testutil.Is(t, []any{i, testutil.Codes(c.perimeter.Check())}, []any{i, c.want})
-	}
 }

@@ -13,3 +13,7 @@ func TestShapeHasEveryFieldOfTheAPI(t *testing.T) {
 func TestRulesAreDocumented(t *testing.T) {
 	schematest.Rules(t, "perimeter", rules())
 }
+
+func TestConstraintsAreDocumented(t *testing.T) {
+	schematest.Constraints(t, "perimeter", constraints())
+}

@@ -10,7 +10,10 @@ import (
 
 // Check returns the function's problems, errors first. docs/checks.md lists
 // them.
-func (f Function) Check() []gcpcanon.Finding {
+func (f Function) Check() []gcpcanon.Finding { return f.CheckWith() }
+
+// CheckWith is [Function.Check] under options, such as [gcpcanon.WithSeverity].
+func (f Function) CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding {
 	var report schema.Report
 	l, root := f.layout(), f.value().At("")
 	service, build := root.Field(l.service...), root.Field(l.build...)
@@ -38,5 +41,5 @@ func (f Function) Check() []gcpcanon.Finding {
 		}
 		mounted[directory] = true
 	}
-	return report.Findings()
+	return report.Findings(opts...)
 }

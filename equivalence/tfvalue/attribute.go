@@ -30,7 +30,8 @@ func (t Type) PlanModifier() planmodifier.String {
 }
 
 // Validator returns a validator that reports the findings of Check on the
-// configuration: errors fail the plan, and warnings are shown.
+// configuration: errors fail the plan, and warnings are shown. To choose which is
+// which, give [NewType] the options [gcpcanon.WithSeverity] and [gcpcanon.Silence].
 func (t Type) Validator() validator.String {
 	return checker{"The text must have no finding of error severity.", t}
 }
@@ -60,7 +61,7 @@ func (c checker) ValidateString(_ context.Context, req validator.StringRequest, 
 	if c.typ.subject == nil || req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	findings, err := c.typ.subject.Check([]byte(req.ConfigValue.ValueString()))
+	findings, err := c.typ.subject.CheckWith([]byte(req.ConfigValue.ValueString()), c.typ.opts()...)
 	if err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, unreadable(c.typ.subject), err.Error())
 	}

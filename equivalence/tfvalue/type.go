@@ -25,21 +25,29 @@ import (
 var _ basetypes.StringTypable = Type{}
 
 // Type is the type of a string attribute that holds a document, a condition's
-// expression or the secrets annotation. The zero Type compares text exactly.
+// expression, a member or the secrets annotation. The zero Type compares text
+// exactly.
 type Type struct {
 	basetypes.StringType
 	subject equivalence.Subject
-	options *[]gcpcanon.Option // behind a pointer, so that Type is comparable
+	options *[]gcpcanon.Option // A pointer keeps Type comparable.
 }
 
 // NewType returns the type for a [equivalence.Kind] or [equivalence.Text]. The
-// options apply to every comparison of its values.
+// options apply to every comparison of its values, and to its validator.
 func NewType(subject equivalence.Subject, opts ...gcpcanon.Option) Type {
 	if len(opts) == 0 {
 		return Type{subject: subject}
 	}
 	options := append([]gcpcanon.Option{}, opts...)
 	return Type{subject: subject, options: &options}
+}
+
+func (t Type) opts() []gcpcanon.Option {
+	if t.options == nil {
+		return nil
+	}
+	return *t.options
 }
 
 // Value returns a known value of this type.
@@ -90,10 +98,6 @@ func (t Type) equivalent(a, b basetypes.StringValue) bool {
 	if t.subject == nil || a.IsNull() || a.IsUnknown() || b.IsNull() || b.IsUnknown() {
 		return false
 	}
-	var opts []gcpcanon.Option
-	if t.options != nil {
-		opts = *t.options
-	}
-	equal, err := t.subject.Equal([]byte(a.ValueString()), []byte(b.ValueString()), opts...)
+	equal, err := t.subject.Equal([]byte(a.ValueString()), []byte(b.ValueString()), t.opts()...)
 	return err == nil && equal
 }

@@ -20,9 +20,23 @@ type Settings struct {
 	// Either may be nil.
 	OldRoles, NewRoles *catalogue.Catalogue
 
+	// Severities holds the severity that the caller chose for a finding's code.
+	Severities map[string]string
+
 	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
 	// it to find the few conditions that are worth parsing.
 	KeepExpressions bool
+}
+
+// Silenced is the severity of a code that is not to be reported.
+const Silenced = "silenced"
+
+// SetSeverity records the caller's severity for a code.
+func (s *Settings) SetSeverity(code, severity string) {
+	if s.Severities == nil {
+		s.Severities = map[string]string{}
+	}
+	s.Severities[code] = severity
 }
 
 // Apply returns the settings that opts select. A nil option selects nothing.

@@ -5,11 +5,9 @@ package principal
 import (
 	"encoding/binary"
 	"strings"
-	"unicode"
 
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
-	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
 // A value says what follows a member's type.
@@ -25,13 +23,14 @@ const (
 	opaque
 )
 
-// types lists every type, for suggestions; valueOf says what follows each.
+// types lists every type of member, so that a misspelt one can be recognised.
 var types = []string{
 	"user", "group", "serviceAccount", "domain", "principal", "principalSet", "principalHierarchy",
 	"projectOwner", "projectEditor", "projectViewer", "iamMember", "deleted",
 	"allUsers", "allAuthenticatedUsers", "projectOwners", "projectWriters", "projectReaders",
 }
 
+// valueOf returns what must follow a type.
 func valueOf(typ string) value {
 	switch typ {
 	case "user", "group", "serviceAccount":
@@ -52,8 +51,8 @@ func valueOf(typ string) value {
 
 // Parts is a member taken apart.
 type Parts struct {
-	Type    string // "" if the form is unknown
-	ID      string // what follows the type, without any ?uid=
+	Type    string // This is "" if the form is unknown.
+	ID      string // This is what follows the type, without the "?uid=" of a deleted member.
 	Deleted bool
 	value   value
 }
@@ -101,8 +100,8 @@ func Key(member string, s *option.Settings) string {
 	return member[:start] + id + member[start+len(p.ID):]
 }
 
-// hasUpper looks at eight bytes at a time: every member passes through it on
-// every comparison.
+// hasUpper reports whether s holds an ASCII capital. It looks at eight bytes at a
+// time, because every member passes through it on every comparison.
 func hasUpper(s string) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; len(s) >= 8; s = s[8:] {
@@ -121,7 +120,8 @@ func hasUpper(s string) bool {
 	return false
 }
 
-// lowerASCII leaves other letters alone: nothing says that Google folds them.
+// lowerASCII lowers the letters A to Z. It leaves other letters alone, because
+// nothing says that Google ignores their case.
 func lowerASCII(s string) string {
 	lowered := []byte(s)
 	for i, c := range lowered {
@@ -130,47 +130,4 @@ func lowerASCII(s string) string {
 		}
 	}
 	return string(lowered)
-}
-
-// Fault says why a member cannot be valid, and how to mend it. It returns ""
-// for a valid member, and for a form that Google may have added since.
-func Fault(member string) string {
-	if strings.ContainsFunc(member, func(r rune) bool { return r == ' ' || r == unicode.ReplacementChar || !unicode.IsPrint(r) }) {
-		// A federated subject is the provider's text and may hold inner spaces.
-		inner := strings.TrimSpace(member) == member && Split(member).value == uri
-		if !inner || strings.ContainsFunc(member, unicode.IsControl) {
-			return "it holds a space or an invisible character; remove that"
-		}
-	}
-	p := Split(member)
-	switch p.value {
-	case unknown:
-		typ, _, hasID := strings.Cut(p.ID, ":")
-		if likely := spelling.Nearest(typ, types); likely != "" && likely != typ {
-			return "its type is misspelt; write " + likely
-		}
-		if !hasID || typ == "" || valueOf(typ) == nothing {
-			return "write it as TYPE:ID, such as user:, group: or serviceAccount: and an address"
-		}
-	case email:
-		name, host, _ := strings.Cut(p.ID, "@")
-		isGKE := p.Type == "serviceAccount" && strings.Contains(p.ID, ".svc.id.goog[") && strings.HasSuffix(p.ID, "]")
-		if !isGKE && (name == "" || host == "" || strings.ContainsAny(host, "@,;")) {
-			return "one email address must follow " + p.Type + ":"
-		}
-	case domain:
-		if p.ID == "" || strings.Contains(p.ID, "@") {
-			return "a domain name must follow domain:"
-		}
-	case uri:
-		if !strings.HasPrefix(p.ID, "//") || !strings.Contains(p.ID[2:], "/") {
-			return "write it as " + p.Type + "://HOST/PATH"
-		}
-	case projectID, opaque:
-		if p.ID == "" {
-			return "an ID must follow " + p.Type + ":"
-		}
-	case nothing:
-	}
-	return ""
 }

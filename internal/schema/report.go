@@ -1,12 +1,14 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
@@ -88,12 +90,19 @@ func (r *Report) Add(severity gcpcanon.Severity, code gcpcanon.Code, at Place, m
 	r.findings = append(r.findings, gcpcanon.Finding{Code: code, Severity: severity, Path: at.Path, Message: message, Line: int(at.line)})
 }
 
-// Findings returns the findings, errors first. Of several that differ only in
-// their lines, it keeps the one that was added first.
-func (r *Report) Findings() []gcpcanon.Finding {
+// Findings returns the findings, errors first, with the severities that the options
+// choose. Of several that differ only in their lines, it keeps the one that was
+// added first.
+func (r *Report) Findings(opts ...gcpcanon.Option) []gcpcanon.Finding {
+	severities := option.Apply(opts).Severities
 	seen := make(map[gcpcanon.Finding]bool, len(r.findings))
 	var findings []gcpcanon.Finding
 	for _, finding := range r.findings {
+		chosen := severities[string(finding.Code)]
+		if chosen == option.Silenced {
+			continue
+		}
+		finding.Severity = cmp.Or(gcpcanon.Severity(chosen), finding.Severity)
 		key := finding
 		key.Line = 0
 		if !seen[key] {
@@ -105,6 +114,12 @@ func (r *Report) Findings() []gcpcanon.Finding {
 		return strings.Compare(string(a.Severity), string(b.Severity))
 	})
 	return findings
+}
+
+// Regraded is [Report.Findings] for findings that were collected without options.
+func Regraded(findings []gcpcanon.Finding, opts ...gcpcanon.Option) []gcpcanon.Finding {
+	report := Report{findings}
+	return report.Findings(opts...)
 }
 
 // Unknown reports the fields and enum values that the shape does not know. One

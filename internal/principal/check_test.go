@@ -1,0 +1,56 @@
+package principal_test
+
+import (
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/testutil/schematest"
+)
+
+func TestConstraintsAreDocumented(t *testing.T) {
+	schematest.Constraints(t, "members", principal.Constraints("", "members exemptedMembers identities"))
+}
+
+func TestEachMistakeInAMemberAndItsNearMiss(t *testing.T) {
+	const (
+		invalid = "error invalid-member"
+		account = "ci@example-app.iam.gserviceaccount.com"
+		iam     = "principalSet://iam.googleapis.com/"
+		pool    = "projects/123/locations/global/workloadIdentityPools/ci"
+	)
+	var cases []schematest.NearMiss
+	for _, c := range [][3]string{
+		{"ana@example.com", "user:ana@example.com", invalid},
+		{"serviceaccount:" + account, "serviceAccount:" + account, invalid},
+		{"user:ana@example.com ", "principal://iam.googleapis.com/locations/global/workforcePools/p/subject/Ana Lima", invalid},
+		{"user:ana@example.com,bo@example.com", "user:ana+bo@example.com", invalid},
+		{"domain:ana@example.com", "domain:example.com", invalid},
+		{"domain:https://example.com", "domain:www.example.com", invalid},
+		{"projectViewer:", "projectViewer:example.com:app", invalid},
+		{"user:" + account, "user:ci@gserviceaccount.com.example.com", invalid},
+		{"group:123-compute@Developer.GServiceAccount.com", "group:ci@notgserviceaccount.com", invalid},
+		{"serviceAccount:serviceAccount:" + account, "iamMember:serviceAccount:" + account, invalid},
+		{"user:group:ops@example.com", "user:group@example.com", invalid},
+		{"serviceAccount:" + iam + pool + "/*", iam + pool + "/*", invalid},
+		{"serviceAccount:projects/example-app/serviceAccounts/" + account, "serviceAccount:projects@example-app.iam.gserviceaccount.com", invalid},
+		{"serviceAccount://iam.googleapis.com/projects/-/serviceAccounts/" + account, "principal://iam.googleapis.com/projects/-/serviceAccounts/" + account, invalid},
+		{iam + "ci/attribute.repository/example/app", iam + pool + "/attribute.repository/example/app", invalid},
+		{iam + "workforcePools/staff/*", iam + "locations/global/workforcePools/staff/*", invalid},
+		{iam + "projects/123/workloadIdentityPools/ci/*", "principalSet://cloudresourcemanager.googleapis.com/projects/123/type/ServiceAccount", invalid},
+		{iam + pool, "principalSet://agents.global.org-1.system.id.goog/*", invalid},
+		{"user:app.svc.id.goog:/allAuthenticatedUsers/", "group:app.svc.id.goog:/allAuthenticatedUsers/", invalid},
+		{"serviceAccount:app.hub.id.goog[ns/ksa", "serviceAccount:app.hub.id.goog[ns/ksa]", invalid},
+		{"group:app.svc.id.goog[ns/ksa]", "serviceAccount:app.svc.id.goog[ns/ksa]", invalid},
+		{iam + "projects/app/locations/global/workloadIdentityPools/ci/*", iam + pool + "/group/projects/app", "warning project-not-number"},
+		{"deleted:user:ana@example.com?uid=1", "user:deleted@example.com", "warning deleted-member"},
+		{"robot:R2", "allAuthenticatedUsers", "warning invalid-member"},
+	} {
+		cases = append(cases, schematest.NearMiss{Document: "$", Bad: c[0], Good: c[1], Want: c[2]})
+		if isRefused := principal.Fault(c[0]) != ""; isRefused != (c[2] == invalid) {
+			t.Errorf("Fault(%q) = %q, and Check wants %s", c[0], principal.Fault(c[0]), c[2])
+		}
+	}
+	check := func(member []byte) []gcpcanon.Finding { return principal.CheckText(string(member)) }
+	schematest.NearMisses(t, principal.Constraints("", "member"), check, cases)
+}

@@ -1,0 +1,145 @@
+package principal
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
+	"github.com/gcpcanon/gcpcanon/internal/spelling"
+)
+
+// Fault says why a member cannot be valid, and how to mend it. It returns "" for a
+// valid member, and for a form that Google may have added since this was written.
+func Fault(member string) string {
+	return cmp.Or(formFault(member), accountFault(member), poolFault(member))
+}
+
+// formFault finds what is wrong with the type, or with what follows it.
+func formFault(member string) string {
+	p := Split(member)
+	if hasStrayCharacter(member, p) {
+		return "it holds a space or an invisible character; remove that"
+	}
+	if repeated, _, hasColon := strings.Cut(p.ID, ":"); hasColon && p.isAddressed() && valueOf(repeated) != unknown {
+		return "it has two types, " + p.Type + ": and " + repeated + ":; keep one"
+	}
+	switch p.value {
+	case unknown:
+		return typeFault(p.ID)
+	case email:
+		return addressFault(p)
+	case domain:
+		if p.ID == "" || strings.ContainsAny(p.ID, "@/") {
+			return "a domain name must follow domain:"
+		}
+	case uri:
+		hostAndPath, hasSlashes := strings.CutPrefix(p.ID, "//")
+		if !hasSlashes || !strings.Contains(hostAndPath, "/") {
+			return "write it as " + p.Type + "://HOST/PATH"
+		}
+	case projectID, opaque:
+		if p.ID == "" {
+			return "an ID must follow " + p.Type + ":"
+		}
+	case nothing:
+	}
+	return ""
+}
+
+// isAddressed reports whether the type is followed by an address, a domain or a URI.
+// BigQuery's iamMember: is not among these, since a whole member may follow it.
+func (p Parts) isAddressed() bool { return p.value == email || p.value == domain || p.value == uri }
+
+func hasStrayCharacter(member string, p Parts) bool {
+	isStray := func(r rune) bool {
+		if '!' <= r && r <= '~' {
+			return false
+		}
+		return r == ' ' || r == unicode.ReplacementChar || !unicode.IsPrint(r)
+	}
+	if !strings.ContainsFunc(member, isStray) {
+		return false
+	}
+	// The subject of a federated identity is its provider's text, which may hold spaces.
+	isInsideSubject := p.value == uri && strings.TrimSpace(member) == member
+	return !isInsideSubject || strings.ContainsFunc(member, unicode.IsControl)
+}
+
+func typeFault(text string) string {
+	typ, _, hasID := strings.Cut(text, ":")
+	if likely := spelling.Nearest(typ, types); likely != "" && likely != typ {
+		return "its type is misspelt; write " + likely
+	}
+	if !hasID || typ == "" || valueOf(typ) == nothing {
+		return "write it as TYPE:ID, such as user:, group: or serviceAccount: and an address"
+	}
+	return ""
+}
+
+// GKE and fleets have members of the types serviceAccount: and group: that are no addresses.
+var (
+	kubernetesAccount = lazy.Regexp(`^[^\[]+\.(svc|hub)\.id\.goog\[.*\]$`)
+	kubernetesGroup   = lazy.Regexp(`^[^@/]+\.(svc|hub)\.id\.goog:/allAuthenticatedUsers/$`)
+)
+
+func addressFault(p Parts) string {
+	if strings.Contains(p.ID, ".id.goog") {
+		isAccount := p.Type == "serviceAccount" && kubernetesAccount().MatchString(p.ID)
+		isGroup := p.Type == "group" && kubernetesGroup().MatchString(p.ID)
+		if isAccount || isGroup {
+			return ""
+		}
+	}
+	name, host, _ := strings.Cut(p.ID, "@")
+	for _, start := range []string{"projects/", "groups/", "users/", "/"} {
+		if strings.HasPrefix(name, start) {
+			return "a resource name stands where the email address belongs; keep only the address"
+		}
+	}
+	if name == "" || host == "" || strings.ContainsAny(host, "@,;") {
+		return "one email address must follow " + p.Type + ":"
+	}
+	return ""
+}
+
+// accountFault finds a service account under the type of a person or a group.
+func accountFault(member string) string {
+	const suffix = ".gserviceaccount.com"
+	start := len(member) - len(suffix)
+	if start < 0 || !strings.EqualFold(member[start:], suffix) {
+		return ""
+	}
+	if p := Split(member); !p.Deleted && (p.Type == "user" || p.Type == "group") {
+		return "the address is a service account's; write serviceAccount: in place of " + p.Type + ":"
+	}
+	return ""
+}
+
+// iamPath returns what follows the host in a principal or principalSet of IAM's own.
+func iamPath(member string) (path string, ok bool) {
+	if !strings.HasPrefix(member, "principal") {
+		return "", false
+	}
+	return strings.CutPrefix(Split(member).ID, "//iam.googleapis.com/")
+}
+
+// poolFault finds an identity pool that is not named by its whole path.
+func poolFault(member string) string {
+	path, ok := iamPath(member)
+	if !ok || strings.HasPrefix(member, "principalHierarchy") {
+		return ""
+	}
+	if pool, _ := Pool(member); pool != "" {
+		return ""
+	}
+	// Any other path that starts like a resource name may be a form that we do not know.
+	first, _, _ := strings.Cut(path, "/")
+	isResourceName := first == "projects" || first == "locations" || first == "folders" || first == "organizations"
+	namesPool := strings.Contains(path, "workloadIdentityPools") || strings.Contains(path, "workforcePools")
+	if isResourceName && !namesPool {
+		return ""
+	}
+	return "name the pool as projects/NUMBER/locations/global/workloadIdentityPools/POOL or " +
+		"locations/global/workforcePools/POOL, and follow it with a subject, a group, an attribute or *"
+}
