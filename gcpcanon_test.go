@@ -72,7 +72,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	for _, code := range codes {
 		declared[code[1]] = true
 	}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)` \\|").FindAllStringSubmatch(page, -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][a-z0-9-]+)` \\|").FindAllStringSubmatch(page, -1) {
 		documented[row[1]] = true
 	}
 	testutil.Equal(t, documented, declared)

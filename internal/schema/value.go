@@ -211,6 +211,10 @@ func (t *Type) ListOf(items []Value) Value {
 		list.Kids[i] = item.node.As("")
 		list.Kids[i].Field = 0
 	}
+	if len(items) > 0 {
+		// A finding about the whole list points at its first entry.
+		list.Line = list.Kids[0].Line
+	}
 	if t.order == set && !t.verbatim {
 		sortNodes(list.Kids, t.wireOrder())
 	}
