@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -166,32 +165,6 @@ func (a *Aliases) UnmarshalText(text []byte) error {
 		*a = aliases
 	}
 	return err
-}
-
-// A namer hands out names that nothing else has.
-type namer struct {
-	taken map[string]bool
-	next  map[string]int
-}
-
-func newNamer(taken map[string]bool) namer { return namer{taken, map[string]int{}} }
-
-func (n namer) fresh(base string) string {
-	name := base
-	for n.taken[name] {
-		n.next[base]++
-		name = base + "-" + strconv.Itoa(n.next[base]+1)
-	}
-	n.taken[name] = true
-	return name
-}
-
-// alias mints an alias. The hash keeps it from shadowing a local secret of the
-// same name, even one that the workload does not use yet.
-func (n namer) alias(secret SecretRef) string {
-	const longestStem = 200
-	path := doc.Text(secret.String())
-	return n.fresh(secret.name[:min(len(secret.name), longestStem)] + "-" + schema.ShortHash(path.JSON()))
 }
 
 // aliasPath leads to the only annotations that resolve an alias.

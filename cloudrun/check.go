@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/mountpath"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -143,7 +144,7 @@ func (c *checker) mounts(container schema.Place, declared map[string]bool, secre
 			c.Error(gcpcanon.CodeMountConflict, mount, "no volume is named %s; add it or remove the mount", doc.Quote(mount.Str("name")))
 		case seen[directory]:
 			c.Error(gcpcanon.CodeMountConflict, mount, "two volumes are mounted here; give each its own directory")
-		case isSecret && isReserved(directory):
+		case isSecret && mountpath.IsReserved(directory):
 			c.Error(gcpcanon.CodeMountConflict, mount, "a secret cannot be mounted here; use an absolute directory outside /dev, /proc and /sys")
 		case isSecret && mount.Str("subPath") != "":
 			c.Error(gcpcanon.CodeMountConflict, mount, "a secret mount cannot have a subPath; use the volume's items")

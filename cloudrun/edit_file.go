@@ -4,165 +4,265 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/mountpath"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// isReserved reports whether no secret can be mounted at a clean directory.
-func isReserved(directory string) bool {
-	top, _, _ := strings.Cut(strings.TrimPrefix(directory, "/"), "/")
-	return !path.IsAbs(directory) || slices.Contains([]string{"", "dev", "proc", "sys"}, top)
+// A secretSource is a secret volume that is being edited.
+type secretSource struct {
+	volume *schema.Entry
+	name   string // This is the text that names the secret.
+	items  *schema.EntryList
+	// files holds the items by their paths, and is nil until they are needed. The
+	// one file of a volume that lists no items is in it as a nil entry.
+	files *mountpath.Index[*schema.Entry]
 }
 
-// exposing returns the mount that exposes a secret file, with all that it
-// exposes and the file's index there. The mount is nil if there is none.
-func (e *editor) exposing(container schema.Value, file string) (mount schema.Value, files []SecretBinding, index int, err error) {
-	volumes := e.secretVolumes()
-	for _, mount := range container.Items("volumeMounts") {
-		if files, err = e.files(mount, volumes[mount.Str("name")]); err != nil {
-			return schema.Value{}, nil, 0, err
-		}
-		if index = slices.IndexFunc(files, func(b SecretBinding) bool { return b.File == file }); index >= 0 {
-			return mount, files, index, nil
-		}
+func (e *editor) addVolume(volume *schema.Entry) *secretSource {
+	name, secret := volume.Str("name"), volume.Get("secret")
+	e.volumesByName[name] = append(e.volumesByName[name], volume)
+	e.volumeNames.taken[name] = true
+	if secret.Exists() {
+		e.sources[name] = &secretSource{volume: volume, name: secret.Str(e.volumeSecret), items: secret.EntryList("items")}
 	}
-	return schema.Value{}, nil, 0, nil
+	return e.sources[name]
 }
 
-func (e *editor) bindFile(container schema.Value, b SecretBinding) error {
-	directory := path.Dir(b.File)
-	if b.File != path.Clean(b.File) || isReserved(directory) {
-		return fmt.Errorf("%w: %s must be a clean, absolute path in a directory outside /dev, /proc and /sys", gcpcanon.ErrInvalid, doc.Quote(b.File))
-	}
-	mount, files, index, err := e.exposing(container, b.File)
-	switch {
-	case err != nil:
-		return err
-	case mount.Exists() && e.full(files[index].Ref) == b.Ref && files[index].Uncertain == b.Uncertain && (b.Mode == 0 || b.Mode == files[index].Mode):
+// indexFiles fills the index of the volume's files, unless that has been done.
+func (s *secretSource) indexFiles() error {
+	if s.files != nil {
 		return nil
-	case b.Uncertain:
-		return fmt.Errorf("%w: the name of %s is uncertain; give its volume items", gcpcanon.ErrInvalid, doc.Quote(b.File))
-	case !mount.Exists():
-		if err := e.refuseOverlap(container, b.File); err != nil {
-			return err
-		}
-		if mount, files, err = e.mountAt(container, directory); err != nil {
-			return err
-		}
-		index = len(files)
 	}
-	for i, other := range files {
-		if i != index && (e.full(other.Ref).Secret() != b.Ref.Secret() || other.Uncertain) {
-			return fmt.Errorf("%w: %s holds %s, and a volume holds one secret; choose another directory",
-				gcpcanon.ErrConflict, doc.Quote(mount.Str("mountPath")), other.Ref.Secret())
-		}
+	s.files = new(mountpath.Index[*schema.Entry])
+	items := s.items.Entries()
+	if len(items) == 0 {
+		s.files.Add(path.Base(s.name), nil)
 	}
-	source := e.ownVolume(mount).Get("secret")
-	if source.Len("items") == 0 && len(files) > 0 {
-		source.Append("items", doc.ObjectOf(doc.Text(path.Base(files[0].File)).As("path"), doc.Text("latest").As(e.version)))
-	}
-	if index == len(files) {
-		source.Append("items", doc.ObjectOf(doc.Text(path.Base(b.File)).As("path")))
-	}
-	item := source.Items("items")[index]
-	item.Set(e.version, doc.Text(b.Ref.version))
-	if b.Mode != 0 && (b.Mode != defaultMode || item.Has("mode") || source.Has("defaultMode")) {
-		item.Set("mode", doc.Int(int64(b.Mode)))
-	}
-	return e.point(source, e.volumeSecret, b.Ref.Secret())
-}
-
-// refuseOverlap refuses a new file whose path is a directory already, or leads
-// through another file.
-func (e *editor) refuseOverlap(container schema.Value, file string) error {
-	volumes := e.secretVolumes()
-	for _, mount := range container.Items("volumeMounts") {
-		files, err := e.files(mount, volumes[mount.Str("name")])
+	for _, item := range items {
+		file, err := mountpath.Relative(item.Str("path"))
 		if err != nil {
 			return err
 		}
-		if strings.HasPrefix(path.Clean(mount.Str("mountPath"))+"/", file+"/") || slices.ContainsFunc(files, func(other SecretBinding) bool {
-			return strings.HasPrefix(file, other.File+"/") || strings.HasPrefix(other.File, file+"/")
-		}) {
-			return fmt.Errorf("%w: %s overlaps what is mounted at %s; choose another path", gcpcanon.ErrConflict, doc.Quote(file), doc.Quote(mount.Str("mountPath")))
+		s.files.Add(file, item)
+	}
+	return nil
+}
+
+// isImplicit reports whether the volume lists no items, and so has one file that is
+// named after the secret.
+func (s *secretSource) isImplicit() bool {
+	return s.files.Len() == 1 && slices.Contains(s.files.At(path.Base(s.name)), nil)
+}
+
+// indexMounts fills the index of a container's mounts, unless that has been done.
+func (e *editor) indexMounts(c *containerDraft) error {
+	if c.mounts != nil {
+		return nil
+	}
+	c.mounts = new(mountpath.Index[*schema.Entry])
+	for _, mount := range c.mountList.Entries() {
+		if err := mountpath.AddMount(c.mounts, path.Clean(mount.Str("mountPath")), mount); err != nil {
+			return err
+		}
+		source := e.sourceOf(mount)
+		if source == nil {
+			continue
+		}
+		if _, err := e.resolve(source.name, ""); err != nil {
+			return err
+		}
+		if err := source.indexFiles(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// mountAt returns the secret mount at a directory and what it exposes. It adds
-// an empty one if nothing is mounted there.
-func (e *editor) mountAt(container schema.Value, directory string) (schema.Value, []SecretBinding, error) {
-	for _, mount := range container.Items("volumeMounts") {
-		if path.Clean(mount.Str("mountPath")) != directory {
-			continue
-		}
-		volume := e.secretVolumes()[mount.Str("name")]
-		if !volume.Exists() {
-			return schema.Value{}, nil, fmt.Errorf("%w: another volume is mounted at %s; choose another directory", gcpcanon.ErrConflict, doc.Quote(directory))
-		}
-		files, err := e.files(mount, volume)
-		return mount, files, err
+// sourceOf returns the volume of a mount, or nil if that is no secret volume.
+func (e *editor) sourceOf(mount *schema.Entry) *secretSource { return e.sources[mount.Str("name")] }
+
+func (e *editor) filesOf(mount *schema.Entry) *mountpath.Index[*schema.Entry] {
+	if source := e.sourceOf(mount); source != nil {
+		return source.files
 	}
-	name := e.volumeName(directory)
-	e.root.Get(e.pod...).Append("volumes", doc.ObjectOf(name.As("name"), doc.ObjectOf().As("secret")))
-	return container.Append("volumeMounts", doc.ObjectOf(doc.Text(directory).As("mountPath"), name.As("name"))), nil, nil
+	return nil
 }
 
-// volumeName returns a name for a new volume that no other has.
-func (e *editor) volumeName(directory string) doc.Node {
-	names := newNamer(map[string]bool{})
-	for name := range e.mountCounts() {
-		names.taken[name] = true
+func (e *editor) bindFile(c *containerDraft, b SecretBinding) error {
+	if err := mountpath.CheckFile(b.File); err != nil {
+		return err
 	}
-	for _, other := range e.volumes(e.root) {
-		names.taken[other.Str("name")] = true
+	if err := e.indexMounts(c); err != nil {
+		return err
 	}
+	mount, file, err := mountpath.Place(c.mounts, b.File, e.filesOf)
+	if err != nil {
+		return err
+	}
+	// An outer mount may have a file at this path, which no process could see.
+	e.removeFile(c, b.File, mount)
+	switch {
+	case mount != nil && e.provides(e.sourceOf(mount), file, b):
+		return nil
+	case b.Uncertain:
+		return fmt.Errorf("%w: the name of %s is uncertain; give its volume items", gcpcanon.ErrInvalid, doc.Quote(b.File))
+	case mount == nil:
+		mount = e.addMount(c, path.Dir(b.File))
+	}
+	if err := e.refuseSecondSecret(mount, file, b); err != nil {
+		return err
+	}
+	return e.setFile(e.ownSource(mount), file, b)
+}
+
+// provides reports whether a volume has a file exactly as a binding asks for it.
+func (e *editor) provides(source *secretSource, file string, b SecretBinding) bool {
+	items := source.files.At(file)
+	if len(items) != 1 {
+		return false
+	}
+	ref, _ := e.resolve(source.name, "latest") // indexMounts has refused a name that does not resolve.
+	mode := modeOf(source.volume.Str("secret", "defaultMode"), defaultMode)
+	if item := items[0]; item != nil {
+		ref.version = item.Str(e.version)
+		mode = modeOf(item.Str("mode"), mode)
+	}
+	return e.full(ref) == b.Ref && e.isUncertain(source) == b.Uncertain && (b.Mode == 0 || b.Mode == mode)
+}
+
+func (e *editor) isUncertain(source *secretSource) bool {
+	ref, _ := e.resolve(source.name, "")
+	return source.isImplicit() && path.Base(source.name) != ref.name
+}
+
+// refuseSecondSecret fails if the mount has other files, and the binding would
+// change what they hold or what they are called.
+func (e *editor) refuseSecondSecret(mount *schema.Entry, file string, b SecretBinding) error {
+	source := e.sourceOf(mount)
+	if source.files.Len() == len(source.files.At(file)) {
+		return nil
+	}
+	held, _ := e.resolve(source.name, "")
+	if e.full(held) == b.Ref.Secret() && !e.isUncertain(source) {
+		return nil
+	}
+	return fmt.Errorf("%w: the mount at %s provides the directory of %s and holds %s, and a volume holds one secret; choose another directory",
+		gcpcanon.ErrConflict, doc.Quote(mount.Str("mountPath")), doc.Quote(b.File), held)
+}
+
+func (e *editor) setFile(source *secretSource, file string, b SecretBinding) error {
+	if source.isImplicit() {
+		implicit := path.Base(source.name)
+		source.dropFile(implicit)
+		e.addItem(source, implicit)
+	}
+	if len(source.files.At(file)) == 0 {
+		e.addItem(source, file)
+	}
+	item := source.files.At(file)[0]
+	source.dropItems(file, item)
+	item.Change(func(item schema.Value) {
+		item.Set(e.version, doc.Text(b.Ref.version))
+		if b.Mode != 0 && (b.Mode != defaultMode || item.Has("mode") || source.volume.Has("secret", "defaultMode")) {
+			item.Set("mode", doc.Int(int64(b.Mode)))
+		}
+	})
+	name, err := e.keepOrName(source.name, b.Ref.Secret())
+	source.name = name
+	return err
+}
+
+func (e *editor) addItem(source *secretSource, file string) {
+	item := source.items.Append(doc.ObjectOf(doc.Text(file).As("path"), doc.Text("latest").As(e.version)))
+	source.files.Add(file, item)
+}
+
+// dropFile removes every item at a path.
+func (s *secretSource) dropFile(file string) { s.dropItems(file, new(schema.Entry)) }
+
+// dropItems removes every item at a path but one.
+func (s *secretSource) dropItems(file string, spared *schema.Entry) {
+	s.files.RemoveFunc(file, func(item *schema.Entry) bool {
+		if item != spared && item != nil {
+			item.Remove()
+		}
+		return item != spared
+	})
+}
+
+// addMount mounts a new, empty secret volume at a directory.
+func (e *editor) addMount(c *containerDraft, directory string) *schema.Entry {
+	name := e.newVolumeName(directory)
+	source := e.addVolume(e.volumeList.Append(doc.ObjectOf(name.As("name"), doc.ObjectOf().As("secret"))))
+	source.files = new(mountpath.Index[*schema.Entry])
+	mount := c.mountList.Append(doc.ObjectOf(doc.Text(directory).As("mountPath"), name.As("name")))
+	c.mounts.Add(directory, mount)
+	e.mountCounts[name.Text]++
+	return mount
+}
+
+func (e *editor) newVolumeName(directory string) doc.Node {
 	place := doc.Text(directory)
-	return doc.Text(names.fresh("secret-" + schema.ShortHash(place.JSON())))
+	return doc.Text(e.volumeNames.fresh("secret-" + schema.ShortHash(place.JSON())))
 }
 
-// mountCounts returns how often each volume is mounted, by name.
-func (e *editor) mountCounts() map[string]int {
-	counts := map[string]int{}
-	holders := append(e.containers(e.root), e.root.Get(e.pod...).Items("sandboxes", "templates")...)
-	for _, holder := range holders {
-		for _, mount := range holder.Items("volumeMounts") {
-			counts[mount.Str("name")]++
-		}
+// ownSource returns the mount's volume, after giving the mount a copy if another
+// mount shares it. A shared volume is therefore never changed.
+func (e *editor) ownSource(mount *schema.Entry) *secretSource {
+	shared := e.sourceOf(mount)
+	if e.mountCounts[mount.Str("name")] == 1 {
+		return shared
 	}
-	return counts
+	name := e.newVolumeName(mount.Str("mountPath"))
+	rename := func(holder schema.Value) { holder.Set("name", name) }
+	own := e.addVolume(e.volumeList.AppendValue(shared.volume.Edit(rename)))
+	_ = own.indexFiles() // It did not fail for the same items in the shared volume.
+	e.mountCounts[mount.Str("name")]--
+	e.mountCounts[name.Text]++
+	mount.Change(rename)
+	return own
 }
 
-// ownVolume returns the mount's volume, after giving it a copy if another
-// mount shares it.
-func (e *editor) ownVolume(mount schema.Value) schema.Value {
-	if name := mount.Str("name"); e.mountCounts()[name] > 1 {
-		own := e.volumeName(mount.Str("mountPath"))
-		e.root.Get(e.pod...).AppendValue("volumes", e.secretVolumes()[name]).Set("name", own)
-		mount.Set("name", own)
+func (e *editor) unbindFile(c *containerDraft, file string) error {
+	if err := e.indexMounts(c); err != nil {
+		return err
 	}
-	return e.secretVolumes()[mount.Str("name")]
+	e.removeFile(c, file, nil)
+	return nil
 }
 
-func (e *editor) unbindFile(container schema.Value, file string) error {
-	for {
-		mount, files, index, err := e.exposing(container, path.Clean(file))
-		if !mount.Exists() {
-			return err
-		}
-		if len(files) > 1 {
-			items := e.ownVolume(mount).Get("secret", "items")
-			items.DeleteAt(index)
-			continue
-		}
-		name, directory := mount.Str("name"), mount.Str("mountPath")
-		removeFrom(container, "volumeMounts", func(m schema.Value) bool { return m.Str("name") == name && m.Str("mountPath") == directory })
-		if e.mountCounts()[name] == 0 {
-			removeFrom(e.root.Get(e.pod...), "volumes", func(volume schema.Value) bool { return volume.Str("name") == name })
+// removeFile removes a file from every mount that has it, except the spared one.
+func (e *editor) removeFile(c *containerDraft, file string, spared *schema.Entry) {
+	for directory, rest := range mountpath.Splits(file) {
+		for _, mount := range c.mounts.At(directory) {
+			files := e.filesOf(mount)
+			switch {
+			case mount == spared || files == nil || len(files.At(rest)) == 0:
+			case len(files.At(rest)) < files.Len():
+				e.ownSource(mount).dropFile(rest)
+			default:
+				e.removeMount(c, directory, mount)
+			}
 		}
 	}
+}
+
+// removeMount removes a mount, and its volume if nothing else mounts that.
+func (e *editor) removeMount(c *containerDraft, directory string, mount *schema.Entry) {
+	name := mount.Str("name")
+	mount.Remove()
+	c.mounts.RemoveFunc(directory, func(other *schema.Entry) bool { return other == mount })
+	e.mountCounts[name]--
+	if e.mountCounts[name] > 0 {
+		return
+	}
+	for _, volume := range e.volumesByName[name] {
+		volume.Remove()
+	}
+	delete(e.volumesByName, name)
+	delete(e.sources, name)
+	delete(e.volumeNames.taken, name)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcpcanon/gcpcanon/internal/capacity"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -46,26 +47,44 @@ func (l *layout) dropImpliedScaling(root schema.Value) {
 	if l.api == V2 && root.Str("scaling", "manualInstanceCount") == "0" && root.Str("scaling", "scalingMode") != "MANUAL" {
 		root.Get("scaling").Delete("manualInstanceCount")
 	}
-	if pod := root.Get(l.pod...); pod.Exists() && pod.Str(l.concurrency) == l.defaultConcurrency(root) {
+	pod := root.Get(l.pod...)
+	if defaults := l.defaultConcurrencies(root); len(defaults) == 1 && pod.Str(l.concurrency) == defaults[0] {
 		pod.Delete(l.concurrency)
 	}
 }
 
-// defaultConcurrency returns 80 from one CPU up and 1 below, or "" where
-// several containers leave it open which applies.
-func (l *layout) defaultConcurrency(root schema.Value) string {
-	const oneCPU = 1000
+// defaultConcurrencies returns each concurrency that Google documents for a service
+// that names none. It is 1 below one CPU and 80 at one CPU. Above that, the API
+// description says 80 and the guide says 80 for each CPU, without saying whether
+// sidecars count. So there is a single entry only where the default is certain, and
+// none if a CPU limit cannot be read.
+func (l *layout) defaultConcurrencies(root schema.Value) []string {
+	const perCPU, highest = 80, 1000
 	containers := l.containers(root)
+	var total, serving int64
 	for _, container := range containers {
-		cpu, inThousandths := strings.CutSuffix(cmp.Or(container.Str("resources", "limits", "cpu"), "1000m"), "m")
-		switch thousandths, err := strconv.Atoi(cpu); {
-		case err != nil || !inThousandths || thousandths < oneCPU && len(containers) > 1:
-			return ""
-		case thousandths < oneCPU:
-			return "1"
+		cpu, isValid := capacity.ParseCPU(cmp.Or(container.Str("resources", "limits", "cpu"), "1"))
+		if !isValid {
+			return nil
+		}
+		total += cpu
+		if container.Len("ports") > 0 {
+			serving = cpu
 		}
 	}
-	return "80"
+	switch {
+	case len(containers) == 1 && total < capacity.OneCPU:
+		return []string{"1"}
+	case len(containers) <= 1 && total <= capacity.OneCPU:
+		return []string{"80"}
+	}
+	forCPU := func(cpu int64) string {
+		if cpu < capacity.OneCPU {
+			return "1"
+		}
+		return strconv.FormatInt(min(perCPU*cpu/capacity.OneCPU, highest), 10)
+	}
+	return []string{forCPU(min(total, capacity.OneCPU)), forCPU(total), forCPU(cmp.Or(serving, total))}
 }
 
 // shortenSecrets names a v2 workload's own secrets by their bare names. The

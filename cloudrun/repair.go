@@ -48,39 +48,40 @@ func (l *layout) misplacedAliases(root schema.Value) map[string]bool {
 // has no aliases, it writes each secret's path in place of its alias. It fails
 // with [gcpcanon.ErrConflict] if two places give one alias to different secrets.
 func (w Workload) RepairAliases() (Workload, error) {
-	return w.edit(nil, func(e *editor) error {
-		for _, path := range e.misplaced(e.root) {
-			moved, err := ParseAliases(annotationAt(e.root, path).Str())
+	return w.editNames(nil, func(n *secretNamer) error {
+		for _, path := range n.misplaced(n.root) {
+			moved, err := ParseAliases(annotationAt(n.root, path).Str())
 			if err != nil {
 				return err
 			}
 			for alias, secret := range moved.All() {
-				if other, defined := e.defined.Lookup(alias); defined && other != secret {
+				if other, defined := n.defined.Lookup(alias); defined && other != secret {
 					return fmt.Errorf("%w: the alias %s is %s in %s but %s elsewhere; remove the wrong one",
 						gcpcanon.ErrConflict, doc.Quote(alias), secret, strings.Join(path, "."), other)
 				}
-				e.defined.secrets[alias] = secret
+				n.defined.secrets[alias] = secret
 			}
-			deleteAnnotation(e.root, path)
+			deleteAnnotation(n.root, path)
 		}
-		return e.repairReferences()
+		n.index()
+		return n.repairReferences()
 	})
 }
 
-func (e *editor) repairReferences() error {
-	for _, use := range e.uses(e.root) {
-		if secret, isAlias := e.defined.Lookup(use.name.Str()); isAlias && e.api == V2 {
+func (n *secretNamer) repairReferences() error {
+	for _, use := range n.uses(n.root) {
+		if secret, isAlias := n.defined.Lookup(use.name.Str()); isAlias && n.api == V2 {
 			use.name.SetText(secret.String())
-		} else if secret, err := ParseSecretRef(use.name.Str()); err == nil && e.api == V1 && isAliasFor(secret.name, secret) {
-			name, err := e.nameFor(secret)
+		} else if secret, err := ParseSecretRef(use.name.Str()); err == nil && n.api == V1 && isAliasFor(secret.name, secret) {
+			name, err := n.nameFor(secret)
 			if err != nil {
 				return err
 			}
 			use.name.SetText(name)
 		}
 	}
-	if e.api == V2 {
-		clear(e.defined.secrets)
+	if n.api == V2 {
+		clear(n.defined.secrets)
 	}
 	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/mountpath"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -33,6 +33,12 @@ type SecretBinding struct {
 	// Uncertain marks the file of a volume with no items that names its secret
 	// by an alias: it may be called after either. File has the alias.
 	Uncertain bool `json:"uncertain,omitempty"`
+}
+
+// cleaned returns the binding with its text as a document would hold it.
+func (b SecretBinding) cleaned() SecretBinding {
+	b.Container, b.Env, b.File = doc.Clean(b.Container), doc.Clean(b.Env), doc.Clean(b.File)
+	return b
 }
 
 // Secrets is what reaches the containers of a workload or function, however
@@ -63,6 +69,7 @@ func (s Secrets) Diff(new Secrets, opts ...gcpcanon.Option) gcpcanon.Diff {
 func (s Secrets) byPlace(settings *option.Settings) *doc.Node {
 	held := map[string][]string{}
 	for _, b := range s {
+		b = b.cleaned()
 		place := ""
 		if b.Container != "" {
 			place = "containers[" + strconv.Quote(b.Container) + "]."
@@ -104,39 +111,70 @@ func (s Secrets) Distinct() []SecretRef {
 // Secrets returns the secrets that reach the containers, with aliases resolved.
 // They compare across API versions. It fails with [gcpcanon.ErrInvalid] if a
 // reference cannot be resolved; [Workload.Check] says why.
+//
+// A volume gives its files once for each mount. The error is
+// [gcpcanon.ErrTooLarge] if that comes to over 100,000 files, or to more text than
+// a document may hold.
 func (w Workload) Secrets() (Secrets, error) {
 	r, err := newResolver(w.layout(), w.value())
 	if err != nil {
 		return nil, err
 	}
-	var secrets Secrets
 	volumes, containers := r.secretVolumes(), r.containers(r.root)
+	count, err := r.countSecrets(volumes)
+	if err != nil {
+		return nil, err
+	}
+	secrets := slices.Grow(Secrets(nil), count)
 	for i, container := range containers {
-		name := containerName(containers, i)
-		for _, variable := range container.Items("env") {
-			if r.envRef(variable).Exists() {
-				ref, err := r.resolve(r.envRef(variable).Str(r.envSecret), r.envRef(variable).Str(r.version))
-				if err != nil {
-					return nil, err
-				}
-				secrets = append(secrets, SecretBinding{Container: name, Env: variable.Str("name"), Ref: ref})
-			}
+		first := len(secrets)
+		secrets, err = r.appendVariables(secrets, container)
+		if err != nil {
+			return nil, err
 		}
 		for _, mount := range container.Items("volumeMounts") {
-			files, err := r.files(mount, volumes[mount.Str("name")])
+			secrets, err = r.appendFiles(secrets, mount.Str("mountPath"), volumes[mount.Str("name")])
 			if err != nil {
 				return nil, err
 			}
-			for _, file := range files {
-				file.Container = name
-				if len(secrets) >= gcpcanon.MaxDocumentValues {
-					return nil, fmt.Errorf("%w: the mounts expose over %d files", gcpcanon.ErrTooLarge, gcpcanon.MaxDocumentValues)
-				}
-				secrets = append(secrets, file)
-			}
+		}
+		name := containerName(containers, i)
+		for j := first; j < len(secrets); j++ {
+			secrets[j].Container = name
 		}
 	}
 	return secrets, nil
+}
+
+// countSecrets returns the number of bindings, or refuses too many. It reads each
+// volume once, however often that is mounted.
+func (r resolver) countSecrets(volumes map[string]schema.Value) (int, error) {
+	type size struct{ files, bytes int }
+	sizes := make(map[string]size, len(volumes))
+	for name, volume := range volumes {
+		total := size{files: max(volume.Len("secret", "items"), 1)}
+		for _, item := range volume.Items("secret", "items") {
+			total.bytes += len(item.Str("path"))
+		}
+		sizes[name] = total
+	}
+	var budget mountpath.Budget
+	count := 0
+	for _, container := range r.containers(r.root) {
+		for _, variable := range container.Items("env") {
+			if r.envRef(variable).Exists() {
+				count++
+			}
+		}
+		for _, mount := range container.Items("volumeMounts") {
+			mounted := sizes[mount.Str("name")]
+			count += mounted.files
+			if err := budget.Spend(mounted.files, mounted.bytes+mounted.files*len(mount.Str("mountPath"))); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return count, nil
 }
 
 // SecretAccess says who must be able to read which secrets.
@@ -148,11 +186,26 @@ type SecretAccess struct {
 }
 
 // SecretAccess returns the secrets that the runtime account must be able to
-// read. It fails as [Workload.Secrets] does.
+// read. It fails with [gcpcanon.ErrInvalid] if a reference cannot be resolved.
 func (w Workload) SecretAccess() (SecretAccess, error) {
-	secrets, err := w.Secrets()
+	r, err := newResolver(w.layout(), w.value())
 	if err != nil {
 		return SecretAccess{}, err
+	}
+	var secrets Secrets
+	unread := r.secretVolumes()
+	for _, container := range r.containers(r.root) {
+		secrets, err = r.appendVariables(secrets, container)
+		if err != nil {
+			return SecretAccess{}, err
+		}
+		for _, mount := range container.Items("volumeMounts") {
+			secrets, err = r.appendFiles(secrets, "/", unread[mount.Str("name")])
+			if err != nil {
+				return SecretAccess{}, err
+			}
+			delete(unread, mount.Str("name"))
+		}
 	}
 	return SecretAccess{w.ServiceAccount(), secrets.Distinct()}, nil
 }
@@ -162,68 +215,4 @@ func containerName(containers []schema.Value, i int) string {
 		return ""
 	}
 	return cmp.Or(containers[i].Str("name"), "#"+strconv.Itoa(i+1))
-}
-
-// A resolver reads the references of one workload.
-type resolver struct {
-	*layout
-	root    schema.Value
-	own     string // the workload's project, or ""
-	defined Aliases
-}
-
-func newResolver(l *layout, root schema.Value) (resolver, error) {
-	aliases, err := l.aliases(root)
-	return resolver{l, root, l.project(root), aliases}, err
-}
-
-func (r resolver) resolve(name, version string) (SecretRef, error) {
-	secret, isAlias := r.defined.Lookup(name)
-	if !isAlias {
-		var err error
-		if secret, err = ParseSecretRef(name); err != nil || secret.version != "" || r.api == V1 && secret.project != "" {
-			return SecretRef{}, fmt.Errorf("%w: %s names no secret in the %s API", gcpcanon.ErrInvalid, doc.Quote(name), r.api)
-		}
-	}
-	secret.project, secret.version = cmp.Or(secret.project, r.own), version
-	return secret, nil
-}
-
-// secretVolumes returns the secret volumes by name.
-func (r resolver) secretVolumes() map[string]schema.Value {
-	volumes := map[string]schema.Value{}
-	for _, volume := range r.volumes(r.root) {
-		if volume.Has("secret") {
-			volumes[volume.Str("name")] = volume
-		}
-	}
-	return volumes
-}
-
-// files returns what a mount exposes, in the order of the volume's items.
-func (r resolver) files(mount, volume schema.Value) ([]SecretBinding, error) {
-	if !volume.Exists() {
-		return nil, nil
-	}
-	source, directory := volume.Get("secret"), mount.Str("mountPath")
-	name := source.Str(r.volumeSecret)
-	ref, err := r.resolve(name, "latest")
-	if err != nil {
-		return nil, err
-	}
-	modeOf := func(text string, inherited fs.FileMode) fs.FileMode {
-		mode, _ := strconv.ParseUint(text, 10, 32) // none means inherited
-		return cmp.Or(fs.FileMode(mode), inherited)
-	}
-	mode := modeOf(source.Str("defaultMode"), defaultMode)
-	if source.Len("items") == 0 {
-		name = path.Base(name)
-		return []SecretBinding{{File: path.Join(directory, name), Ref: ref, Mode: mode, Uncertain: name != ref.name}}, nil
-	}
-	var files []SecretBinding
-	for _, item := range source.Items("items") {
-		ref.version = item.Str(r.version)
-		files = append(files, SecretBinding{File: path.Join(directory, item.Str("path")), Ref: ref, Mode: modeOf(item.Str("mode"), mode)})
-	}
-	return files, nil
 }

@@ -12,12 +12,16 @@ const (
 	v2PoolOutput     = "instanceSplitStatuses"
 )
 
+// v2Shapes follows the API description. It also has three fields that only Google's
+// clients know: a readiness probe's successThreshold, and a worker pool's maxSurge
+// and maxUnavailable. The numbers of the enums are those of package runpb.
 func v2Shapes() (service, job, workerPool *schema.Type) {
 	v2Env := list(object(fields{
 		"name value":  text,
 		"valueSource": object(fields{"secretKeyRef": object(fields{"secret version": text})}),
 	}))
 	v2Process := fields{"env": v2Env, "volumeMounts": list(object(mountFields()))}
+	v2Actions := fields{"httpGet": object(httpGetFields()), "tcpSocket": object(fields{"port": integer})}
 	v2Container := object(processFields(), v2Process, fields{
 		"baseImageUri":    text,
 		"buildInfo":       schema.Any,
@@ -25,10 +29,9 @@ func v2Shapes() (service, job, workerPool *schema.Type) {
 		"ports":           list(object(fields{"containerPort": integer, "name": text})),
 		"resources":       object(fields{"cpuIdle startupCpuBoost": flag, "limits": textMap}),
 		"sandboxLauncher": flag,
-		"livenessProbe readinessProbe startupProbe": object(probeFields(), fields{
-			"httpGet":   object(httpGetFields()),
-			"tcpSocket": object(fields{"port": integer}),
-		}),
+
+		"livenessProbe startupProbe": object(probeFields(), v2Actions),
+		"readinessProbe":             object(probeFields(), v2Actions, fields{"successThreshold": integer}),
 		"sourceCode": object(fields{
 			"cloudStorageSource": object(fields{"bucket object": text, "generation": schema.Int64}),
 			"inlinedSource":      object(fields{"sources": list(object(fields{"content filename": text}))}),
@@ -53,7 +56,7 @@ func v2Shapes() (service, job, workerPool *schema.Type) {
 			"name":             text,
 			"secret":           object(fields{"secret": text, "defaultMode": integer, "items": list(object(fields{"path version": text, "mode": integer}))}),
 			"cloudSqlInstance": object(fields{"instances": texts}),
-			"emptyDir":         object(fields{"medium": schema.NamedEnum("MEDIUM_UNSPECIFIED", "MEMORY", "DISK"), "sizeLimit": text}),
+			"emptyDir":         object(fields{"medium": schema.Enum("MEDIUM_UNSPECIFIED", "MEMORY", "DISK"), "sizeLimit": text}),
 			"gcs":              object(fields{"bucket": text, "mountOptions": texts, "readOnly": flag}),
 			"nfs":              nfsVolume(),
 		})),
@@ -69,7 +72,7 @@ func v2Shapes() (service, job, workerPool *schema.Type) {
 		"workloadIdentityConfig": object(fields{
 			"identity":                   text,
 			"identityCertificateEnabled": flag,
-			"identityType":               schema.NamedEnum("IDENTITY_TYPE_UNSPECIFIED", "IDENTITY_TYPE_SERVICE_ACCOUNT", "IDENTITY_TYPE_AGENT_IDENTITY"),
+			"identityType":               schema.Enum("IDENTITY_TYPE_UNSPECIFIED", "IDENTITY_TYPE_SERVICE_ACCOUNT", "", "IDENTITY_TYPE_AGENT_IDENTITY"),
 		}),
 	}
 	v2Metadata := fields{"annotations labels": textMap, "client clientVersion": text}
@@ -90,7 +93,7 @@ func v2Shapes() (service, job, workerPool *schema.Type) {
 		"launchStage":         schema.Enum("LAUNCH_STAGE_UNSPECIFIED", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED", "UNIMPLEMENTED", "PRELAUNCH"),
 	}
 	v2Revisioned := fields{v2RevisionOutput: schema.Any, "description": text, "customAudiences": texts}
-	v2FunctionalType := schema.NamedEnum("FUNCTIONAL_TYPE_UNSPECIFIED", "FUNCTIONAL_TYPE_AGENT", "FUNCTIONAL_TYPE_MCP_SERVER")
+	v2FunctionalType := schema.Enum("FUNCTIONAL_TYPE_UNSPECIFIED", "FUNCTIONAL_TYPE_AGENT", "FUNCTIONAL_TYPE_MCP_SERVER")
 
 	service = object(v2Resource, v2Metadata, v2Revisioned, fields{
 		"defaultUriDisabled iapEnabled invokerIamDisabled sshEnabled": flag,
@@ -115,14 +118,14 @@ func v2Shapes() (service, job, workerPool *schema.Type) {
 			"scaling": object(fields{"concurrencyUtilization cpuUtilization": schema.Float, "maxInstanceCount minInstanceCount": integer}),
 			"ambientNetworking": object(fields{
 				"enabled":      flag,
-				"ambientScope": schema.NamedEnum("AMBIENT_SCOPE_UNSPECIFIED", "AMBIENT_SCOPE_REGIONAL", "AMBIENT_SCOPE_GLOBAL"),
+				"ambientScope": schema.Enum("AMBIENT_SCOPE_UNSPECIFIED", "AMBIENT_SCOPE_REGIONAL", "AMBIENT_SCOPE_GLOBAL"),
 			}),
 		}),
 	})
 	workerPool = object(v2Resource, v2Metadata, v2Revisioned, fields{
 		v2PoolOutput:     schema.Any,
 		"instanceSplits": list(object(fields{"percent": integer, "revision": text, "type": allocationType("INSTANCE_SPLIT")})),
-		"scaling":        object(v2Scaling, fields{"cpuScaling": object(fields{"cpuUtilization": schema.Float})}),
+		"scaling":        object(v2Scaling, fields{"maxSurge maxUnavailable": integer, "cpuScaling": object(fields{"cpuUtilization": schema.Float})}),
 		"template":       object(v2Pod, v2Metadata, v2Revision),
 	})
 	job = object(v2Resource, v2Metadata, fields{

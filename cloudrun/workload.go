@@ -3,9 +3,7 @@ package cloudrun
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -69,8 +67,8 @@ func New(fields Fields) (Workload, error) {
 		for _, c := range fields.Containers {
 			container := pod.Append("containers", doc.ObjectOf(doc.Text(c.Image).As("image")))
 			container.SetTextAt(nil, "name", c.Name)
-			for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-				container.Append("env", doc.ObjectOf(doc.Text(name).As("name"), doc.Text(c.Env[name]).As("value")))
+			for _, variable := range doc.TextMap(c.Env).Kids {
+				container.Append("env", doc.ObjectOf(doc.Text(variable.Key).As("name"), variable.As("value")))
 			}
 		}
 		pod.SetTextAt(nil, l.account, fields.ServiceAccount)

@@ -23,6 +23,8 @@ func must[T any](value T, err error) T { return testutil.Must(value, err) }
 
 func parse(text string) cloudrun.Workload { return must(cloudrun.Parse([]byte(text))) }
 
+func decode(w cloudrun.Workload, into any) { must(0, json.Unmarshal(must(w.MarshalJSON()), into)) }
+
 // v1 returns a service of project 111 with aliases and the fields of its pod.
 func v1(aliases, pod string) cloudrun.Workload {
 	return parse(fmt.Sprintf(`{"kind":"Service","metadata":{"namespace":"111"},
@@ -74,6 +76,15 @@ func TestEquality(t *testing.T) {
 		{v2(`"timeout":"30s"`), v2(`"timeout":"3s"`), false},
 		{cpu("1", `,"maxInstanceRequestConcurrency":80`), cpu("1000m", ""), true},
 		{cpu("0.5", `,"maxInstanceRequestConcurrency":1`), cpu("500m", ""), true},
+		{cpu("2", `,"maxInstanceRequestConcurrency":80`), cpu("2", ""), false},
+		{cpu("2", `,"maxInstanceRequestConcurrency":160`), cpu("2", ""), false},
+		{v2(`"containers":[{},{}],"maxInstanceRequestConcurrency":80`), v2(`"containers":[{},{}]`), false},
+		{v2(`"workloadIdentityConfig":{"identityType":3}`), v2(`"workloadIdentityConfig":{"identityType":"IDENTITY_TYPE_AGENT_IDENTITY"}`), true},
+		{v2(`"workloadIdentityConfig":{"identityType":2}`), v2(`"workloadIdentityConfig":{"identityType":"IDENTITY_TYPE_AGENT_IDENTITY"}`), false},
+		{v2(`"workloadIdentityConfig":{"identityType":2}`), v2(``), false},
+		{v2(`"ambientNetworking":{"ambientScope":2}`), v2(`"ambientNetworking":{"ambientScope":"AMBIENT_SCOPE_GLOBAL"}`), true},
+		{parse(`{"template":{},"functionalType":2}`), parse(`{"template":{},"functionalType":"FUNCTIONAL_TYPE_MCP_SERVER"}`), true},
+		{v2(container(`"readiness_probe":{"success_threshold":"2"}`)), v2(container(`"readinessProbe":{"successThreshold":2}`)), true},
 		{cpu("0.5", `,"maxInstanceRequestConcurrency":80`), cpu("0.5", ""), false},
 		{parse(`{"template":{"template":{"maxRetries":0}}}`), parse(`{"template":{"template":{}}}`), false},
 		{parse(`{"scaling":{"scalingMode":"MANUAL","manualInstanceCount":0}}`), parse(`{"scaling":{"scalingMode":"MANUAL"}}`), false},

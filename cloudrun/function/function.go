@@ -3,9 +3,7 @@ package function
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
@@ -114,19 +112,10 @@ func (f Function) Env() map[string]string {
 
 // WithEnv returns the function with exactly these plain variables.
 func (f Function) WithEnv(env map[string]string) Function {
-	var variables doc.Node
-	seen := make(map[string]bool, len(env))
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		// Two names that are not UTF-8 may be sent as one.
-		if key := doc.Clean(name); !seen[key] {
-			seen[key] = true
-			variables.Kids = append(variables.Kids, doc.Text(env[name]).As(key))
-		}
-	}
 	return f.edit(func(root schema.Value) {
 		root.Get(f.layout().service...).Delete("environmentVariables")
 		if len(env) > 0 {
-			root.Ensure(f.layout().service...).Set("environmentVariables", variables)
+			root.Ensure(f.layout().service...).Set("environmentVariables", doc.TextMap(env))
 		}
 	})
 }

@@ -69,7 +69,7 @@ func shapeOfEachVersion() (v1Shape, v2Shape *schema.Type) {
 			"environmentVariables":      textMap,
 			"source": object(fields{
 				"gitUri":        text,
-				"repoSource":    object(fields{"branchName commitSha dir projectId repoName tagName": text}),
+				"repoSource":    object(fields{"branchName commitSha dir projectId repoName tagName": text, "invertRegex": schema.Bool}),
 				"storageSource": object(fields{"bucket object sourceUploadUrl": text, "generation": schema.Int64}),
 			}),
 		}),

@@ -4,6 +4,7 @@ package doc
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,6 +76,20 @@ func TextList[S ~string](texts []S) Node {
 		entries[i] = Text(string(s))
 	}
 	return ListOf(entries...)
+}
+
+// TextMap returns an object of strings, sorted by key. Two keys that are not UTF-8
+// may become one, and the first is then kept.
+func TextMap(texts map[string]string) Node {
+	var object Node
+	seen := make(map[string]bool, len(texts))
+	for _, key := range slices.Sorted(maps.Keys(texts)) {
+		if !seen[Clean(key)] {
+			seen[Clean(key)] = true
+			object.Kids = append(object.Kids, Text(texts[key]).As(Clean(key)))
+		}
+	}
+	return object
 }
 
 // ObjectOf returns an object that takes ownership of members; see Node.As.
