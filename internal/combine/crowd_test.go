@@ -58,6 +58,7 @@ func TestCrowds(t *testing.T) {
 				if testing.Short() && c.writers > 100 {
 					t.Skip("a large crowd takes seconds")
 				}
+				t.Parallel()
 				var writes []int
 				var times []time.Duration
 				for seed := range uint64(max(*crowdRuns, 1)) {
@@ -70,7 +71,7 @@ func TestCrowds(t *testing.T) {
 				slices.Sort(writes)
 				slices.Sort(times)
 				median, worst := len(times)/2, len(times)-1
-				t.Logf("median %d writes in %v; worst %d and %v", writes[median], times[median], writes[worst], times[worst])
+				t.Logf("%s: median %d writes in %v; worst %d and %v", t.Name(), writes[median], times[median], writes[worst], times[worst])
 				if c.maxWrites > 0 && writes[worst] > c.maxWrites || c.maxTime > 0 && times[worst] > c.maxTime {
 					t.Errorf("want at most %d writes (0 for any number) and %v", c.maxWrites, c.maxTime)
 				}
