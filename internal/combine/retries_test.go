@@ -33,6 +33,17 @@ func TestWhenACallGivesUp(t *testing.T) {
 		failFirst(fake, 40, gcptest.Request.IsWrite, answer(http.StatusConflict))
 		testutil.Equal(t, must(policyClient(t, fake).Update(t.Context(), project, grant(0))).Writes, 41)
 	})
+	inVirtualTime(t, "nor does a quota that other writers use up", func(t *testing.T) {
+		fake := newFake(gcptest.Faults{})
+		fake.Intercept(func(r gcptest.Request) error {
+			if !r.IsWrite() || len(fake.Writes()) >= 40 {
+				return nil
+			}
+			must(0, fake.PutPolicy(project, `{}`))
+			return answer(http.StatusTooManyRequests)
+		})
+		testutil.Equal(t, must(policyClient(t, fake).Update(t.Context(), project, grant(0))).Writes, 41)
+	})
 	inVirtualTime(t, "the timeout ends them", func(t *testing.T) {
 		fake, start := newFake(gcptest.Faults{}), time.Now()
 		failFirst(fake, always, gcptest.Request.IsWrite, answer(http.StatusConflict))

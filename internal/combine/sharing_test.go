@@ -3,6 +3,7 @@ package combine_test
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"runtime"
 	"strings"
@@ -68,6 +69,18 @@ func TestSharedWrites(t *testing.T) {
 		within(t, start, 30*time.Second)
 		cancel()
 		stuck.Wait()
+	})
+	inVirtualTime(t, "copies of a client that read differently share no write", func(t *testing.T) {
+		fake := newFake(slow)
+		must(0, fake.Put(perimeterNames[0], `{"title":"a","status":{"egressPolicies":[{"egressFrom":{"identities":["deleted:user:a@x.com?uid=1"]}}]}}`))
+		plain := perimeterClient(t, fake)
+		aware := *plain
+		aware.DeletedPrincipalSyntax = true
+		var first sync.WaitGroup
+		first.Go(func() { must(aware.Update(t.Context(), perimeterNames[0], protect(0))) })
+		synctest.Wait()
+		testutil.Equal(t, statusOf(testutil.ErrorOf(plain.Update(t.Context(), perimeterNames[0], protect(1)))), http.StatusBadRequest)
+		first.Wait()
 	})
 	inVirtualTime(t, "a slow edit holds up nobody for long", func(t *testing.T) {
 		fake := newFake(slow)
@@ -138,7 +151,15 @@ func TestABadEditFailsAlone(t *testing.T) {
 	})
 	inVirtualTime(t, "an edit that failed only on top of a refused one", func(t *testing.T) {
 		fake := newFake(slow)
-		refuseUser(fake, 1)
+		fake.Intercept(func(r gcptest.Request) error {
+			switch {
+			case len(fake.Requests()) == 0:
+				return io.EOF // Both callers are then there from the start of the next read.
+			case strings.Contains(r.Body, user(1).String()):
+				return answer(http.StatusBadRequest)
+			}
+			return nil
+		})
 		outcomes := together(t, policyClient(t, fake), grant(1), func(p iampolicy.Policy) (iampolicy.Policy, error) {
 			if len(p.Members(role)) > 0 {
 				return p, errOwn

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -72,6 +73,17 @@ func TestAStaleReadIsNoSuccess(t *testing.T) {
 		})
 	}
 
+	inVirtualTime(t, "a read that began before the call", func(t *testing.T) {
+		fake := newFake(slow)
+		client := policyClient(t, fake)
+		var first sync.WaitGroup
+		first.Go(func() { must(client.Update(t.Context(), project, revoke(1))) })
+		time.Sleep(700 * time.Millisecond) // The answer to the first read is on its way.
+		must(0, fake.PutPolicy(project, `{"bindings":[{"role":"roles/browser","members":["user:p0@x.com"]}]}`))
+		must(client.Update(t.Context(), project, revoke(0)))
+		first.Wait()
+		testutil.Equal(t, granted(fake, 1), nil)
+	})
 	inVirtualTime(t, "an abandoned operation is still running", func(t *testing.T) {
 		fake := newFake(gcptest.Faults{MinOperationTime: 2 * time.Minute})
 		client := perimeterClient(t, fake)
