@@ -19,7 +19,7 @@ func TestUsersTextCannotForgeALine(t *testing.T) {
 	diff := testutil.Must(equivalence.IAMPolicy.Diff([]byte("{}"), a))
 	access := testutil.Must(equivalence.IAMPolicy.CompareAccess([]byte("{}"), a))
 	lines := append(strings.Split(diff.String(), "\n"), strings.Split(access.String(), "\n")...)
-	testutil.Is(t, len(lines), len(diff)+1+len(access.Undecided()))
+	testutil.Equal(t, len(lines), len(diff)+1+len(access.Undecided()))
 	for _, finding := range testutil.Must(equivalence.IAMPolicy.Check(a)) {
 		lines = append(lines, finding.String())
 	}
@@ -32,9 +32,9 @@ func TestUsersTextCannotForgeALine(t *testing.T) {
 
 func TestResultsMarshal(t *testing.T) {
 	marshal := func(value any) string { return string(testutil.Must(json.Marshal(value))) }
-	testutil.Is(t, marshal(gcpcanon.Diff(nil)), `[]`)
-	testutil.Is(t, marshal(gcpcanon.Diff{{Op: gcpcanon.Added, Path: "a", New: []byte(`"x"`)}}), `[{"op":"added","path":"a","new":"x"}]`)
-	testutil.Is(t, marshal(gcpcanon.Access{}), `{"relation":"unknown","gained":[],"lost":[],"undecided":[]}`)
+	testutil.Equal(t, marshal(gcpcanon.Diff(nil)), `[]`)
+	testutil.Equal(t, marshal(gcpcanon.Diff{{Op: gcpcanon.Added, Path: "a", New: []byte(`"x"`)}}), `[{"op":"added","path":"a","new":"x"}]`)
+	testutil.Equal(t, marshal(gcpcanon.Access{}), `{"relation":"unknown","gained":[],"lost":[],"undecided":[]}`)
 }
 
 func TestProjectNumbersMapsOnlyIDsToNumbers(t *testing.T) {
@@ -44,11 +44,11 @@ func TestProjectNumbersMapsOnlyIDsToNumbers(t *testing.T) {
 		rule := func(project string) []byte { return []byte(`{"egressTo":{"resources":["projects/` + project + `"]}}`) }
 		return testutil.Must(equivalence.EgressRules.Equal(rule(a), rule(b), nil, option))
 	}
-	testutil.Is(t, equal("app", "1", map[string]string{"app": "1"}), true)
-	testutil.Is(t, equal("app-2", "1-2", map[string]string{"app": "1"}), false)
-	testutil.Is(t, equal("a", "b", map[string]string{"a": "", "b": ""}), false)
-	testutil.Is(t, equal("a", "b", map[string]string{"a": "b"}), false)
-	testutil.Is(t, equal("1", "2", map[string]string{"1": "2"}), false)
+	testutil.Equal(t, equal("app", "1", map[string]string{"app": "1"}), true)
+	testutil.Equal(t, equal("app-2", "1-2", map[string]string{"app": "1"}), false)
+	testutil.Equal(t, equal("a", "b", map[string]string{"a": "", "b": ""}), false)
+	testutil.Equal(t, equal("a", "b", map[string]string{"a": "b"}), false)
+	testutil.Equal(t, equal("1", "2", map[string]string{"1": "2"}), false)
 }
 
 func TestModelsStayLight(t *testing.T) {

@@ -35,22 +35,22 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 		others := slices.DeleteFunc(slices.Clone(secrets), isTarget)
 
 		unbound := must(unbind(w, "app0", place))
-		testutil.Is(t, must(unbound.Secrets()).Diff(others), "")
-		testutil.Is(t, must(unbind(unbound, "app0", place)), unbound)
+		testutil.Equal(t, must(unbound.Secrets()).Diff(others), nil)
+		testutil.Equal(t, must(unbind(unbound, "app0", place)).String(), unbound.String())
 
 		bound, err := bind(w, "app0", place, target.Ref)
 		if errors.Is(err, gcpcanon.ErrConflict) && strings.HasPrefix(place, "/mnt") {
 			return
 		}
 		now := must(must(bound, err).Secrets())
-		testutil.Is(t, now[slices.IndexFunc(now, isTarget)].Ref, target.Ref)
-		testutil.Is(t, slices.DeleteFunc(now, isTarget).Diff(others), "")
-		testutil.Is(t, must(bind(bound, "app0", place, target.Ref)), bound)
+		testutil.Equal(t, now[slices.IndexFunc(now, isTarget)].Ref, target.Ref)
+		testutil.Equal(t, slices.DeleteFunc(now, isTarget).Diff(others), nil)
+		testutil.Equal(t, must(bind(bound, "app0", place, target.Ref)).String(), bound.String())
 		if codes := testutil.Codes(bound.Check()); strings.Contains(codes, "error") || strings.Contains(codes, "alias-unused") {
 			t.Fatalf("%s in %s", codes, bound)
 		}
-		testutil.Is(t, must(w.WithSecrets(secrets)).Diff(w), "")
-		testutil.Is(t, w.String(), before)
+		testutil.Equal(t, must(w.WithSecrets(secrets)).Diff(w), nil)
+		testutil.Equal(t, w.String(), before)
 	})
 }
 
@@ -63,26 +63,27 @@ func TestSecretsCopyAcrossVersions(t *testing.T) {
 		if errors.Is(err, gcpcanon.ErrConflict) && strings.Contains(to.String(), "emptyDir") {
 			return
 		}
-		testutil.Is(t, must(must(copied, err).Secrets()).Diff(secrets), "")
-		testutil.Is(t, []any{copied.Containers(), must(copied.WithSecrets(secrets))}, []any{to.Containers(), copied})
+		testutil.Equal(t, must(must(copied, err).Secrets()).Diff(secrets), nil)
+		testutil.Equal(t, copied.Containers(), to.Containers())
+		testutil.Equal(t, must(copied.WithSecrets(secrets)).String(), copied.String())
 	})
 }
 
 func TestAliasesAreReusedMintedAndPruned(t *testing.T) {
 	aliases := func(w cloudrun.Workload, err error) string { return must(must(w, err).Aliases()).String() }
 	shadowing := v1("db:"+vaultDB, envFrom("db"))
-	testutil.Is(t, aliases(shadowing.BindEnv("", "B", ref(vaultDB+"/versions/1"))), "db:"+vaultDB)
-	testutil.Is(t, aliases(shadowing.BindEnv("", "B", ref("tls/versions/1"))), "db:"+vaultDB)
-	testutil.Is(t, strings.Count(aliases(shadowing.BindEnv("", "B", ref("db/versions/1"))), ":projects/111/secrets/db"), 1)
-	testutil.Is(t, must(shadowing.UnbindEnv("", "DB")), `{"kind":"Service","metadata":{"namespace":"111"},"spec":{"template":{"spec":{"containers":[{}]}}}}`)
+	testutil.Equal(t, aliases(shadowing.BindEnv("", "B", ref(vaultDB+"/versions/1"))), "db:"+vaultDB)
+	testutil.Equal(t, aliases(shadowing.BindEnv("", "B", ref("tls/versions/1"))), "db:"+vaultDB)
+	testutil.Equal(t, strings.Count(aliases(shadowing.BindEnv("", "B", ref("db/versions/1"))), ":projects/111/secrets/db"), 1)
+	testutil.Equal(t, must(shadowing.UnbindEnv("", "DB")).String(), `{"kind":"Service","metadata":{"namespace":"111"},"spec":{"template":{"spec":{"containers":[{}]}}}}`)
 
 	// The alias that would be minted is the name of a local secret in use.
 	const minted = "db-413ae908"
-	testutil.Is(t, aliases(v1("", envFrom("db")).BindEnv("", "B", ref(vaultDB+"/versions/1"))), minted+":"+vaultDB)
-	testutil.Is(t, aliases(v1("", envFrom(minted)).BindEnv("", "B", ref(vaultDB+"/versions/1"))), minted+"-2:"+vaultDB)
+	testutil.Equal(t, aliases(v1("", envFrom("db")).BindEnv("", "B", ref(vaultDB+"/versions/1"))), minted+":"+vaultDB)
+	testutil.Equal(t, aliases(v1("", envFrom(minted)).BindEnv("", "B", ref(vaultDB+"/versions/1"))), minted+"-2:"+vaultDB)
 
 	local := cloudrun.Secrets{{Env: "DB", Ref: ref("projects/app/secrets/db/versions/3")}}
-	testutil.Is(t, must(v1("", envFrom("db")).WithSecrets(local, gcpcanon.ProjectNumbers(map[string]string{"app": "111"}))), v1("", envFrom("db")))
+	testutil.Equal(t, must(v1("", envFrom("db")).WithSecrets(local, gcpcanon.ProjectNumbers(map[string]string{"app": "111"}))).String(), v1("", envFrom("db")).String())
 }
 
 func TestEditsRefuse(t *testing.T) {
@@ -111,13 +112,15 @@ func TestRepairAliases(t *testing.T) {
 	want := v1("db:"+vaultDB, envFrom("db"))
 	for _, broken := range []cloudrun.Workload{want, misplace(want), misplace(v1("", envFrom("db"))), v1("", envFrom(vaultDB))} {
 		repaired := must(broken.RepairAliases())
-		testutil.Is(t, []any{repaired.Diff(want), repaired.Check(), must(repaired.RepairAliases())}, []any{"", "[]", repaired})
+		testutil.Equal(t, repaired.Diff(want), nil)
+		testutil.Equal(t, repaired.Check(), nil)
+		testutil.Equal(t, must(repaired.RepairAliases()).String(), repaired.String())
 	}
 	testutil.Fails(t, testutil.ErrorOf(misplace(v1("db:projects/3/secrets/db", envFrom("db"))).RepairAliases()), gcpcanon.ErrConflict)
 
 	bound := must(misplace(v1("", envFrom("db"))).BindEnv("", "LOCAL", ref("db/versions/1")))
-	testutil.Is(t, must(must(bound.RepairAliases()).Secrets()).Distinct(), "[projects/111/secrets/db projects/222/secrets/db]")
+	testutil.Equal(t, must(must(bound.RepairAliases()).Secrets()).Distinct(), []cloudrun.SecretRef{must(cloudrun.ParseSecretRef("projects/111/secrets/db")), must(cloudrun.ParseSecretRef("projects/222/secrets/db"))})
 
 	inV2 := v2(`"annotations":{"run.googleapis.com/secrets":"db:` + vaultDB + `"},` + mounted(`"secret":"db"`))
-	testutil.Is(t, must(inV2.RepairAliases()), v2(mounted(`"secret":"`+vaultDB+`"`)))
+	testutil.Equal(t, must(inV2.RepairAliases()).String(), v2(mounted(`"secret":"`+vaultDB+`"`)).String())
 }

@@ -91,7 +91,7 @@ func TestEquality(t *testing.T) {
 		{v1("", ""), v2(""), false},
 	} {
 		sameBytes := string(c.a.Canonical()) == string(c.b.Canonical())
-		testutil.Is(t, []any{i, c.a.Equal(c.b), len(c.a.Diff(c.b)) == 0, sameBytes}, []any{i, c.equal, c.equal, c.equal})
+		testutil.Equal(t, []any{i, c.a.Equal(c.b), len(c.a.Diff(c.b)) == 0, sameBytes}, []any{i, c.equal, c.equal, c.equal})
 	}
 }
 
@@ -99,7 +99,7 @@ func TestDiffNamesTheSecretAndNotItsAlias(t *testing.T) {
 	file := func(alias, volume, version string) cloudrun.Workload {
 		return v1(alias+":"+vaultDB, strings.ReplaceAll(mounted(`"secretName":"`+alias+`","items":[{"path":"k","key":"`+version+`"}]`), `"v"`, volume))
 	}
-	testutil.Is(t, file("a", `"v"`, "3").Diff(file("b", `"w"`, "latest")), `~ spec.template.spec.volumes["secret at /s"].secret.items["k"].key: "3" -> "latest"`)
+	testutil.Equal(t, file("a", `"v"`, "3").Diff(file("b", `"w"`, "latest")).String(), `~ spec.template.spec.volumes["secret at /s"].secret.items["k"].key: "3" -> "latest"`)
 }
 
 func TestDrift(t *testing.T) {
@@ -108,18 +108,19 @@ func TestDrift(t *testing.T) {
 		"serviceAccount":"111-compute@developer.gserviceaccount.com","scaling":{"maxInstanceCount":100},"containers":[{"image":"a","name":"a-1",
 		"ports":[{"name":"http1","containerPort":8080}],"resources":{"cpuIdle":true,"limits":{"cpu":"1000m","memory":"512Mi"}},
 		"startupProbe":{"timeoutSeconds":240,"tcpSocket":{"port":8080}}}]}}`
-	testutil.Is(t, []any{desired.Drift(parse(live)), desired.Equal(parse(live))}, "[ false]")
+	testutil.Equal(t, desired.Drift(parse(live)), nil)
+	testutil.Equal(t, desired.Equal(parse(live)), false)
 	for old, new := range map[string]string{
 		`"client":"gcloud"`: `"invokerIamDisabled":true`, `111-compute@developer`: `admin@p.iam`, `maxInstanceCount`: `minInstanceCount`,
 		`"name":"a-1"`: `"env":[{"name":"A"}]`, `"http1"`: `"h2c"`, `"111-compute`: `"999-compute`, `{"port":8080}`: `{"port":22}`,
 		`"cpuIdle":true`: `"cpuIdle":false`, `{"port"`: `{"future":1,"port"`, `8080}}}]`: `8080}}},{"image":"sidecar"}]`, `"cpu":"1000m"`: `"nvidia.com/gpu":"1"`,
 		`tcpSocket`: `httpGet`, `"revision"`: `"future"`,
 	} {
-		testutil.Is(t, []any{new, len(desired.Drift(parse(strings.Replace(live, old, new, 1))))}, []any{new, 1})
+		testutil.Equal(t, []any{new, len(desired.Drift(parse(strings.Replace(live, old, new, 1))))}, []any{new, 1})
 	}
-	testutil.Is(t, v2(`"scaling":{"maxInstanceCount":5}`).Drift(v2(`"scaling":{"maxInstanceCount":100}`)), "~ template.scaling.maxInstanceCount: 5 -> 100")
-	testutil.Is(t, desired.Drift(parse(`{"name":"projects/1/locations/l/workerPools/w","template":{"containers":[{"image":"a"}]}}`)), "")
-	testutil.Is(t, parse(`{"kind":"Service"}`).Drift(parse(`{"metadata":{"annotations":{"run.googleapis.com/invoker-iam-disabled":"true"}}}`)),
+	testutil.Equal(t, v2(`"scaling":{"maxInstanceCount":5}`).Drift(v2(`"scaling":{"maxInstanceCount":100}`)).String(), "~ template.scaling.maxInstanceCount: 5 -> 100")
+	testutil.Equal(t, desired.Drift(parse(`{"name":"projects/1/locations/l/workerPools/w","template":{"containers":[{"image":"a"}]}}`)), nil)
+	testutil.Equal(t, parse(`{"kind":"Service"}`).Drift(parse(`{"metadata":{"annotations":{"run.googleapis.com/invoker-iam-disabled":"true"}}}`)).String(),
 		`+ metadata.annotations["run.googleapis.com/invoker-iam-disabled"]: "true"`)
 }
 
@@ -128,7 +129,7 @@ func TestRenamingAliasesKeepsTheResolvedSecrets(t *testing.T) {
 		w := equivtest.Workloads().Draw(t, "workload")
 		scrambled := must(cloudrun.Parse(equivtest.Scrambled(equivalence.CloudRun, must(w.MarshalJSON())).Draw(t, "scrambled")))
 		for _, other := range []cloudrun.Workload{scrambled, must(cloudrun.Parse(w.Canonical()))} {
-			testutil.Is(t, must(w.Secrets()).Diff(must(other.Secrets())), "")
+			testutil.Equal(t, must(w.Secrets()).Diff(must(other.Secrets())), nil)
 		}
 	})
 }
@@ -136,10 +137,10 @@ func TestRenamingAliasesKeepsTheResolvedSecrets(t *testing.T) {
 func TestSecretsResolve(t *testing.T) {
 	w := v1("a:"+vaultDB, `"serviceAccountName":"runner@x.com","volumes":[{"name":"v","secret":{"secretName":"a"}},{"name":"w","secret":{"secretName":"tls","defaultMode":256}}],
 		"containers":[{"name":"app","env":[{"name":"DB","valueFrom":{"secretKeyRef":{"name":"a","key":"3"}}}]},{"volumeMounts":[{"name":"v","mountPath":"/s/"},{"name":"w","mountPath":"/t"}]}]`)
-	testutil.Is(t, string(must(json.Marshal(must(w.Secrets())))), `[{"container":"app","env":"DB","ref":"projects/222/secrets/db/versions/3"},`+
+	testutil.Equal(t, string(must(json.Marshal(must(w.Secrets())))), `[{"container":"app","env":"DB","ref":"projects/222/secrets/db/versions/3"},`+
 		`{"container":"#2","file":"/s/a","ref":"projects/222/secrets/db/versions/latest","mode":292,"uncertain":true},`+
 		`{"container":"#2","file":"/t/tls","ref":"projects/111/secrets/tls/versions/latest","mode":256}]`)
-	testutil.Is(t, must(w.SecretAccess()), "{runner@x.com [projects/111/secrets/tls projects/222/secrets/db]}")
+	testutil.Equal(t, must(w.SecretAccess()), cloudrun.SecretAccess{Account: "runner@x.com", Secrets: []cloudrun.SecretRef{must(cloudrun.ParseSecretRef("projects/111/secrets/tls")), must(cloudrun.ParseSecretRef("projects/222/secrets/db"))}})
 	testutil.Fails(t, testutil.ErrorOf(v1("", envFrom(vaultDB)).Secrets()), gcpcanon.ErrInvalid)
 }
 
@@ -150,10 +151,10 @@ func TestNewReadsBack(t *testing.T) {
 				Containers: []cloudrun.Container{{Name: "c", Image: "img", Env: map[string]string{"A": "1"}}}}
 			var w cloudrun.Workload
 			must(0, json.Unmarshal(must(json.Marshal(must(cloudrun.New(fields)))), &w))
-			testutil.Is(t, cloudrun.Fields{API: w.API(), Kind: w.Kind(), Project: w.Project(), Location: "l", ID: w.ID(), ServiceAccount: w.ServiceAccount(), Containers: w.Containers()}, fields)
+			testutil.Equal(t, cloudrun.Fields{API: w.API(), Kind: w.Kind(), Project: w.Project(), Location: "l", ID: w.ID(), ServiceAccount: w.ServiceAccount(), Containers: w.Containers()}, fields)
 		}
 	}
-	testutil.Is(t, []string{v2("").Name(), v1("", "").Name()}, "[projects/111/locations/l/services/api ]")
+	testutil.Equal(t, []string{v2("").Name(), v1("", "").Name()}, []string{"projects/111/locations/l/services/api", ""})
 	testutil.Fails(t, testutil.ErrorOf(cloudrun.New(cloudrun.Fields{API: cloudrun.V2, Kind: cloudrun.Job, Project: "p/x", Location: "l", ID: "i"})), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(cloudrun.Parse([]byte("apiVersion: serving.knative.dev/v1\nkind: Revision"))), gcpcanon.ErrWrongKind)
 }
@@ -167,7 +168,7 @@ func TestCompareIdentity(t *testing.T) {
 		`"name":"projects/111/locations/l/services/web","uid":"2"`: cloudrun.IdentityOther,
 		`"name":"projects/222/locations/l/services/api","uid":"2"`: cloudrun.IdentityOther,
 	} {
-		testutil.Is(t, before.CompareIdentity(parse("{"+text+"}")), want)
+		testutil.Equal(t, before.CompareIdentity(parse("{"+text+"}")), want)
 	}
 }
 
@@ -198,7 +199,7 @@ func TestCheck(t *testing.T) {
 		{v1("", strings.Replace(envFrom("a"), `"valueFrom"`, `"value":"x","valueFrom"`, 1)), "error conflicting-fields"},
 		{v2(container(`"imgae":"a"`)), "error unknown-field"},
 	} {
-		testutil.Is(t, []any{i, testutil.Codes(c.workload.Check())}, []any{i, c.want})
+		testutil.Equal(t, []any{i, testutil.Codes(c.workload.Check())}, []any{i, c.want})
 	}
 }
 
@@ -235,7 +236,7 @@ func TestAliasesAreImmutable(t *testing.T) {
 	var none cloudrun.Aliases
 	one := must(none.With("a", cloudrun.MustParseSecretRef(vaultDB+"/versions/1")))
 	two := must(one.With("0", cloudrun.MustParseSecretRef("projects/vault/secrets/db")))
-	testutil.Is(t, []any{none, one, two.Without("a")}, "[ a:projects/222/secrets/db 0:projects/vault/secrets/db]")
-	testutil.Is(t, must(cloudrun.ParseAliases("a:projects/vault/secrets/db")).EqualWith(one, gcpcanon.ProjectNumbers(map[string]string{"vault": "222"})), true)
+	testutil.Equal(t, []string{none.String(), one.String(), two.Without("a").String()}, []string{"", "a:projects/222/secrets/db", "0:projects/vault/secrets/db"})
+	testutil.Equal(t, must(cloudrun.ParseAliases("a:projects/vault/secrets/db")).EqualWith(one, gcpcanon.ProjectNumbers(map[string]string{"vault": "222"})), true)
 	testutil.Fails(t, testutil.ErrorOf(none.With("a,b", cloudrun.MustParseSecretRef(vaultDB))), gcpcanon.ErrInvalid)
 }

@@ -35,7 +35,7 @@ func TestAlignKeepsWhatDidNotChange(t *testing.T) {
 		{"no change", equivalence.EgressRules, "# mine\negressTo: {resources: [z, a]}", `[{"egressTo":{"resources":["a","z"]}}]`, "# mine\negressTo: {resources: [z, a]}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			testutil.Is(t, string(must(c.kind.Align([]byte(c.prior), []byte(c.live)))), c.want)
+			testutil.Equal(t, string(must(c.kind.Align([]byte(c.prior), []byte(c.live)))), c.want)
 		})
 	}
 	hidden := []byte(`{"bindings":[{"role":"roles/a_withcond_01","members":["allUsers"]}]}`)

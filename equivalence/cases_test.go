@@ -78,10 +78,10 @@ func TestCompareCases(t *testing.T) {
 	eachSample(t, "compare", func(t *testing.T, kind equivalence.Kind, s sample) {
 		equal, err := kind.Equal(s.A, s.B)
 		if s.Want == "error" {
-			testutil.Is(t, equal || err == nil, false)
+			testutil.Equal(t, equal || err == nil, false)
 			return
 		}
-		testutil.Is(t, must(equal, err), s.Want == "equal")
+		testutil.Equal(t, must(equal, err), s.Want == "equal")
 		checkAgreement(t, kind, s.A, s.B, nil)
 		checkRoundTrip(t, kind, s.A, nil)
 		checkRoundTrip(t, kind, s.B, nil)
@@ -152,11 +152,11 @@ func TestCorpusRoundTrips(t *testing.T) {
 		for _, file := range glob(t, folder, name, "*") {
 			t.Run(name+"/"+filepath.Base(file), func(t *testing.T) {
 				doc := must(os.ReadFile(file))
-				testutil.Is(t, must(equivalence.Detect(doc)), kind)
+				testutil.Equal(t, must(equivalence.Detect(doc)), kind)
 				checkRoundTrip(t, kind, doc, nil)
 				must(kind.Check(doc))
 				if twin, err := os.ReadFile(strings.TrimSuffix(file, ".yaml") + ".json"); err == nil {
-					testutil.Is(t, string(must(kind.Format(doc))), string(must(kind.Format(twin))))
+					testutil.Equal(t, string(must(kind.Format(doc))), string(must(kind.Format(twin))))
 				}
 			})
 		}

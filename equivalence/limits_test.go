@@ -62,7 +62,7 @@ func TestLimitsRefuseQuickly(t *testing.T) {
 
 func TestLimitsKeepTheWireFormReadable(t *testing.T) {
 	doc := []byte(`{"etag":"x","a":` + strings.Repeat("[", 120) + strings.Repeat("1,", 150_000) + "1" + strings.Repeat("]", 120) + "}")
-	testutil.Is(t, must(equivalence.IAMPolicy.Equal(doc, must(equivalence.IAMPolicy.Format(doc)))), true)
+	testutil.Equal(t, must(equivalence.IAMPolicy.Equal(doc, must(equivalence.IAMPolicy.Format(doc)))), true)
 }
 
 func conditional(expression string) []byte {
@@ -81,8 +81,8 @@ func TestLimitsOnNestedCEL(t *testing.T) {
 	} {
 		a, b := conditional(expression), conditional(expression+" && x")
 		used := allocatedBy(func() {
-			testutil.Is(t, len(must(equivalence.IAMPolicy.Diff(a, b))), 1)
-			testutil.Is(t, must(equivalence.IAMPolicy.CompareAccess(a, b)).Relation(), gcpcanon.Unknown)
+			testutil.Equal(t, len(must(equivalence.IAMPolicy.Diff(a, b))), 1)
+			testutil.Equal(t, must(equivalence.IAMPolicy.CompareAccess(a, b)).Relation(), gcpcanon.Unknown)
 		})
 		if used > 200<<20 {
 			t.Errorf("%.20s… took %d MiB", expression, used>>20)
@@ -112,11 +112,11 @@ func TestLimitsWorkGrowsLinearly(t *testing.T) {
 		cost := func(tenths int) int {
 			old, new := c.build(tenths)
 			return allocatedBy(func() {
-				testutil.Is(t, must(c.kind.Equal(old, new)), false)
+				testutil.Equal(t, must(c.kind.Equal(old, new)), false)
 				must(c.kind.Diff(old, new))
 				must(c.kind.Check(new))
 				must(c.kind.Align(old, new))
-				testutil.Is(t, must(c.kind.CompareAccess(old, new)).IsSafe(), false)
+				testutil.Equal(t, must(c.kind.CompareAccess(old, new)).IsSafe(), false)
 			})
 		}
 		if small, large := cost(1), cost(10); large > 15*small {

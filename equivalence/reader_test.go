@@ -94,8 +94,8 @@ func TestFormsThatReadAsCleanJSON(t *testing.T) {
 		{"seconds", equivalence.Function, `{"runtime":"go","timeout":90,"availableMemoryMb":"128"}`, `{"runtime":"go","timeout":"90s","availableMemoryMb":128}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			testutil.Is(t, string(must(c.kind.Format([]byte(c.text)))), string(must(c.kind.Format([]byte(c.clean)))))
-			testutil.Is(t, must(equivalence.Detect([]byte(c.text))), c.kind)
+			testutil.Equal(t, string(must(c.kind.Format([]byte(c.text)))), string(must(c.kind.Format([]byte(c.clean)))))
+			testutil.Equal(t, must(equivalence.Detect([]byte(c.text))), c.kind)
 		})
 	}
 }
@@ -180,7 +180,7 @@ func TestEachKindRefusesTheOthers(t *testing.T) {
 func TestUnknownFieldsAreKeptExactly(t *testing.T) {
 	const kept = `"future":{"big":12345678901234567890,"list":[2,null,1],"snake_key":{}}`
 	doc := fmt.Appendf(nil, `{"bindings":[{"members":["allUsers"],"role":"r"}],%s}`, kept)
-	testutil.Is(t, string(must(equivalence.IAMPolicy.Canonical(doc))), string(doc))
+	testutil.Equal(t, string(must(equivalence.IAMPolicy.Canonical(doc))), string(doc))
 	for old, new := range map[string]string{"890": "891", "2,null,1": "1,null,2", "snake_key": "snakeKey", "{}": "[]"} {
 		equivtest.AssertDifferent(t, equivalence.IAMPolicy, doc, strings.Replace(string(doc), old, new, 1))
 		equivtest.AssertEqual(t, equivalence.IAMPolicy, doc, strings.Replace(string(doc), old, new, 1), gcpcanon.IgnoreUnknownFields())
@@ -189,12 +189,12 @@ func TestUnknownFieldsAreKeptExactly(t *testing.T) {
 
 func TestKinds(t *testing.T) {
 	for _, kind := range allKinds {
-		testutil.Is(t, uint8(must(equivalence.ParseKind(kind.String()))), uint8(kind))
+		testutil.Equal(t, uint8(must(equivalence.ParseKind(kind.String()))), uint8(kind))
 	}
 	testutil.Fails(t, testutil.ErrorOf(equivalence.ParseKind("IAM")), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(equivalence.Kind(0).Equal([]byte("{}"), []byte("{}"))), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(equivalence.Detect([]byte(`{"title":"which?"}`))), gcpcanon.ErrWrongKind)
 	access, err := equivalence.CloudRun.CompareAccess([]byte("{}"), []byte("{}"))
 	testutil.Fails(t, err, errors.ErrUnsupported)
-	testutil.Is(t, access.Relation(), gcpcanon.Unknown)
+	testutil.Equal(t, access.Relation(), gcpcanon.Unknown)
 }

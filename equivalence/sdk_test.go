@@ -20,17 +20,17 @@ func TestSDKHelpers(t *testing.T) {
 		t.Run(c.subject.String(), func(t *testing.T) {
 			numbers := gcpcanon.ProjectNumbers(map[string]string{"example-app": "111"})
 			suppress, hash := equivalence.DiffSuppressFunc[any](c.subject, numbers), equivalence.SetHashFunc(c.subject, numbers)
-			testutil.Is(t, []bool{suppress("", c.text, c.same, nil), suppress("", c.text, c.other, nil), suppress("", c.broken, c.broken, nil)}, "[true false false]")
-			testutil.Is(t, []bool{hash(c.text) == hash(c.same), hash(c.text) == hash(c.other), hash(c.text) >= 0}, "[true false true]")
+			testutil.Equal(t, []bool{suppress("", c.text, c.same, nil), suppress("", c.text, c.other, nil), suppress("", c.broken, c.broken, nil)}, []bool{true, false, false})
+			testutil.Equal(t, []bool{hash(c.text) == hash(c.same), hash(c.text) == hash(c.other), hash(c.text) >= 0}, []bool{true, false, true})
 
 			state := equivalence.StateFunc(c.subject)
-			testutil.Is(t, suppress("", state(c.text), c.text, nil), true)
-			testutil.Is(t, state(c.broken), c.broken)
+			testutil.Equal(t, suppress("", state(c.text), c.text, nil), true)
+			testutil.Equal(t, state(c.broken), c.broken)
 
 			validate := equivalence.ValidateFunc(c.subject)
 			for value, faults := range map[any]int{c.text: 0, c.broken: 1, 7: 1} {
 				warnings, errs := validate(value, "key")
-				testutil.Is(t, []int{len(warnings), len(errs)}, []int{0, faults})
+				testutil.Equal(t, []int{len(warnings), len(errs)}, []int{0, faults})
 			}
 		})
 	}

@@ -68,32 +68,32 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 			}
 		}
 		merged := must(iampolicy.Merge(other, p, other))
-		testutil.Is(t, wire(must(iampolicy.Merge(other, p, merged))), wire(merged))
-		testutil.Is(t, iampolicy.New(merged.Bindings()...).Diff(iampolicy.New(p.Bindings()...), gcpcanon.IgnoreUnknownFields()), "")
-		testutil.Is(t, wire(p.RemoveDeletedMembers().RemoveDeletedMembers()), wire(p.RemoveDeletedMembers()))
-		testutil.Is(t, p.String(), before)
+		testutil.Equal(t, wire(must(iampolicy.Merge(other, p, merged))), wire(merged))
+		testutil.Equal(t, iampolicy.New(merged.Bindings()...).Diff(iampolicy.New(p.Bindings()...), gcpcanon.IgnoreUnknownFields()), nil)
+		testutil.Equal(t, wire(p.RemoveDeletedMembers().RemoveDeletedMembers()), wire(p.RemoveDeletedMembers()))
+		testutil.Equal(t, p.String(), before)
 	})
 }
 
 func TestEditsKeepSpellingAndVersion(t *testing.T) {
 	p := parse(`{"etag":"e","bindings":[{"role":"r","members":["user:Ana@example.com"],"condition":{"title":"wiki","expression":"request.host=='wiki'"}}]}`)
-	testutil.Is(t, wire(p.Grant("r", wiki, ana)), wire(p))
-	testutil.Is(t, wire(p.SetMembers("r", wiki, ana)), wire(p))
-	testutil.Is(t, wire(p.Revoke("r", always, ana)), wire(p))
-	testutil.Is(t, wire(p.Revoke("r", wiki, ana)), `{"etag":"e","version":3}`)
-	testutil.Is(t, wire(must(p.ReplaceCondition("r", wiki, always))), `{"bindings":[{"members":["user:Ana@example.com"],"role":"r"}],"etag":"e","version":3}`)
+	testutil.Equal(t, wire(p.Grant("r", wiki, ana)), wire(p))
+	testutil.Equal(t, wire(p.SetMembers("r", wiki, ana)), wire(p))
+	testutil.Equal(t, wire(p.Revoke("r", always, ana)), wire(p))
+	testutil.Equal(t, wire(p.Revoke("r", wiki, ana)), `{"etag":"e","version":3}`)
+	testutil.Equal(t, wire(must(p.ReplaceCondition("r", wiki, always))), `{"bindings":[{"members":["user:Ana@example.com"],"role":"r"}],"etag":"e","version":3}`)
 	testutil.Fails(t, testutil.ErrorOf(p.ReplaceCondition("r", shop, always)), gcpcanon.ErrNotFound)
 }
 
 func TestAuditEdits(t *testing.T) {
 	gone := iampolicy.MustParseMember("deleted:user:a@x.com?uid=1")
 	p := iampolicy.Policy{}.SetAuditLog("s", iampolicy.DataRead, ana, gone).SetAuditLog("s", iampolicy.AdminRead).Grant("r", always, gone)
-	testutil.Is(t, p.RemoveDeletedMembers().AuditConfigs(), "[{s [{ADMIN_READ []} {DATA_READ [user:ana@example.com]}]}]")
-	testutil.Is(t, p.RemoveDeletedMembers().Bindings(), "[]")
-	testutil.Is(t, p.SetAuditLog("s", iampolicy.DataRead, ben).RemoveAuditLog("s", iampolicy.AdminRead).AuditConfigs(), "[{s [{DATA_READ [user:ben@example.com]}]}]")
-	testutil.Is(t, p.RemoveAuditLog("s", iampolicy.AdminRead).RemoveAuditLog("s", iampolicy.DataRead).AuditConfigs(), "[]")
-	testutil.Is(t, wire(p.WithBindings().WithAuditConfigs()), `{"auditConfigs":[]}`)
-	testutil.Is(t, wire(p.WithAuditConfigs().WithAuditConfigs(p.AuditConfigs()...)), wire(p))
+	testutil.Equal(t, p.RemoveDeletedMembers().AuditConfigs(), []iampolicy.AuditConfig{{Service: "s", Logs: []iampolicy.AuditLog{{Type: iampolicy.AdminRead}, {Type: iampolicy.DataRead, Exempted: []iampolicy.Member{ana}}}}})
+	testutil.Equal(t, p.RemoveDeletedMembers().Bindings(), nil)
+	testutil.Equal(t, p.SetAuditLog("s", iampolicy.DataRead, ben).RemoveAuditLog("s", iampolicy.AdminRead).AuditConfigs(), []iampolicy.AuditConfig{{Service: "s", Logs: []iampolicy.AuditLog{{Type: iampolicy.DataRead, Exempted: []iampolicy.Member{ben}}}}})
+	testutil.Equal(t, p.RemoveAuditLog("s", iampolicy.AdminRead).RemoveAuditLog("s", iampolicy.DataRead).AuditConfigs(), nil)
+	testutil.Equal(t, wire(p.WithBindings().WithAuditConfigs()), `{"auditConfigs":[]}`)
+	testutil.Equal(t, wire(p.WithAuditConfigs().WithAuditConfigs(p.AuditConfigs()...)), wire(p))
 }
 
 func TestMergeLeavesOtherOwnersAlone(t *testing.T) {
@@ -104,5 +104,5 @@ func TestMergeLeavesOtherOwnersAlone(t *testing.T) {
 		return p.Grant("r", wiki, ben).Grant("r", always, ana).SetAuditLog("theirs", iampolicy.DataRead).WithEtag("e")
 	}
 	live := theirs(last).SetAuditLog("both", iampolicy.DataRead, ana, ben).Revoke("kept", always, ana)
-	testutil.Is(t, wire(must(iampolicy.Merge(last, desired, live))), wire(theirs(desired).SetAuditLog("both", iampolicy.DataRead, ben)))
+	testutil.Equal(t, wire(must(iampolicy.Merge(last, desired, live))), wire(theirs(desired).SetAuditLog("both", iampolicy.DataRead, ben)))
 }

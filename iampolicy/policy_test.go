@@ -46,9 +46,9 @@ var memberForms = map[string]iampolicy.MemberType{
 func TestMemberForms(t *testing.T) {
 	for text, typ := range memberForms {
 		member := must(iampolicy.ParseMember(text))
-		testutil.Is(t, []any{member, member.Type(), member.IsDeleted()}, []any{text, typ, strings.HasPrefix(text, "deleted:")})
+		testutil.Equal(t, []any{member.String(), member.Type(), member.IsDeleted()}, []any{text, typ, strings.HasPrefix(text, "deleted:")})
 	}
-	testutil.Is(t, iampolicy.MustParseMember("deleted:user:A@x.com?uid=1").ID(), "A@x.com")
+	testutil.Equal(t, iampolicy.MustParseMember("deleted:user:A@x.com?uid=1").ID(), "A@x.com")
 	for _, text := range []string{"", "a@x.com", "User:a@x.com", "usr:a@x.com", "allusers", "allUsers:x", "user:", "user:a", "user:a@x.com ",
 		"user: a@x.com", "user:a@x.com,user:b@x.com", "domain:a@x.com", "principal:x", "user:a\u200b@x.com", "user:\xff@x.com"} {
 		testutil.Fails(t, testutil.ErrorOf(iampolicy.ParseMember(text)), gcpcanon.ErrInvalid)
@@ -61,7 +61,7 @@ func TestOnlyTheASCIICaseOfAddressesIsSetAside(t *testing.T) {
 		"user:A@X.com": "user:a@x.com", "domain:X.com": "domain:x.com", "deleted:user:A@x.com?uid=1": "deleted:user:a@x.com?uid=1",
 		"serviceAccount:a-long-name@Z.example": "serviceAccount:a-long-name@z.example",
 	} {
-		testutil.Is(t, []any{a, equal(a, b)}, []any{a, true})
+		testutil.Equal(t, []any{a, equal(a, b)}, []any{a, true})
 	}
 	for a, b := range map[string]string{
 		"user:É@x.com": "user:é@x.com", "user:\u212a@x.com": "user:k@x.com", "user:a.b@x.com": "user:ab@x.com",
@@ -69,7 +69,7 @@ func TestOnlyTheASCIICaseOfAddressesIsSetAside(t *testing.T) {
 		"serviceAccount:p.svc.id.goog[A/b]": "serviceAccount:p.svc.id.goog[a/b]", "principal://h/A@x": "principal://h/a@x",
 		"iamMember:A@x.com": "iamMember:a@x.com", "robot:A@x.com": "robot:a@x.com", "projectOwner:P": "projectOwner:p",
 	} {
-		testutil.Is(t, []any{a, equal(a, b)}, []any{a, false})
+		testutil.Equal(t, []any{a, equal(a, b)}, []any{a, false})
 	}
 }
 
@@ -102,7 +102,7 @@ func TestWireFormLosesNothing(t *testing.T) {
 	p := parse(`{"etag":"e","future":{},"bindings":[
 		{"role":"z","members":["user:B@x.com","user:A@x.com","user:A@x.com"],"condition":{"title":"t","expression":"b  && a < 1","location":"f"}},
 		{"role":"a","members":[]},{"role":"a","member":["typo"]}]}`)
-	testutil.Is(t, wire(p), `{"bindings":[{"member":["typo"],"role":"a"},`+
+	testutil.Equal(t, wire(p), `{"bindings":[{"member":["typo"],"role":"a"},`+
 		`{"condition":{"expression":"b  && a < 1","location":"f","title":"t"},"members":["user:A@x.com","user:B@x.com"],"role":"z"}],"etag":"e","future":{},"version":3}`)
 
 	var stored struct {
@@ -111,13 +111,13 @@ func TestWireFormLosesNothing(t *testing.T) {
 		Unset   iampolicy.Policy
 	}
 	must(0, json.Unmarshal(fmt.Appendf(nil, `{"Policy":%s,"Binding":%s,"Unset":null}`, wire(p), wire(p.Bindings()[2])), &stored))
-	testutil.Is(t, []string{wire(stored.Policy), wire(stored.Binding), wire(stored.Unset)}, []string{wire(p), wire(p.Bindings()[2]), "{}"})
+	testutil.Equal(t, []string{wire(stored.Policy), wire(stored.Binding), wire(stored.Unset)}, []string{wire(p), wire(p.Bindings()[2]), "{}"})
 }
 
 func TestHiddenConditionsCompareButNeverWrite(t *testing.T) {
 	for _, role := range []iampolicy.Role{"roles/a_withcond_0a1b", "roles/a_with_conditionalbinding_0a1b"} {
 		p := iampolicy.New(iampolicy.NewBinding(role, always, ana)).Grant("roles/b", always, ben)
-		testutil.Is(t, []bool{p.HasHiddenConditions(), p.Equal(parse(p.String())), p.Equal(iampolicy.Policy{}.Grant("roles/a", always, ana))}, "[true true false]")
+		testutil.Equal(t, []bool{p.HasHiddenConditions(), p.Equal(parse(p.String())), p.Equal(iampolicy.Policy{}.Grant("roles/a", always, ana))}, []bool{true, true, false})
 		for _, err := range []error{
 			testutil.ErrorOf(json.Marshal(p)), testutil.ErrorOf(p.Format()), testutil.ErrorOf(p.Bindings()[0].MarshalJSON()),
 			testutil.ErrorOf(iampolicy.Merge(iampolicy.Policy{}, iampolicy.Policy{}, p)),
@@ -138,21 +138,21 @@ func TestDiffIsByGrant(t *testing.T) {
 		`~ bindings["r"].condition.expression: "request.host == \"wiki\"" -> "x"` + "\n" +
 			`~ bindings["r"].condition.title: "wiki" -> "y"`: replaced(iampolicy.Condition{Title: "y", Expression: "x"}),
 	} {
-		testutil.Is(t, base.Diff(edited), want)
+		testutil.Equal(t, base.Diff(edited).String(), want)
 	}
 	described := wiki
 	described.Description = "another owner's"
 	twins := base.Grant("r", described, ben)
 	paths := twins.Diff(twins.Revoke("r", wiki, ben).Revoke("r", described, ben))
-	testutil.Is(t, len(paths) == 2 && paths[0].Path != paths[1].Path, true)
-	testutil.Is(t, []bool{twins.Equal(base), twins.EqualWith(base, gcpcanon.IgnoreDescriptions())}, "[false true]")
+	testutil.Equal(t, len(paths) == 2 && paths[0].Path != paths[1].Path, true)
+	testutil.Equal(t, []bool{twins.Equal(base), twins.EqualWith(base, gcpcanon.IgnoreDescriptions())}, []bool{false, true})
 }
 
 func TestBlankConditionIsNotUnconditional(t *testing.T) {
 	plain := iampolicy.Policy{}.Grant("r", always, ana)
 	for _, extra := range []string{`"condition":{}`, `"condition":{"title":"t"}`, `"conditon":{}`} {
 		p := parse(`{"bindings":[{"role":"r","members":["user:ana@example.com"],` + extra + `}]}`)
-		testutil.Is(t, []bool{p.EqualWith(plain, gcpcanon.IgnoreDescriptions()), p.Has("r", always, ana), p.CompareAccess(plain).IsSafe()}, "[false false false]")
+		testutil.Equal(t, []bool{p.EqualWith(plain, gcpcanon.IgnoreDescriptions()), p.Has("r", always, ana), p.CompareAccess(plain).IsSafe()}, []bool{false, false, false})
 	}
 }
 
@@ -160,8 +160,19 @@ func TestQueries(t *testing.T) {
 	p := parse(`{"bindings":[{"role":"b","members":["user:Ana@example.com","user:ana@example.com"]},{"role":"b","members":["user:ana@example.com"]},
 		{"role":"a","members":["user:ben@example.com","user:ana@example.com"],"condition":{"title":"wiki","expression":"request.host=='wiki'"}},
 		{"role":"c","members":["user:ben@example.com"],"conditon":{}}]}`)
-	testutil.Is(t, p.Grants(), "[{a user:ana@example.com {wiki  request.host=='wiki' } false} {a user:ben@example.com {wiki  request.host=='wiki' } false} "+
-		"{b user:Ana@example.com {   } false} {c user:ben@example.com {   } true}]")
-	testutil.Is(t, []any{p.Roles(ana), p.Members("b")}, "[[a b] [user:Ana@example.com]]")
-	testutil.Is(t, []bool{p.Has("a", wiki, ben), p.Has("a", always, ben), p.Has("b", always, ben)}, "[true false false]")
+	asWritten := iampolicy.Condition{Title: "wiki", Expression: "request.host=='wiki'"}
+	var grants [][]any
+	for _, g := range p.Grants() {
+		grants = append(grants, []any{string(g.Role), g.Member.String(), g.Condition.Title, g.Condition.Expression, g.Uncertain})
+	}
+	testutil.Equal(t, grants, [][]any{
+		{"a", "user:ana@example.com", asWritten.Title, asWritten.Expression, false},
+		{"a", "user:ben@example.com", asWritten.Title, asWritten.Expression, false},
+		{"b", "user:Ana@example.com", "", "", false},
+		{"c", "user:ben@example.com", "", "", true},
+	})
+	testutil.Equal(t, p.Roles(ana), []iampolicy.Role{"a", "b"})
+	testutil.Equal(t, len(p.Members("b")), 1)
+	testutil.Equal(t, p.Members("b")[0].String(), "user:Ana@example.com")
+	testutil.Equal(t, []bool{p.Has("a", wiki, ben), p.Has("a", always, ben), p.Has("b", always, ben)}, []bool{true, false, false})
 }

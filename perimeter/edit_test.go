@@ -22,7 +22,7 @@ func TestShuffledRuleIsNotAddedAgain(t *testing.T) {
 		live := must(perimeter.Parse(equivtest.Scrambled(equivalence.Perimeter, wire(stored)).Draw(t, "live")))
 		live = live.AddRestrictedServices(enforced, "bigquery.googleapis.com")
 		again := must(live.EnsureRule(enforced, rule))
-		testutil.Is(t, []any{again.Config(enforced).IngressRules().Len(), must(perimeter.PlanUpdate(live, again)).IsEmpty()}, "[1 true]")
+		testutil.Equal(t, []any{again.Config(enforced).IngressRules().Len(), must(perimeter.PlanUpdate(live, again)).IsEmpty()}, []any{1, true})
 	})
 }
 
@@ -66,11 +66,11 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 			}
 		}
 		for _, edit := range []func(P) P{P.StartDryRun, P.DiscardDryRun, P.EnforceDryRun, func(p P) P { return p.RemoveDuplicateRules(mode) }} {
-			testutil.Is(t, edit(edit(p)), edit(p))
+			testutil.Equal(t, edit(edit(p)).String(), edit(p).String())
 		}
-		testutil.Is(t, p.RemoveDuplicateRules(enforced).Diff(p), "")
-		testutil.Is(t, p.EnforceDryRun().Config(enforced), p.Config(dryRun))
-		testutil.Is(t, p.String(), before)
+		testutil.Equal(t, p.RemoveDuplicateRules(enforced).Diff(p), nil)
+		testutil.Equal(t, p.EnforceDryRun().Config(enforced).String(), p.Config(dryRun).String())
+		testutil.Equal(t, p.String(), before)
 	})
 }
 
@@ -85,10 +85,10 @@ func TestEditsRefuseToTouchAnotherOwnersRule(t *testing.T) {
 	testutil.Fails(t, testutil.ErrorOf(holding(mine, edited).ReplaceRule(enforced, byTitle, mine)), gcpcanon.ErrConflict)
 	testutil.Fails(t, testutil.ErrorOf(p.EnsureRule(enforced, nil)), gcpcanon.ErrInvalid)
 	for _, none := range []perimeter.Selector{{}, perimeter.ByValue(nil), perimeter.ByTitle(perimeter.Ingress, ""), perimeter.ByValue(perimeter.EgressRule{})} {
-		testutil.Is(t, must(p.RemoveRule(dryRun, none)), p)
+		testutil.Equal(t, must(p.RemoveRule(dryRun, none)).String(), p.String())
 	}
-	testutil.Is(t, must(p.RemoveRule(enforced, perimeter.ByValue(mine))).Config(enforced).IngressRules().Len(), 3)
-	testutil.Is(t, len(p.Diff(must(p.ReplaceRule(enforced, byTitle, edited)))), 1)
+	testutil.Equal(t, must(p.RemoveRule(enforced, perimeter.ByValue(mine))).Config(enforced).IngressRules().Len(), 3)
+	testutil.Equal(t, len(p.Diff(must(p.ReplaceRule(enforced, byTitle, edited)))), 1)
 }
 
 func TestPlanUpdate(t *testing.T) {
@@ -110,7 +110,7 @@ func TestPlanUpdate(t *testing.T) {
 		{parse(`{"title":"p","future":1}`), parse(`{"title":"p"}`), "", ""},
 	} {
 		patch := must(perimeter.PlanUpdate(c.live, c.desired))
-		testutil.Is(t, []string{patch.UpdateMask(), string(patch.Body)}, []string{c.mask, c.body})
+		testutil.Equal(t, []string{patch.UpdateMask(), string(patch.Body)}, []string{c.mask, c.body})
 	}
 	testutil.Fails(t, testutil.ErrorOf(perimeter.PlanUpdate(live, live.WithName("other"))), gcpcanon.ErrInvalid)
 	testutil.Fails(t, testutil.ErrorOf(perimeter.PlanUpdate(live, parse(`{"title":"p","x,status":1}`))), gcpcanon.ErrInvalid)
@@ -121,7 +121,7 @@ func TestApplyingAPatchYieldsDesired(t *testing.T) {
 		live, desired := equivtest.Perimeters().Draw(t, "live"), equivtest.Perimeters().Draw(t, "desired")
 		patch := must(perimeter.PlanUpdate(live, desired))
 		stored := must(perimeter.Parse(testutil.ApplyPatch(wire(live), patch.Body, patch.Mask)))
-		testutil.Is(t, stored.Diff(desired, gcpcanon.IgnoreUnknownFields()), "")
-		testutil.Is(t, must(perimeter.PlanUpdate(stored, desired)).Mask, "[]")
+		testutil.Equal(t, stored.Diff(desired, gcpcanon.IgnoreUnknownFields()), nil)
+		testutil.Equal(t, must(perimeter.PlanUpdate(stored, desired)).Mask, nil)
 	})
 }

@@ -63,17 +63,19 @@ func TestTypedValuesHoldEveryKnownField(t *testing.T) {
 		if p.HasExplicitDryRun() {
 			fields.DryRun = new(rebuilt(p.Config(perimeter.DryRun)))
 		}
-		testutil.Is(t, p.Diff(perimeter.New(fields), gcpcanon.IgnoreUnknownFields()), "")
+		testutil.Equal(t, p.Diff(perimeter.New(fields), gcpcanon.IgnoreUnknownFields()), nil)
 
 		var config perimeter.Config
 		must(0, json.Unmarshal(wire(p.Config(perimeter.Enforced)), &config))
-		testutil.Is(t, config.Fingerprint(), p.Config(perimeter.Enforced).Fingerprint())
+		testutil.Equal(t, config.Fingerprint(), p.Config(perimeter.Enforced).Fingerprint())
 		rule, back := equivtest.EgressRules().Draw(t, "rule"), perimeter.EgressRule{}
 		must(0, json.Unmarshal(wire(rule), &back))
-		testutil.Is(t, []any{back.Equal(rule), back.Diff(rule), back.Direction()}, "[true  egress]")
+		testutil.Equal(t, back.Equal(rule), true)
+		testutil.Equal(t, back.Diff(rule), nil)
+		testutil.Equal(t, back.Direction(), perimeter.Egress)
 	})
 	odd := must(perimeter.ParseRules[perimeter.IngressRule]([]byte(`{"ingressFrom":{"identityType":9}}`))).Slice()[0]
-	testutil.Is(t, odd.Fields().From.IdentityType, "9")
+	testutil.Equal(t, odd.Fields().From.IdentityType, "9")
 }
 
 func TestTrapsStayDifferent(t *testing.T) {
@@ -105,31 +107,34 @@ func TestDiffShowsOnlyWhatChanged(t *testing.T) {
 		if len(diff) != 1 || !strings.HasSuffix(diff.String(), `].ingressFrom.identities: "user:p20@example.com"`) {
 			t.Errorf("one added identity shows as\n%s", diff)
 		}
-		testutil.Is(t, len(holding(others...).Diff(old)), 1)
+		testutil.Equal(t, len(holding(others...).Diff(old)), 1)
 	}
 	var before, after []perimeter.IngressRule
 	for i := range 200 {
 		before, after = append(before, ruleFor("", users(10*i, 3))), append(after, ruleFor("", users(10*i+1, 3)))
 	}
-	testutil.Is(t, len(holding(before...).Diff(holding(after...))), 400)
+	testutil.Equal(t, len(holding(before...).Diff(holding(after...))), 400)
 
 	replaced := holding(ruleFor("a", users(0, 1))).Diff(holding(ruleFor("b", users(0, 2))))
-	testutil.Is(t, []any{len(replaced), replaced[0].Op, replaced[1].Op}, "[2 removed added]")
+	testutil.Equal(t, []any{len(replaced), replaced[0].Op, replaced[1].Op}, []any{2, gcpcanon.Removed, gcpcanon.Added})
 }
 
 func TestLists(t *testing.T) {
 	list := func(text string) perimeter.List { return must(perimeter.ParseList([]byte(text))) }
 	old, new := list("name: a\ntitle: x\n---\nname: b"), list(`[{"name":"c"},{"name":"a","title":"y"}]`)
-	testutil.Is(t, old.Diff(new), `~ ["a"].title: "x" -> "y"`+"\n"+`- ["b"]: {"name":"b"}`+"\n"+`+ ["c"]: {"name":"c"}`)
-	testutil.Is(t, old.CompareAccess(new).Undecided(), `[{["b"] the perimeter is created or deleted} {["c"] the perimeter is created or deleted}]`)
-	testutil.Is(t, string(list(`[{"name":"a"}]`).Canonical()), string(parse("name: a").Canonical()))
+	testutil.Equal(t, old.Diff(new).String(), `~ ["a"].title: "x" -> "y"`+"\n"+`- ["b"]: {"name":"b"}`+"\n"+`+ ["c"]: {"name":"c"}`)
+	testutil.Equal(t, old.CompareAccess(new).Undecided(), []gcpcanon.Doubt{
+		{Path: `["b"]`, Cause: "the perimeter is created or deleted"},
+		{Path: `["c"]`, Cause: "the perimeter is created or deleted"},
+	})
+	testutil.Equal(t, string(list(`[{"name":"a"}]`).Canonical()), string(parse("name: a").Canonical()))
 	testutil.Fails(t, testutil.ErrorOf(perimeter.ParseList([]byte("name: a\n---\nname: a"))), gcpcanon.ErrDuplicateKey)
 	testutil.Fails(t, testutil.ErrorOf(perimeter.ParseList([]byte(`{"servicePerimeters":[],"nextPageToken":"x"}`))), gcpcanon.ErrTrailingData)
-	testutil.Is(t, parse("name: a").CompareAccess(parse("name: b")).Relation(), gcpcanon.Unknown)
+	testutil.Equal(t, parse("name: a").CompareAccess(parse("name: b")).Relation(), gcpcanon.Unknown)
 	testutil.Fails(t, testutil.ErrorOf(perimeter.Parse([]byte("name: a\n---\nname: b"))), gcpcanon.ErrTrailingData)
 }
 
 func TestRuleFileIsABareCamelCaseList(t *testing.T) {
 	rules := must(perimeter.ParseRules[perimeter.EgressRule]([]byte(`{"title":"","egress_from":[{"identity_type":1,"sources":null}]}`)))
-	testutil.Is(t, strings.Join(strings.Fields(string(must(rules.Format()))), ""), `[{"egressFrom":{"identityType":"ANY_IDENTITY"}}]`)
+	testutil.Equal(t, strings.Join(strings.Fields(string(must(rules.Format()))), ""), `[{"egressFrom":{"identityType":"ANY_IDENTITY"}}]`)
 }

@@ -53,9 +53,9 @@ func TestEquality(t *testing.T) {
 		{`"serviceConfig":{"environmentVariables":{"A":""}}`, `"serviceConfig":{}`, false},
 		{`"serviceConfig":{}`, ``, false},
 	} {
-		testutil.Is(t, []any{c.a, with(c.a).Equal(with(c.b))}, []any{c.a, c.equal})
+		testutil.Equal(t, []any{c.a, with(c.a).Equal(with(c.b))}, []any{c.a, c.equal})
 	}
-	testutil.Is(t, with(secret("111")).EqualWith(with(secret("")), numbers), true)
+	testutil.Equal(t, with(secret("111")).EqualWith(with(secret("")), numbers), true)
 }
 
 func TestSecretsCompareWithCloudRuns(t *testing.T) {
@@ -64,8 +64,8 @@ func TestSecretsCompareWithCloudRuns(t *testing.T) {
 	w := must(cloudrun.New(cloudrun.Fields{API: cloudrun.V1, Kind: cloudrun.Service, Project: "example-app", ID: "s", Containers: []cloudrun.Container{{}}}))
 	w = must(w.BindEnv("", "DB", cloudrun.MustParseSecretRef("projects/222/secrets/db/versions/3")))
 	w = must(must(w.BindFile("", "/a/tls", cloudrun.MustParseSecretRef("tls/versions/latest"))).BindFile("", "/b/k", cloudrun.MustParseSecretRef("tls/versions/1")))
-	testutil.Is(t, must(f.Secrets()).Diff(must(w.Secrets())), "")
-	testutil.Is(t, must(f.SecretAccess()), "{a@x.com [projects/222/secrets/db projects/example-app/secrets/tls]}")
+	testutil.Equal(t, must(f.Secrets()).Diff(must(w.Secrets())), nil)
+	testutil.Equal(t, must(f.SecretAccess()), cloudrun.SecretAccess{Account: "a@x.com", Secrets: []cloudrun.SecretRef{must(cloudrun.ParseSecretRef("projects/222/secrets/db")), must(cloudrun.ParseSecretRef("projects/example-app/secrets/tls"))}})
 }
 
 func TestApplyingAPlanYieldsDesiredWithTheAccountKept(t *testing.T) {
@@ -78,8 +78,8 @@ func TestApplyingAPlanYieldsDesiredWithTheAccountKept(t *testing.T) {
 			return must(function.Parse(testutil.ApplyPatch(must(live.MarshalJSON()), plan.Body, mask)))
 		}
 		stored := apply(plan.Mask)
-		testutil.Is(t, stored.Diff(desired.WithServiceAccount(account), numbers, gcpcanon.IgnoreUnknownFields()), "")
-		testutil.Is(t, must(function.PlanUpdate(stored, desired, numbers)).IsEmpty(), true)
+		testutil.Equal(t, stored.Diff(desired.WithServiceAccount(account), numbers, gcpcanon.IgnoreUnknownFields()), nil)
+		testutil.Equal(t, must(function.PlanUpdate(stored, desired, numbers)).IsEmpty(), true)
 		for i, path := range plan.Mask {
 			if apply(slices.Delete(slices.Clone(plan.Mask), i, i+1)).EqualWith(stored, numbers) {
 				t.Fatalf("the mask need not name %s", path)
@@ -87,9 +87,9 @@ func TestApplyingAPlanYieldsDesiredWithTheAccountKept(t *testing.T) {
 		}
 		if !plan.IsEmpty() {
 			account = cmp.Or(account, must(live.DefaultServiceAccount(numbers)))
-			testutil.Is(t, []any{must(function.Parse(plan.Body)).ServiceAccount(), plan.ActAs}, []any{account, []string{account}})
+			testutil.Equal(t, []any{must(function.Parse(plan.Body)).ServiceAccount(), plan.ActAs}, []any{account, []string{account}})
 		}
-		testutil.Is(t, live.String()+desired.String(), before)
+		testutil.Equal(t, live.String()+desired.String(), before)
 	})
 }
 
@@ -97,13 +97,15 @@ func TestPlanUpdate(t *testing.T) {
 	const account, upload = `"serviceAccountEmail":"a@x.com"`, `"sourceUploadUrl":"https://x/a.zip"`
 	live := with(account + `,"status":"ACTIVE","maxInstances":9,"future":1,"httpsTrigger":{"url":"u"},"buildServiceAccount":"projects/p/serviceAccounts/b@x.com",` + upload)
 	plan := must(function.PlanUpdate(live, with(`"httpsTrigger":{},"timeout":"9s",`+upload)))
-	testutil.Is(t, []any{plan.Mask, plan.ActAs, string(plan.Body)}, `[[timeout] [a@x.com b@x.com] {"buildServiceAccount":"projects/p/serviceAccounts/b@x.com",`+
-		`"httpsTrigger":{},"maxInstances":9,`+name+`,`+account+`,"timeout":"9s"}]`)
-	testutil.Is(t, must(function.PlanUpdate(live, with(`"httpsTrigger":{}`))).IsEmpty(), true)
-	testutil.Is(t, must(function.PlanUpdate(live, live.WithServiceAccount(must(live.DefaultServiceAccount())))).ActAs, "[b@x.com example-app@appspot.gserviceaccount.com]")
+	testutil.Equal(t, plan.Mask, []string{"timeout"})
+	testutil.Equal(t, plan.ActAs, []string{"a@x.com", "b@x.com"})
+	testutil.Equal(t, string(plan.Body), `{"buildServiceAccount":"projects/p/serviceAccounts/b@x.com",`+
+		`"httpsTrigger":{},"maxInstances":9,`+name+`,`+account+`,"timeout":"9s"}`)
+	testutil.Equal(t, must(function.PlanUpdate(live, with(`"httpsTrigger":{}`))).IsEmpty(), true)
+	testutil.Equal(t, must(function.PlanUpdate(live, live.WithServiceAccount(must(live.DefaultServiceAccount())))).ActAs, []string{"b@x.com", "example-app@appspot.gserviceaccount.com"})
 
 	fresh := must(function.PlanUpdate(live, with(`"httpsTrigger":{},"sourceUploadUrl":"https://x/b.zip?sig=1"`)))
-	testutil.Is(t, []any{fresh.Mask, strings.Contains(string(fresh.Body), "b.zip?sig=1")}, "[[sourceUploadUrl] true]")
+	testutil.Equal(t, []any{fresh.Mask, strings.Contains(string(fresh.Body), "b.zip?sig=1")}, []any{[]string{"sourceUploadUrl"}, true})
 	for _, refused := range []function.Function{with(`"sourceUploadUrl":"https://x/old.zip"`), with(`"serviceConfig":{}`), must(function.Parse([]byte(`{"name":"other"}`)))} {
 		testutil.Fails(t, testutil.ErrorOf(function.PlanUpdate(live, refused)), gcpcanon.ErrInvalid)
 	}
@@ -115,15 +117,15 @@ func TestPlanCarriesNoStaleValueToANewSourceOrEvent(t *testing.T) {
 			"eventTrigger":{"eventType":%q,"pubsubTopic":%q}`, object, generation, event, topic))
 	}
 	live := v2("old.zip", "17", "pubsub", "t")
-	testutil.Is(t, v2("old.zip", "", "pubsub", "").Drift(live), "")
+	testutil.Equal(t, v2("old.zip", "", "pubsub", "").Drift(live), nil)
 	plan := must(function.PlanUpdate(live, v2("new.zip", "", "storage", "")))
-	testutil.Is(t, plan.Mask, "[buildConfig.source eventTrigger.eventType eventTrigger.pubsubTopic]")
-	testutil.Is(t, must(function.Parse(plan.Body)).Diff(v2("new.zip", "", "storage", "")), "")
+	testutil.Equal(t, plan.Mask, []string{"buildConfig.source", "eventTrigger.eventType", "eventTrigger.pubsubTopic"})
+	testutil.Equal(t, must(function.Parse(plan.Body)).Diff(v2("new.zip", "", "storage", "")), nil)
 }
 
 func TestDefaultAccountGoesByGeneration(t *testing.T) {
-	testutil.Is(t, must(with(`"environment":"GEN_1"`).DefaultServiceAccount()), "example-app@appspot.gserviceaccount.com")
-	testutil.Is(t, must(with(`"environment":"GEN_2"`).DefaultServiceAccount(numbers)), "111-compute@developer.gserviceaccount.com")
+	testutil.Equal(t, must(with(`"environment":"GEN_1"`).DefaultServiceAccount()), "example-app@appspot.gserviceaccount.com")
+	testutil.Equal(t, must(with(`"environment":"GEN_2"`).DefaultServiceAccount(numbers)), "111-compute@developer.gserviceaccount.com")
 	testutil.Fails(t, testutil.ErrorOf(with(`"environment":"GEN_2"`).DefaultServiceAccount()), gcpcanon.ErrNotFound)
 }
 
@@ -136,7 +138,7 @@ func TestCheck(t *testing.T) {
 		own + `"secretEnvironmentVariables":[{"key":"A","secret":"projects/1/secrets/s"}]`:         "error invalid-secret",
 		own + `"secretVolumes":[{"mountPath":"/a","secret":"s"},{"mountPath":"/a/","secret":"t"}]`: "error mount-conflict",
 	} {
-		testutil.Is(t, testutil.Codes(with(fields).Check()), want)
+		testutil.Equal(t, testutil.Codes(with(fields).Check()), want)
 	}
 }
 
@@ -145,7 +147,7 @@ func TestNewReadsBack(t *testing.T) {
 		fields := function.Fields{API: api, Name: "projects/p/locations/l/functions/f", Runtime: "go126", EntryPoint: "Main", ServiceAccount: "a@x.com", Env: map[string]string{"A": ""}}
 		var f function.Function
 		must(0, json.Unmarshal(must(json.Marshal(must(function.New(fields)))), &f))
-		testutil.Is(t, function.Fields{API: f.API(), Name: f.Name(), Runtime: f.Runtime(), EntryPoint: f.EntryPoint(), ServiceAccount: f.ServiceAccount(), Env: f.Env()}, fields)
+		testutil.Equal(t, function.Fields{API: f.API(), Name: f.Name(), Runtime: f.Runtime(), EntryPoint: f.EntryPoint(), ServiceAccount: f.ServiceAccount(), Env: f.Env()}, fields)
 	}
 	testutil.Fails(t, testutil.ErrorOf(function.New(function.Fields{API: cloudrun.V1, Name: "f"})), gcpcanon.ErrInvalid)
 }

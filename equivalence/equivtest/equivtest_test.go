@@ -79,9 +79,9 @@ func TestEquate(t *testing.T) {
 		{new(titled("a")), new(titled("b")), true},
 		{titled("a"), titled("a").WithName("n"), false},
 	} {
-		testutil.Is(t, []any{i, cmp.Diff(c.a, c.b, equivtest.Equate(gcpcanon.IgnoreDescriptions())) == ""}, []any{i, c.equal})
+		testutil.Equal(t, []any{i, cmp.Diff(c.a, c.b, equivtest.Equate(gcpcanon.IgnoreDescriptions())) == ""}, []any{i, c.equal})
 	}
-	testutil.Is(t, cmp.Equal(titled("a"), titled("b"), equivtest.Equate()), false)
+	testutil.Equal(t, cmp.Equal(titled("a"), titled("b"), equivtest.Equate()), false)
 }
 
 type counter struct{ failures int }
@@ -91,14 +91,14 @@ func (c *counter) Errorf(string, ...any) { c.failures++ }
 
 func TestAssertionsCanFail(t *testing.T) {
 	type assertion = func(equivtest.T, equivalence.Kind, any, any, ...gcpcanon.Option) bool
-	for live, want := range map[string]string{`{}`: "[true false true]", `{"name":"n"}`: "[false true true]", `{"title":"t"}`: "[false true false]", `{`: "[false false false]"} {
+	for live, want := range map[string][]bool{`{}`: {true, false, true}, `{"name":"n"}`: {false, true, true}, `{"title":"t"}`: {false, true, false}, `{`: {false, false, false}} {
 		var held []bool
 		for _, assert := range []assertion{equivtest.AssertEqual, equivtest.AssertDifferent, equivtest.AssertNoDrift} {
 			var c counter
 			held = append(held, assert(&c, equivalence.Perimeter, perimeter.Perimeter{}, live))
-			testutil.Is(t, c.failures == 0, held[len(held)-1])
+			testutil.Equal(t, c.failures == 0, held[len(held)-1])
 		}
-		testutil.Is(t, held, want)
+		testutil.Equal(t, held, want)
 	}
 }
 

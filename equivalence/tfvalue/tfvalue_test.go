@@ -45,25 +45,26 @@ func TestSemanticEqualityAndThePlanModifier(t *testing.T) {
 		same, diags := new.StringSemanticEquals(t.Context(), prior)
 		resp := planmodifier.StringResponse{PlanValue: new.StringValue}
 		c.typ.Attribute().PlanModifiers[0].PlanModifyString(t.Context(), planmodifier.StringRequest{StateValue: prior.StringValue, PlanValue: new.StringValue}, &resp)
-		testutil.Is(t, []any{same, resp.PlanValue.Equal(prior.StringValue), diags, new.Equal(prior)}, []any{c.same, c.same, "[]", false})
+		testutil.Equal(t, []bool{same, resp.PlanValue.Equal(prior.StringValue), new.Equal(prior)}, []bool{c.same, c.same, false})
+		testutil.Equal(t, len(diags), 0)
 	}
 	resp := planmodifier.StringResponse{PlanValue: types.StringUnknown()}
 	tfvalue.NewType(equivalence.SecretsAnnotation).PlanModifier().PlanModifyString(t.Context(), planmodifier.StringRequest{StateValue: types.StringValue(""), PlanValue: resp.PlanValue}, &resp)
-	testutil.Is(t, resp.PlanValue.IsUnknown(), true)
-	testutil.Is(t, []bool{rules.Equal(loose), rules.Equal(tfvalue.NewType(equivalence.IAMPolicy)), rules.Null().Equal(rules.ValueType(t.Context()))}, "[true false true]")
+	testutil.Equal(t, resp.PlanValue.IsUnknown(), true)
+	testutil.Equal(t, []bool{rules.Equal(loose), rules.Equal(tfvalue.NewType(equivalence.IAMPolicy)), rules.Null().Equal(rules.ValueType(t.Context()))}, []bool{true, false, true})
 }
 
 func TestFindingsFailTheConfigurationButNeverARefresh(t *testing.T) {
 	policies := tfvalue.NewType(equivalence.IAMPolicy)
-	for value, want := range map[tfvalue.Value]string{
-		policies.Value(`{"bindings":[{"role":"roles/a","members":["allUsers","ana@x.com"]}]}`): "[1 1 0]",
-		policies.Value(`{`): "[1 0 1]", policies.Null(): "[0 0 0]", policies.Unknown(): "[0 0 0]",
+	for value, want := range map[tfvalue.Value][]int{
+		policies.Value(`{"bindings":[{"role":"roles/a","members":["allUsers","ana@x.com"]}]}`): {1, 1, 0},
+		policies.Value(`{`): {1, 0, 1}, policies.Null(): {0, 0, 0}, policies.Unknown(): {0, 0, 0},
 	} {
 		var config validator.StringResponse
 		var state xattr.ValidateAttributeResponse
 		policies.Validator().ValidateString(t.Context(), validator.StringRequest{ConfigValue: value.StringValue}, &config)
 		value.ValidateAttribute(t.Context(), xattr.ValidateAttributeRequest{}, &state)
-		testutil.Is(t, []int{config.Diagnostics.ErrorsCount(), config.Diagnostics.WarningsCount(), len(state.Diagnostics)}, want)
+		testutil.Equal(t, []int{config.Diagnostics.ErrorsCount(), config.Diagnostics.WarningsCount(), len(state.Diagnostics)}, want)
 	}
 }
 
@@ -79,6 +80,6 @@ func TestRestoreUnchanged(t *testing.T) {
 		if tfvalue.RestoreUnchanged(resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: object(data, nil)}, State: tfsdk.State{Raw: state}}, &resp); restored {
 			want = state
 		}
-		testutil.Is(t, resp.Plan.Raw, want)
+		testutil.Equal(t, resp.Plan.Raw, want)
 	}
 }

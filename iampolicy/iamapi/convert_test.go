@@ -40,21 +40,21 @@ func TestConversionsRoundTrip(t *testing.T) {
 			must(iamapi.FromAPI(must(iamapi.ToAPI(p)))), through[crm.Policy](p), through[crmv3.Policy](p),
 			through[compute.Policy](p), through[run.GoogleIamV1Policy](p), through[iampb.Policy](p),
 		} {
-			testutil.Is(t, wire(back), wire(p))
+			testutil.Equal(t, wire(back), wire(p))
 		}
 		if p.AuditConfigs() == nil {
-			testutil.Is(t, wire(through[storage.Policy](p)), wire(p))
+			testutil.Equal(t, wire(through[storage.Policy](p)), wire(p))
 		}
 	})
 }
 
 func TestProtobufKeepsItsAuditConfigs(t *testing.T) {
 	message := &iampb.Policy{AuditConfigs: []*iampb.AuditConfig{{Service: "s", AuditLogConfigs: []*iampb.AuditLogConfig{{LogType: iampb.AuditLogConfig_DATA_READ}}}}}
-	testutil.Is(t, must(iamapi.FromAny(message)).AuditConfigs(), "[{s [{DATA_READ []}]}]")
+	testutil.Equal(t, must(iamapi.FromAny(message)).AuditConfigs(), []iampolicy.AuditConfig{{Service: "s", Logs: []iampolicy.AuditLog{{Type: iampolicy.DataRead}}}})
 
 	var naive crm.Policy
 	must(0, json.Unmarshal(must(json.Marshal(message)), &naive))
-	testutil.Is(t, naive.AuditConfigs, "[]")
+	testutil.Equal(t, naive.AuditConfigs, nil)
 
 	message.AuditConfigs[0].ProtoReflect().SetUnknown([]byte{0x78, 1})
 	testutil.Fails(t, testutil.ErrorOf(iamapi.FromAny(message)), gcpcanon.ErrLossy)
@@ -71,13 +71,13 @@ func TestConversionsRefuseToLose(t *testing.T) {
 	testutil.Fails(t, testutil.ErrorOf(iamapi.FromAPI(&crm.Policy{Bindings: []*crm.Binding{nil}})), gcpcanon.ErrNullEntry)
 
 	_, conditional := must(iamapi.FromAPI(&crm.Policy{Bindings: []*crm.Binding{{Role: "r", Condition: &crm.Expr{}}}})).Bindings()[0].Condition()
-	testutil.Is(t, conditional, true)
+	testutil.Equal(t, conditional, true)
 }
 
 func TestAlignOnStructs(t *testing.T) {
 	prior := &crm.Policy{Etag: "old", Bindings: []*crm.Binding{{Role: "z", Members: []string{"user:Zoe@x.com", "user:ana@x.com"}}, {Role: "a", Members: []string{"allUsers"}}}}
 	live := &crm.Policy{Etag: "new", Version: 1, Bindings: []*crm.Binding{prior.Bindings[1], {Role: "z", Members: []string{"user:ana@x.com", "user:ben@x.com", "user:zoe@x.com"}}}}
-	testutil.Is(t, string(must(json.Marshal(must(iamapi.Align(prior, live))))),
+	testutil.Equal(t, string(must(json.Marshal(must(iamapi.Align(prior, live))))),
 		`{"bindings":[{"members":["user:Zoe@x.com","user:ana@x.com","user:ben@x.com"],"role":"z"},{"members":["allUsers"],"role":"a"}],"etag":"new","version":1}`)
 	equivtest.AssertEqual(t, equivalence.IAMPolicy, live, must(iamapi.Align(nil, live)))
 }
