@@ -12,6 +12,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
 )
 
 // FuzzDocuments holds the laws on whatever the reader accepts, and its promises
@@ -50,6 +51,9 @@ func checkLaws(t fataler, kind equivalence.Kind, a, b []byte, opts []gcpcanon.Op
 	}
 	checkAgreement(t, kind, a, b, opts)
 	checkAlign(t, kind, a, b)
+	if kind == equivalence.Dataset && !must(dataset.Parse(a)).IsKnown() {
+		return // Two reads that show no list are equal, and prove nothing.
+	}
 	if access, err := kind.CompareAccess(a, b, opts...); err == nil && must(kind.Equal(a, b, opts...)) && access.Relation() != gcpcanon.Same {
 		t.Fatalf("equal documents are %s", access)
 	}

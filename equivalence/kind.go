@@ -8,6 +8,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/cloudrun/function"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	document "github.com/gcpcanon/gcpcanon/internal/doc"
@@ -34,6 +36,10 @@ const (
 	Function
 	// Role is a custom or predefined IAM role.
 	Role
+	// DenyPolicy is an IAM deny policy.
+	DenyPolicy
+	// Dataset is the access list of a BigQuery dataset, in the dataset or on its own.
+	Dataset
 )
 
 // handlers has one row for each kind. The compiler checks that the model has every
@@ -46,6 +52,8 @@ var handlers = [...]handler{
 	CloudRun:     settings[cloudrun.Workload](),
 	Function:     settings[function.Function](),
 	Role:         grants[role.Role](),
+	DenyPolicy:   grants[deny.Policy](),
+	Dataset:      grants[dataset.AccessList](),
 }
 
 // IsValid reports whether k is one of [Kinds].

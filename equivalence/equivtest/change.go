@@ -84,6 +84,7 @@ func (c changer) changesAt(at site) []change {
 	switch {
 	case at.isMap():
 		changes = append(changes, change{at, c.freshWord, "add", c.freshValue(at.shape.Elem())})
+	case at.shape.Describe().IgnoresOthers:
 	case at.path != "" || len(at.value) > 0: // An unknown field alone is no document.
 		changes = append(changes, change{at, c.freshWord + "Field", "add", object{}})
 	}

@@ -43,6 +43,8 @@ var generators = map[equivalence.Kind]generator{
 	equivalence.EgressRules:  {document: func(d drawer) any { return d.rules("egress", 1) }},
 	equivalence.CloudRun:     {document: func(d drawer) any { return d.workload() }, isPartial: true, scramble: drawer.renameInWorkload, mayNotCount: isLocalName},
 	equivalence.Function:     {document: func(d drawer) any { return d.function() }, isPartial: true},
+	equivalence.DenyPolicy:   {document: func(d drawer) any { return d.denyPolicy() }},
+	equivalence.Dataset:      {document: func(d drawer) any { return d.dataset() }, scramble: drawer.respellAccess},
 }
 
 func generatorOf(kind equivalence.Kind) generator {

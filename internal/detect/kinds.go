@@ -117,6 +117,9 @@ var (
 		keys: []string{"resources", "accessLevels", "restrictedServices", "vpcAccessibleServices", "ingressPolicies", "egressPolicies"},
 	}
 	Binding = &Kind{Noun: "a binding", keys: []string{"role", "members"}}
+
+	DenyRule     = &Kind{Noun: "a rule of a deny policy", keys: []string{"denyRule"}}
+	DatasetEntry = &Kind{Noun: "an entry of a dataset's access list", keys: append([]string{"role"}, Dataset.entryKeys...)}
 )
 
 // A lookalike is a document of no kind of ours that would otherwise pass for one,
@@ -133,5 +136,6 @@ var lookalikes = []lookalike{
 	{[]string{"privatePoolV1Config"}, "a Cloud Build worker pool"},
 
 	{[]string{"resource", "assetType", "policy"}, "a search result, from which a query drops bindings; read the policy itself"},
+	{[]string{"policies.name", "policies.uid"}, "a list of policies, which leaves out their rules; get each policy by its name"},
 	{[]string{"formatVersion", "terraformVersion"}, "a Terraform plan or state"},
 }

@@ -143,6 +143,21 @@ func (k *Kind) around(list *doc.Node) *doc.Node {
 	return &root
 }
 
+// BareList returns the list that can stand for a whole document, or nil if the
+// document holds more, or if the list alone would not read back as this kind.
+func (k *Kind) BareList(root *doc.Node) *doc.Node {
+	for key := range strings.SplitSeq(k.bareList, ".") {
+		if len(root.Kids) != 1 || root.Kids[0].Key != key {
+			return nil
+		}
+		root = &root.Kids[0]
+	}
+	if !k.isBareList(root) {
+		return nil
+	}
+	return root
+}
+
 // apiError recognises the body of a failed call.
 func apiError(n *doc.Node) error {
 	failure := Find(n, "error")

@@ -31,6 +31,11 @@ func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 		return nil, nil
 	}
 	aligned := live.typ.align(&written, live.node)
+	if len(documents) == 1 && documents[0].FromBareList {
+		if bare := m.Kind.BareList(&aligned); bare != nil {
+			return bare, nil
+		}
+	}
 	roots := aligned.Kids
 	if live.typ.kind != listKind {
 		roots = []doc.Node{aligned}
@@ -88,7 +93,7 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 	for i := range prior.Kids {
 		kid := &prior.Kids[i]
 		kidType, name := t.of(kid), kid.Key
-		if kidType != nil {
+		if kid.Field != 0 {
 			name = t.fields[kid.Field-1].name
 		}
 		liveKid := unplaced[name]

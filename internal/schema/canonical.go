@@ -61,6 +61,8 @@ type canonicaliser struct {
 func (c *canonicaliser) value(t *Type, n *doc.Node) *doc.Node {
 	text := n.Text
 	switch {
+	case t.rewrite != nil:
+		return c.container(t, t.rewrite(Value{typ: t, node: n}).node)
 	case t.kind >= objectKind:
 		return c.container(t, n)
 	case t.key != nil:
@@ -106,7 +108,7 @@ func (c *canonicaliser) container(t *Type, n *doc.Node) *doc.Node {
 			if c.settings.IgnoreUnknownFields {
 				result = nil
 			}
-		case t.kind == listKind || kid.Field == 0:
+		case t.kind == listKind || kid.Field == 0 && !kidType.ignored:
 			result = c.value(kidType, kid)
 		default:
 			result = c.field(kidType, kid)

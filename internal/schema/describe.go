@@ -12,6 +12,8 @@ type Description struct {
 	Numbered bool
 	// Verbatim says that the wire form keeps the order of lists and explicit zeros.
 	Verbatim bool
+	// IgnoresOthers says that the fields which an object does not declare never count.
+	IgnoresOthers bool
 
 	// The rest are the effects of the same names.
 	Ignored, Descriptive, Present, SentEmpty bool
@@ -25,7 +27,7 @@ type Description struct {
 // Describe returns what is said about the type itself, and not about its parts.
 func (t *Type) Describe() Description {
 	return Description{
-		Kind: t.kind.String(), Numbered: t.numbered, Verbatim: t.verbatim,
+		Kind: t.kind.String(), Numbered: t.numbered, Verbatim: t.verbatim, IgnoresOthers: t.others != nil,
 		Ignored: t.ignored, Descriptive: t.descriptive, Present: t.present, SentEmpty: t.sentEmpty,
 		Set: t.order == set, Keyed: t.order == keyed, SortBy: t.sortBy,
 		Joined: t.join, Spelled: t.keyName, Default: t.fallback.JSON(),

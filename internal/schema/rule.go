@@ -103,6 +103,18 @@ func Spelled(name string, key func(string, *option.Settings) string) Effect {
 	}}
 }
 
+// Rewritten compares each object of a list as a function rewrites it, before any
+// rule for its fields. It is for two fields that can say the same. The function must
+// leave its own results as they are.
+func Rewritten(name string, rewrite func(entry Value) Value) Effect {
+	return Effect{name, func(t *Type) {
+		if t.kind != listKind || t.elem.kind != objectKind {
+			slip("only the objects of a list can be rewritten, not a %s", t.kind)
+		}
+		t.elem.rewrite = rewrite
+	}}
+}
+
 // ChosenIf is Chosen for those values only that the server would choose.
 func ChosenIf(what string, is func(live Value) bool) Effect {
 	return Effect{"no drift if unset: " + what, func(t *Type) { t.chosen = is }}

@@ -47,6 +47,7 @@ type Type struct {
 	kind     kind
 	fields   []field  // An object has its fields here, sorted, and a map the keys that have rules.
 	elem     *Type    // A list or map has the type of its entries here.
+	others   *Type    // An object that ignores undeclared fields has their type here.
 	names    []string // An enum has its values here. The first means unset.
 	numbered bool     // The names of the enum stand in the order of their numbers.
 	// origin is the declared type of which this one is a ruled copy. Values of two
@@ -71,6 +72,7 @@ type traits struct {
 	fallback    *doc.Node
 	key         func(string, *option.Settings) string
 	keyName     string
+	rewrite     func(Value) Value
 	chosen      func(live Value) bool
 	order       order
 	sortBy      []string
@@ -161,6 +163,14 @@ func (t *Type) Verbatim() *Type {
 	return kept
 }
 
+// IgnoringOthers returns the object with every field that it does not declare kept
+// in the wire form, and never compared. It is for a model of one part of a resource.
+func (t *Type) IgnoringOthers() *Type {
+	part := *t
+	part.others = &Type{kind: anyKind, traits: traits{ignored: true}}
+	return &part
+}
+
 // slip reports a mistake in this module's own code. No input can cause one, so
 // the first test that runs the code finds it.
 func slip(format string, args ...any) { panic("gcpcanon: " + fmt.Sprintf(format, args...)) }
@@ -237,6 +247,9 @@ func (t *Type) index(name string) int {
 func (t *Type) of(kid *doc.Node) *Type {
 	if t.kind != listKind && kid.Field != 0 {
 		return t.fields[kid.Field-1].typ
+	}
+	if t.others != nil {
+		return t.others
 	}
 	return t.elem
 }

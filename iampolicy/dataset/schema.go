@@ -1,0 +1,113 @@
+package dataset
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// An entry has one of these fields, which says whom or what it is about.
+const (
+	memberFields   = "userByEmail groupByEmail domain specialGroup iamMember"
+	resourceFields = "view routine dataset"
+	subjectFields  = memberFields + " " + resourceFields
+)
+
+func shape() *schema.Type {
+	inDataset := schema.Fields{"projectId datasetId": schema.Text}
+	return schema.Object(schema.Fields{
+		"etag kind":        schema.Text,
+		"datasetReference": schema.Object(inDataset),
+		"access": schema.List(schema.Object(schema.Fields{
+			"role " + memberFields: schema.Text,
+			"condition":            schema.Object(schema.Fields{"title description expression location": schema.Text}),
+			"view":                 schema.Object(inDataset, schema.Fields{"tableId": schema.Text}),
+			"routine":              schema.Object(inDataset, schema.Fields{"routineId": schema.Text}),
+			"dataset": schema.Object(schema.Fields{
+				"dataset":     schema.Object(inDataset),
+				"targetTypes": schema.List(schema.Enum("TARGET_TYPE_UNSPECIFIED", string(Views), string(Routines))),
+			}),
+		})).Matched(matchEntries),
+	}).IgnoringOthers()
+}
+
+func rules() []schema.Rule {
+	return []schema.Rule{
+		{Fields: "etag kind datasetReference", Is: schema.Ignored,
+			Why: "They are no part of the list, and a bare list has none. The same goes for every other setting of the dataset."},
+		{Fields: "access", Is: schema.Set(),
+			Why: "Each entry grants on its own, and the server reorders them."},
+		{Fields: "access", Is: schema.Present,
+			Why: "A dataset without the field has a list that is not shown, which is not an empty one."},
+		{Fields: "access", Is: schema.ChosenIf("the three project groups, and at most one more owner", isDefault),
+			Why: "The server gives these to a dataset that is created without a list."},
+		{Fields: "access", Is: schema.Rewritten("`iamMember` compared in the field that fits it", inOwnField),
+			Why: "A user, service account, group, domain or special group reads back in its own field."},
+		{In: "access", Fields: "role", Is: schema.Spelled("compared as `OWNER`, `WRITER` and `READER`", roleKey),
+			Why: "`roles/bigquery.dataOwner`, `dataEditor` and `dataViewer` read back under those names."},
+		{In: "access", Fields: "userByEmail groupByEmail", Is: schema.Spelled("compared as addresses", addressKey),
+			Why: "The server may answer with other capitals. It is not known to do so for a domain."},
+		{In: "access", Fields: "iamMember", Is: schema.Spelled("compared as members", principal.Key),
+			Why: "It is a member of the dataset's IAM policy."},
+		{In: "access", Fields: "condition", Is: schema.Present,
+			Why: "A blank condition is a mistake, not a permanent grant."},
+		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+			Why: "Layout and quoting do not reach the syntax tree, and both logic operators commute even over errors."},
+		{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
+			Why: "They grant nothing, but Terraform finds an entry by them."},
+		{In: "access.dataset", Fields: "targetTypes", Is: schema.Set(),
+			Why: "Each type is authorized on its own."},
+		{In: "*.view *.routine *.dataset.dataset", Fields: "projectId", Is: schema.Spelled("project mapped", project.Key),
+			Why: "Only the caller can know that an ID and a number are one project."},
+	}
+}
+
+// The tables are built at first use, so that a program pays only for the kinds
+// of document that it reads.
+var (
+	model = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: shape().Ruled(rules()), Kind: detect.Dataset, Mark: doc.Text("bigquery#dataset").As("kind")}
+	})
+	entryModel = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: model().At("access").Elem(), Kind: detect.DatasetEntry, Mark: doc.Text("").As("role")}
+	})
+)
+
+var (
+	listBinder = binder.Register(binder.Binder[AccessList]{
+		Kind:   detect.Dataset,
+		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Bind:   bindList,
+		Align:  AccessList.align,
+	})
+	entryBinder = binder.Register(binder.Binder[Entry]{
+		Kind:   detect.DatasetEntry,
+		Models: func() []*schema.Model { return []*schema.Model{entryModel()} },
+		Bind:   bindEntry,
+	})
+)
+
+func expressionKey(text string, s *option.Settings) string {
+	if s.KeepExpressions {
+		return text
+	}
+	return celexpr.Key(text)
+}
+
+func addressKey(address string, s *option.Settings) string {
+	switch {
+	case strings.ToLower(address) == address:
+		return address
+	case strings.HasPrefix(address, "deleted:"):
+		return principal.Key(address, s)
+	}
+	return strings.TrimPrefix(principal.Key("user:"+address, s), "user:")
+}

@@ -1,0 +1,151 @@
+package denials
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// Compare records who is freed from a denial, as a gain, and who comes under one, as
+// a loss, if new replaces old.
+func Compare(record *proof.Record, old, new []Rule) {
+	prover := condition.NewProver(&record.Budget)
+	proof.BothWays(record, old, new, func(old, new []Rule) {
+		Record(record, Gains(prover, &record.Budget, old, new))
+	})
+}
+
+// A Gain says that some principals are freed from the denial of some permissions, or
+// may be.
+type Gain struct {
+	// Principals each stand for someone who is in that principal and in all of Sets,
+	// and in no other set that these names do not show.
+	Principals, Sets []string
+	// Permissions may hold groups. A group stands for the permissions in it that no
+	// rule names.
+	Permissions []string
+	// Path is that of the old rule.
+	Path string
+	// Answer has the requests for which they are freed, or a doubt, or both.
+	condition.Answer
+}
+
+// otherReadings lists what else Google may make of the rules, with the doubt that
+// follows if only such a reading shows a gain.
+var otherReadings = []struct {
+	reading
+	doubt string
+}{
+	{reading{exactCase: true}, "it depends on whether deny policies set aside the case of an address; spell each address one way"},
+	{reading{listedOnly: true}, unlistedDoubt},
+	{reading{exactCase: true, listedOnly: true}, unlistedDoubt},
+}
+
+const unlistedDoubt = "it depends on a permission or a group of permissions that Google does not list as one that can be denied"
+
+// Gains returns what old denies and new does not. None is a proof that nobody is
+// freed, whoever is in a group. Swap the sides for losses. The budget must be the
+// prover's.
+func Gains(prover *condition.Prover, budget *proof.Budget, old, new []Rule) []Gain {
+	dropped := without(old, new)
+	if len(dropped) == 0 {
+		return nil
+	}
+	if gains := gainsUnder(reading{}, prover, budget, dropped, new); len(gains) > 0 {
+		return gains
+	}
+	matters := whatMatters(slices.Concat(dropped, new))
+	for _, other := range otherReadings {
+		if other.exactCase && !matters.exactCase || other.listedOnly && !matters.listedOnly {
+			continue
+		}
+		gains := gainsUnder(other.reading, prover, budget, dropped, new)
+		for i := range gains {
+			gains[i].Answer = condition.Answer{Doubt: other.doubt}
+		}
+		if len(gains) > 0 {
+			return gains
+		}
+	}
+	return nil
+}
+
+// without returns the rules of old that new lacks. Only they can free anyone.
+func without(old, new []Rule) []Rule {
+	seen := make(map[string]bool, len(new))
+	for i := range new {
+		seen[new[i].key()] = true
+	}
+	var dropped []Rule
+	for i := range old {
+		if key := old[i].key(); !seen[key] {
+			seen[key] = true
+			dropped = append(dropped, old[i])
+		}
+	}
+	return dropped
+}
+
+// whatMatters returns the reading in which each choice is set that makes a
+// difference to these rules.
+func whatMatters(rules []Rule) reading {
+	var matters reading
+	spellings := map[string]string{}
+	for _, rule := range rules {
+		for _, text := range slices.Concat(rule.Principals, rule.ExceptionPrincipals) {
+			key := strings.ToLower(text)
+			if earlier, seen := spellings[key]; seen && earlier != text {
+				matters.exactCase = true
+			}
+			spellings[key] = text
+		}
+		for _, text := range slices.Concat(rule.Permissions, rule.ExceptionPermissions) {
+			matters.listedOnly = matters.listedOnly || !MayBeListed(text)
+		}
+	}
+	return matters
+}
+
+func gainsUnder(how reading, prover *condition.Prover, budget *proof.Budget, dropped, new []Rule) []Gain {
+	before, after := newRuleSet(prover, dropped, how), newRuleSet(prover, new, how)
+	named := namedByHost(before, after)
+	var gains []Gain
+	for _, rule := range before.rules {
+		s := search{prover: prover, budget: budget, old: rule, new: after, fresh: map[*readRule][]principalID{}}
+		budget.Begin()
+		for _, class := range s.classes(named) {
+			gains = append(gains, s.gains(class)...)
+		}
+		if s.gaveUp {
+			gains = append(gains, Gain{Path: rule.Path, Answer: condition.Answer{Doubt: proof.OverBudget}})
+		}
+	}
+	return gains
+}
+
+// namedByHost returns every permission and group that the rules name, sorted.
+func namedByHost(sets ...*ruleSet) map[string][]permission {
+	all := map[permission]bool{}
+	for _, set := range sets {
+		for p := range set.byPermission {
+			all[p] = true
+		}
+		for _, rule := range set.rules {
+			maps.Copy(all, rule.exempt)
+		}
+	}
+	byHost := map[string][]permission{}
+	for p := range all {
+		byHost[p.host] = append(byHost[p.host], p)
+	}
+	for _, named := range byHost {
+		slices.SortFunc(named, func(a, b permission) int {
+			return cmp.Or(strings.Compare(a.resource, b.resource), strings.Compare(a.verb, b.verb))
+		})
+	}
+	return byHost
+}

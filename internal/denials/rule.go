@@ -1,0 +1,138 @@
+// Package denials compares and evaluates plain lists of deny rules. One deny policy
+// comes down to such a list, and so do all the policies above a resource.
+package denials
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+)
+
+// A Rule denies permissions to principals. Both are spelled as in a deny policy.
+type Rule struct {
+	Principals, ExceptionPrincipals   []string
+	Permissions, ExceptionPermissions []string
+	// Condition is CEL, or "" for none. The rule applies unless it is false.
+	Condition string
+	// Unknown is a further requirement that cannot be evaluated, if it is set.
+	Unknown grants.Unknown
+	// Path says where the rule stands. It plays no part in a comparison.
+	Path string
+}
+
+// key is the same for two rules that say the same in the same words.
+func (r *Rule) key() string {
+	return fmt.Sprintf("%q", [][]string{
+		r.Principals, r.ExceptionPrincipals, r.Permissions, r.ExceptionPermissions,
+		{r.Condition, r.Unknown.Phrase, r.Unknown.Identity},
+	})
+}
+
+// applies states that the rule's condition does not switch it off.
+func (r *Rule) applies(prover *condition.Prover) *condition.Formula {
+	applies := prover.Not(prover.False(r.Condition))
+	if r.Unknown != (grants.Unknown{}) {
+		return prover.All(applies, prover.Unknown(r.Unknown.Phrase, r.Unknown.Identity))
+	}
+	return applies
+}
+
+// A reading says how to take what Google does not document. A proof must hold
+// under every reading.
+type reading struct {
+	// exactCase takes two addresses that differ in case for two principals.
+	exactCase bool
+	// listedOnly takes a permission that Google does not list to match nothing.
+	listedOnly bool
+}
+
+// A readRule is a rule under one reading.
+type readRule struct {
+	*Rule
+	denied, excepted []principalID
+	isExcepted       map[string]bool // This has the keys of excepted.
+	permissions      []permission
+	exempt           map[permission]bool
+	applies          *condition.Formula
+}
+
+// A ruleSet finds the rules of a list by what they deny.
+type ruleSet struct {
+	rules        []*readRule
+	byPrincipal  map[string][]int
+	byPermission map[permission][]int
+}
+
+func newRuleSet(prover *condition.Prover, rules []Rule, how reading) *ruleSet {
+	set := &ruleSet{byPrincipal: map[string][]int{}, byPermission: map[permission][]int{}}
+	for i := range rules {
+		rule := read(prover, &rules[i], how)
+		set.rules = append(set.rules, rule)
+		for _, p := range rule.denied {
+			set.byPrincipal[p.key] = append(set.byPrincipal[p.key], i)
+		}
+		for _, p := range rule.permissions {
+			set.byPermission[p] = append(set.byPermission[p], i)
+		}
+	}
+	return set
+}
+
+func read(prover *condition.Prover, rule *Rule, how reading) *readRule {
+	r := &readRule{
+		Rule:        rule,
+		denied:      how.principals(rule.Principals),
+		excepted:    how.principals(rule.ExceptionPrincipals),
+		isExcepted:  make(map[string]bool, len(rule.ExceptionPrincipals)),
+		permissions: how.permissions(rule.Permissions),
+		exempt:      make(map[permission]bool, len(rule.ExceptionPermissions)),
+		applies:     rule.applies(prover),
+	}
+	for _, p := range r.excepted {
+		r.isExcepted[p.key] = true
+	}
+	for _, p := range how.permissions(rule.ExceptionPermissions) {
+		r.exempt[p] = true
+	}
+	return r
+}
+
+func (how reading) principals(texts []string) []principalID {
+	principals := make([]principalID, len(texts))
+	for i, text := range texts {
+		principals[i] = parsePrincipal(text)
+		if how.exactCase {
+			principals[i].key = text
+		}
+	}
+	return principals
+}
+
+func (how reading) permissions(texts []string) []permission {
+	permissions := make([]permission, 0, len(texts))
+	for _, text := range texts {
+		p := parsePermission(text)
+		if !how.listedOnly || p.mayBeListed() {
+			permissions = append(permissions, p)
+		}
+	}
+	return permissions
+}
+
+func (r *readRule) exempts(p permission) bool {
+	patterns := p.patterns()
+	return slices.ContainsFunc(patterns[:], func(pattern permission) bool { return r.exempt[pattern] })
+}
+
+// denying returns, in order, the numbers of the rules that deny a permission to
+// anyone.
+func (s *ruleSet) denying(p permission) []int {
+	var numbers []int
+	for _, pattern := range p.patterns() {
+		numbers = append(numbers, s.byPermission[pattern]...)
+	}
+	slices.Sort(numbers)
+	return slices.DeleteFunc(slices.Compact(numbers), func(i int) bool { return s.rules[i].exempts(p) })
+}

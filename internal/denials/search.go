@@ -1,0 +1,158 @@
+package denials
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// A search looks for someone whom one old rule denies and no new rule does.
+//
+// It starts from someone who is in one denied principal and in no other set. Being in
+// a further set can help only if that set is an exception of a new rule, so those are
+// the only ones that it tries.
+type search struct {
+	prover *condition.Prover
+	budget *proof.Budget
+	old    *readRule
+	new    *ruleSet
+	// fresh has, for each new rule so far, its exceptions that the old rule lacks.
+	fresh  map[*readRule][]principalID
+	gaveUp bool
+
+	// These are for the class of permissions in hand.
+	class *class
+	found []Gain
+	alike map[string]int // This finds the gain that differs only in its principals.
+}
+
+// stepCost is the price of trying one identity or permission, in steps of the budget.
+const stepCost = 20
+
+func (s *search) spend(steps int) bool {
+	if !s.budget.Spend(stepCost + steps) {
+		s.gaveUp = true
+	}
+	return !s.gaveUp
+}
+
+func (s *search) gains(c *class) []Gain {
+	s.class, s.found, s.alike = c, nil, map[string]int{}
+	for _, p := range s.old.denied {
+		s.budget.Begin()
+		who, _ := anyone().in(p)
+		if s.old.excepts(who) {
+			continue
+		}
+		denying := s.denying(who)
+		if s.gaveUp {
+			break
+		}
+		standing := s.anyApplies(denying)
+		s.note(who, standing, s.old.applies)
+		// Where no new rule applies, the gain has just been noted and needs no exception.
+		s.escape(who, denying, nil, s.prover.All(s.old.applies, standing), true)
+	}
+	return s.found
+}
+
+// denying returns the new rules that deny the class to an identity, if they apply.
+func (s *search) denying(who identity) []*readRule {
+	var rules []*readRule
+	steps := 0
+	for _, key := range who.keys {
+		// Either list can be long, so the shorter is looked up in the longer.
+		few, many := s.new.byPrincipal[key], s.class.newRules
+		if len(many) < len(few) {
+			few, many = many, few
+		}
+		steps += len(few) * len(who.keys)
+		for _, i := range few {
+			if _, inBoth := slices.BinarySearch(many, i); inBoth && !s.new.rules[i].excepts(who) {
+				rules = append(rules, s.new.rules[i])
+			}
+		}
+	}
+	s.spend(steps)
+	return rules
+}
+
+func (s *search) anyApplies(rules []*readRule) *condition.Formula {
+	formulas := make([]*condition.Formula, len(rules))
+	for i, rule := range rules {
+		formulas[i] = rule.applies
+	}
+	return s.prover.Any(formulas...)
+}
+
+// escape tries the exceptions of the rules that deny an identity, for requests that
+// meet wanted. Rules that are kept have had their exceptions tried, and are taken to
+// stand. Unless findAll is set it stops at the first gain. It reports whether it
+// found one.
+func (s *search) escape(who identity, denying, kept []*readRule, wanted *condition.Formula, findAll bool) (found bool) {
+	kept = slices.Clone(kept)
+	var open []*readRule
+	for _, rule := range denying {
+		switch {
+		case slices.Contains(kept, rule):
+		case len(s.freshExceptions(rule)) == 0:
+			kept = append(kept, rule)
+		default:
+			open = append(open, rule)
+		}
+	}
+	for _, rule := range open {
+		if !s.spend(len(kept)) || s.prover.Gain(s.anyApplies(kept), wanted).Never() {
+			break
+		}
+		for _, exception := range s.freshExceptions(rule) {
+			excepted, isPossible := who.in(exception)
+			if !s.spend(0) {
+				return found
+			}
+			if !isPossible || s.old.excepts(excepted) {
+				continue
+			}
+			rest := s.denying(excepted)
+			if s.note(excepted, s.anyApplies(rest), wanted) || s.escape(excepted, rest, kept, wanted, false) {
+				found = true
+			}
+			if found && !findAll {
+				return true
+			}
+		}
+		kept = append(kept, rule)
+	}
+	return found
+}
+
+func (s *search) freshExceptions(rule *readRule) []principalID {
+	fresh, isKnown := s.fresh[rule]
+	if !isKnown {
+		s.spend(len(rule.excepted))
+		fresh = slices.DeleteFunc(slices.Clone(rule.excepted), func(p principalID) bool { return s.old.isExcepted[p.key] })
+		s.fresh[rule] = fresh
+	}
+	return fresh
+}
+
+// note adds a gain if some request meets wanted and not standing, and reports
+// whether one does or may.
+func (s *search) note(who identity, standing, wanted *condition.Formula) bool {
+	answer := s.prover.Gain(standing, wanted)
+	if answer.Never() {
+		return false
+	}
+	name, sets := who.names()
+	key := fmt.Sprintf("%q %v", sets, answer)
+	i, isKnown := s.alike[key]
+	if !isKnown {
+		i = len(s.found)
+		s.alike[key] = i
+		s.found = append(s.found, Gain{Sets: sets, Permissions: s.class.permissions, Path: s.old.Path, Answer: answer})
+	}
+	s.found[i].Principals = append(s.found[i].Principals, name)
+	return true
+}
