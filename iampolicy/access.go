@@ -27,9 +27,13 @@ var evaluated = sync.OnceValue(func() *schema.Evaluated {
 // docs/access.md says what is decided and what is out of sight.
 func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Access {
 	s := option.Apply(opts)
-	s.IgnoreDescriptions = true
-	var record proof.Record
+	// Titles grant nothing, but they tell apart the bindings of a role, which saves
+	// parsing the conditions that did not change. So they are set aside afterwards.
+	s.IgnoreDescriptions = false
 	a, b := contrast(p, new, s)
+	s.IgnoreDescriptions = true
+	a, b = a.Value.Canonical(s), b.Value.Canonical(s)
+	var record proof.Record
 	record.DoubtSkipped(evaluated(), "", a.Without("bindings"), b.Without("bindings"))
 
 	changed := map[Role]bool{}

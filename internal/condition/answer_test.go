@@ -54,6 +54,36 @@ func TestWhatIsNeverTrue(t *testing.T) {
 	}
 }
 
+// Each of these looks like a form that is understood, and means something else or
+// differs between evaluators.
+func TestWhatIsLeftOpaque(t *testing.T) {
+	for _, expression := range []string{
+		`(request.time + duration("1h")).getHours("Europe/Berlin") == 9`,
+		`(request.time + duration("1s")).getMinutes() == 9`,
+		`(request.time + duration("24h")).getDate() == 9`,
+		`(request.time - date("2031-01-01")).getHours() == 9`,
+		`request.time + duration("2000000h") < date("2031-01-01")`,
+		`request.time - date("0001-01-01") > duration("1h")`,
+		`duration("1h") - request.time < date("2031-01-01")`,
+		`request.time < timestamp("2031-01-01T00:00:00,5Z")`,
+		`request.time < timestamp("9999-12-31T23:00:00Z") + duration("2h")`,
+		`resource.name in []`,
+		`resource.name < "b"`,
+		`resource.name.extract("a") == ""`,
+		`resource.name.extract("a{x}").extract("b{x}") == ""`,
+		`destination.port == 22.0`,
+		`api.getAttribute("a", {}) == {"k": "a", "k": "b"}`,
+		`api.getAttribute("a", []) == ["a"]`,
+		`api.getAttribute(resource.name, "") == "a"`,
+		`has(request.host)`,
+	} {
+		p := newProver()
+		if answer := p.Find(p.True(expression)); len(answer.Examples) > 0 || !strings.Contains(answer.Doubt, "not evaluated") {
+			t.Errorf("%s: got %q", expression, answer.lines())
+		}
+	}
+}
+
 func TestAGainInWords(t *testing.T) {
 	const (
 		roles = `api.getAttribute("roles", [])`

@@ -99,16 +99,17 @@ func Record(record *proof.Record, gains []Gain) {
 
 // Witness puts one of the gain's examples in words.
 func (g Gain) Witness(example condition.Example, isLoss bool) gcpcanon.Witness {
-	request := map[string]string{"member": g.Member, "role": g.Role}
+	request := make(map[string]string, len(example.Request)+2)
+	request["member"], request["role"] = g.Member, g.Role
 	maps.Copy(request, example.Request)
 	who, verb := proof.Plain(g.Member), " gains "
 	if isLoss {
 		verb = " loses "
 	}
-	what := proof.Plain(g.Role) + example.When
-	witness := gcpcanon.Witness{Summary: who + verb + what, Who: who, Request: request, Extent: example.Extent}
+	role := proof.Plain(g.Role)
+	witness := gcpcanon.Witness{Summary: who + verb + role + example.When, Who: who, Request: request, Extent: example.Extent}
 	if len(g.Permissions) > 0 {
-		witness.Summary = who + verb + CountPermissions(g.Permissions) + " through " + what
+		witness.Summary = who + verb + CountPermissions(g.Permissions) + " through " + role + example.When
 		NamePermissions(&witness, g.Permissions)
 	}
 	return witness

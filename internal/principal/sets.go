@@ -17,6 +17,9 @@ var poolSyntax = lazy.Regexp(`(?s)^principal(?:Set)?://(` +
 // "iam.googleapis.com/locations/global/workforcePools/staff", and what follows it.
 // Both are empty for any other member.
 func Pool(member string) (pool, rest string) {
+	if !strings.HasPrefix(member, "principal") {
+		return "", ""
+	}
 	parts := poolSyntax().FindStringSubmatch(member)
 	if parts == nil {
 		return "", ""

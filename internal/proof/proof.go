@@ -4,6 +4,7 @@ package proof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -133,6 +134,12 @@ func (r *Record) Access() gcpcanon.Access {
 
 // Plain returns users' text for a sentence, quoted unless it is one plain word.
 func Plain(text string) string {
+	// A report can name thousands of members, and nearly all are short and in ASCII.
+	const short = 200
+	needsThought := func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }
+	if text != "" && len(text) <= short && !strings.ContainsFunc(text, needsThought) {
+		return text
+	}
 	if quoted := doc.Quote(text); text == "" || quoted != `"`+text+`"` || slices.Contains([]byte(text), ' ') {
 		return quoted
 	}

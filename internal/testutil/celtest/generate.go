@@ -39,7 +39,7 @@ var Families = []Family{
 		"request.time" + comparison + instant, instant + comparison + "request.time",
 		`request.time «+¦-» duration(«"1s"¦"1h"¦"-1h"»)` + comparison + instant,
 		`duration("1h") + request.time` + comparison + instant,
-		`request.time - date("2031-01-01")` + comparison + `duration(«"1s"¦"1h"»)`,
+		`request.time«¦ + duration("1h")» - date("2031-01-01")` + comparison + `duration(«"1s"¦"1h"»)`,
 		"request.time.getFullYear" + zone + comparison + "«2030¦2031»",
 	}, map[string][]string{"request.time": times()}},
 	{"clocks", []string{

@@ -1,0 +1,24 @@
+package proof_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestPlainQuotesWhateverQuotingWouldChange(t *testing.T) {
+	texts := []string{"", "\xff", "\u202e", strings.Repeat("a", 200), strings.Repeat("a", 1000)}
+	for r := range rune(256) {
+		texts = append(texts, "a"+string(r))
+	}
+	for _, text := range texts {
+		want := doc.Quote(text)
+		if want == `"`+text+`"` && text != "" && !strings.Contains(text, " ") {
+			want = text
+		}
+		testutil.Equal(t, proof.Plain(text), want)
+	}
+}
