@@ -32,7 +32,7 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	s.IgnoreDescriptions = false
 	a, b := contrast(p, new, s)
 	s.IgnoreDescriptions = true
-	a, b = a.Value.Canonical(s), b.Value.Canonical(s)
+	a, b = a.Canonical(s), b.Canonical(s)
 	var record proof.Record
 	record.DoubtSkipped(evaluated(), "", a.Without("bindings"), b.Without("bindings"))
 

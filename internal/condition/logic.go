@@ -73,13 +73,14 @@ func (v variable) isOpaque() bool { return v.sort == opaqueSort || v.sort == fac
 
 // valueSort returns the sort of the variable itself, and not of its attribute.
 func (v variable) valueSort() sort {
-	switch {
-	case v.part == clockPart:
+	switch v.part {
+	case clockPart:
 		return intSort
-	case v.part == entryPart || v.part == otherEntries:
+	case entryPart, otherEntries:
 		return textSort
+	default:
+		return v.sort
 	}
-	return v.sort
 }
 
 // of returns the variable's value, given its attribute's.

@@ -46,7 +46,7 @@ func TestEachMistakeAndItsNearMiss(t *testing.T) {
 		{`"a"` + " in request.auth.accessLevels", misspelt, `"request.auth.access_levels"`, `has(request.auth.claims)`},
 		{`resource.name.startswith("a")`, misspelt, `"startsWith"`, `resource.name.startsWith("a")`},
 		{`resources.matchTag("1/a", "b")`, misspelt, `"resource.matchTag"`, `resource.matchTag("1/a", "b")`},
-		{`request.time < timestmap("2031-01-01T00:00:00Z")`, misspelt, `"timestamp"`, `request.time < timestamp(1924992000)`},
+		{`request.time < timeStamp("2031-01-01T00:00:00Z")`, misspelt, `"timestamp"`, `request.time < timestamp(1924992000)`},
 		{`api.getAttribute("a", False)`, misspelt, `"false"`, `api.getAttribute("a", false)`},
 		{`{"a": request.hots}.a == "b"`, misspelt, `"request.host"`, `{"a": request.host}.a == "b"`},
 		{`request.auth.claims.email == "a"`, unknown, "request.auth.claims.email", `api.getAttribute("a", {}).email == "a"`},

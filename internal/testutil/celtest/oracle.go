@@ -150,7 +150,8 @@ func hasOnly(args ...ref.Val) ref.Val {
 
 func extract(args ...ref.Val) ref.Val {
 	text, template := fmt.Sprint(args[0]), fmt.Sprint(args[1])
-	prefix, suffix := template[:strings.Index(template, "{")], template[strings.Index(template, "}")+1:]
+	prefix, _, _ := strings.Cut(template, "{")
+	_, suffix, _ := strings.Cut(template, "}")
 	start := strings.Index(text, prefix)
 	if start < 0 {
 		return types.String("")
