@@ -96,8 +96,8 @@ func (q *Queue[T]) Update(ctx context.Context, resource Resource[T], options Opt
 
 	if !c.finished {
 		var unconfirmed error
-		if c.writing {
-			unconfirmed = fmt.Errorf("%w: the call ended while its write was under way", gcpcanon.ErrUnconfirmed)
+		if c.writing || c.change != nil {
+			unconfirmed = fmt.Errorf("%w: the call ended before the fate of its write was known", gcpcanon.ErrUnconfirmed)
 		}
 		c.err = c.budget.Ended(ctx, options.Settings, unconfirmed)
 	}

@@ -112,7 +112,8 @@ func TestFailedReadsAndPolls(t *testing.T) {
 	}
 	inVirtualTime(t, "a lost operation that failed is no success", func(t *testing.T) {
 		fake := newFake(gcptest.Faults{ForgetOperation: 1, FailOperation: 1})
-		gaveUp(t, testutil.ErrorOf(perimeterClient(t, fake).Update(t.Context(), perimeterNames[0], protect(0))))
+		_, err := perimeterClient(t, fake).Update(t.Context(), perimeterNames[0], protect(0))
+		testutil.Equal(t, gaveUp(t, err).Attempts, 12)
 	})
 	inVirtualTime(t, "a poll that is forbidden", func(t *testing.T) {
 		fake := newFake(gcptest.Faults{})

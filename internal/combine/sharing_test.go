@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence/gcptest"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/iamapi"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -231,4 +234,33 @@ func TestACallerLeavesAlone(t *testing.T) {
 		time.Sleep(time.Hour)
 		testutil.Equal(t, len(fake.Requests()), requests)
 	})
+}
+
+// Whatever the timing, a success is stored, and a failure is not unless it says
+// that it may be.
+func TestEveryOutcomeIsTrue(t *testing.T) {
+	const callers, refused = 40, 13
+	for seed := range uint64(20) {
+		synctest.Test(t, func(t *testing.T) {
+			faults := gcptest.BadDay(seed)
+			faults.Latency, faults.LoseReply = time.Second, 0.3
+			fake := newFake(faults)
+			failFirst(fake, always, func(r gcptest.Request) bool { return strings.Contains(r.Body, user(refused).String()) }, answer(http.StatusBadRequest))
+			clients := []*iamapi.Client{policyClient(t, fake), policyClient(t, fake)}
+			errs := make([]error, callers)
+			testutil.InParallel(callers, func(i int) {
+				random := rand.New(rand.NewPCG(seed, uint64(i)))
+				time.Sleep(time.Duration(random.IntN(20)) * time.Second / 2)
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(1+random.IntN(40))*time.Second/2)
+				defer cancel()
+				_, errs[i] = clients[i%2].Update(ctx, project, grant(i))
+			})
+			stored := granted(fake, callers)
+			for i, err := range errs {
+				if !errors.Is(err, gcpcanon.ErrUnconfirmed) && slices.Contains(stored, i) != (err == nil) {
+					t.Errorf("seed %d: caller %d got %v, and the stored ones are %v", seed, i, err, stored)
+				}
+			}
+		})
+	}
 }

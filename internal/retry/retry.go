@@ -52,7 +52,8 @@ func (b *Budget) Spend(s Settings, err error, lostToOthers bool) error {
 
 // Ended returns the error of a call whose time is over. ctx is the caller's own
 // context: if that is still live, it was the Timeout that ran out. unconfirmed
-// is nil unless a write was under way, and then wraps ErrUnconfirmed.
+// is nil unless a write may have taken effect, and then wraps ErrUnconfirmed. The
+// attempt that was to make or to check that write is counted.
 func (b *Budget) Ended(ctx context.Context, s Settings, unconfirmed error) error {
 	last, attempts := b.last, b.attempts
 	if unconfirmed != nil {
