@@ -26,15 +26,15 @@ bindings:
 }
 
 func ExampleDetect() {
-	fmt.Println(equivalence.Detect([]byte("- ingressFrom: {identityType: ANY_IDENTITY}")))
-	// Output: ingress <nil>
+	fmt.Println(equivalence.Detect([]byte("bindings: [{role: roles/browser, members: [user:ana@example.com]}]")))
+	// Output: iam <nil>
 }
 
 func ExampleKind_Equal() {
-	a := []byte(`{"title": "load", "egressTo": {"resources": ["projects/example-app"]}}`)
-	b := []byte(`{"title": "load", "egressTo": {"resources": ["projects/111"]}}`)
-	fmt.Println(equivalence.EgressRules.Equal(a, b))
-	fmt.Println(equivalence.EgressRules.Equal(a, b, gcpcanon.ProjectNumbers(map[string]string{"example-app": "111"})))
+	a := []byte(`{"bindings": [{"role": "roles/storage.legacyBucketReader", "members": ["projectViewer:example-app"]}]}`)
+	b := []byte(`{"bindings": [{"role": "roles/storage.legacyBucketReader", "members": ["projectViewer:111"]}]}`)
+	fmt.Println(equivalence.IAMPolicy.Equal(a, b))
+	fmt.Println(equivalence.IAMPolicy.Equal(a, b, gcpcanon.ProjectNumbers(map[string]string{"example-app": "111"})))
 	// Output:
 	// false <nil>
 	// true <nil>
@@ -73,11 +73,11 @@ func ExampleKind_Canonical() {
 }
 
 func ExampleKind_Align() {
-	prior := []byte(`{"ingressTo": {"resources": ["projects/9", "projects/1"]}}`)
-	live := []byte(`{"ingressTo": {"resources": ["projects/1", "projects/5", "projects/9"]}}`)
-	aligned, err := equivalence.IngressRules.Align(prior, live)
+	prior := []byte(`{"status": {"resources": ["projects/9", "projects/1"]}}`)
+	live := []byte(`{"status": {"resources": ["projects/1", "projects/5", "projects/9"]}}`)
+	aligned, err := equivalence.Perimeter.Align(prior, live)
 	fmt.Println(string(aligned), err)
-	// Output: {"ingressTo":{"resources":["projects/9","projects/1","projects/5"]}} <nil>
+	// Output: {"status":{"resources":["projects/9","projects/1","projects/5"]}} <nil>
 }
 
 func ExampleKind_CompareAccess() {

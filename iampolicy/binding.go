@@ -62,6 +62,27 @@ func (b Binding) Condition() (Condition, bool) {
 	return conditionOf(b.value()), b.value().Has("condition")
 }
 
+// WithRole returns the binding with another role. Unlike a binding that is rebuilt
+// with [NewBinding], it keeps the fields that this library does not know. One of
+// those may be a misspelt condition, and without it the binding would grant more.
+func (b Binding) WithRole(role Role) Binding {
+	return Binding{b.value().With("role", doc.Text(string(role))).Tree()}
+}
+
+// WithMembers returns the binding with exactly these members. Unknown fields stay.
+func (b Binding) WithMembers(members ...Member) Binding {
+	return Binding{b.value().With("members", memberList(members)).Tree()}
+}
+
+// WithCondition returns the binding with another condition. Unknown fields stay, both
+// in the binding and in its condition. The zero Condition removes the whole condition.
+func (b Binding) WithCondition(condition Condition) Binding {
+	if condition == (Condition{}) {
+		return Binding{b.value().Without("condition").Tree()}
+	}
+	return Binding{b.value().Rebuilt("condition", doc.ObjectOf(condition.fields()...)).Tree()}
+}
+
 // Equal reports whether both grant the same role to the same members under the
 // same condition.
 func (b Binding) Equal(other Binding) bool {

@@ -265,9 +265,9 @@ func ruleConstraints() []schema.Constraint {
 		},
 		{
 			In: "*.egressFrom", Fields: "identities", Must: schema.Custom("None is a group if the rule's `resources` has `*`", checkGroupEgress),
-			Code: gcpcanon.CodeConflictingFields, Severity: fails,
-			Message:  `Google refuses the group {value} in an egress rule whose resources are "*"; name the projects`,
-			Evidence: "The guide to identity groups lists this among its limitations.",
+			Code: gcpcanon.CodeConflictingFields, Severity: warns,
+			Message:  `Google documents that an egress rule cannot have both the group {value} and the resource "*"; name the projects`,
+			Evidence: "The guide to identity groups rules it out. It is only a warning because the test setup of one of Google's own blueprints has such a rule.",
 		},
 		{
 			In: "*.ingressPolicies", Fields: "ingressFrom", Must: schema.Custom("An `identityType` is not let in from every source", checkWideOpen),

@@ -102,8 +102,8 @@ func TestEachMistakeInAPerimeterAndItsNearMiss(t *testing.T) {
 		{egressWith(soundWho, "$, sources: ["+soundSource+"]"), soundWho, restricted, conflicting},
 		{ingressWith(soundSource, `{$: "*"}`), "resource", "accessLevel", never},
 		{ingressWith(soundTarget, `resources: ["*", "$"]`), "projects/1", "*", "warning conflicting-fields"},
-		{egressWith("user:", "group:", "projects/111", "$"), "*", "projects/1", conflicting},
-		{egressWith("user:", "$:", "projects/111", "*"), "group", "user", conflicting},
+		{egressWith("user:", "group:", "projects/111", "$"), "*", "projects/1", "warning conflicting-fields"},
+		{egressWith("user:", "$:", "projects/111", "*"), "group", "user", "warning conflicting-fields"},
 		{ingressWith(soundWho, "identityType: ANY_IDENTITY", soundSource, `{accessLevel: "$"}`), "*", level, "warning wide-open"},
 		{egressWith(soundWho, "identityType: ANY_USER_ACCOUNT", "projects/111", "$"), "*", "projects/1", "warning wide-open"},
 

@@ -9,6 +9,16 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
+var (
+	errNilRule = fmt.Errorf("%w: a nil rule", gcpcanon.ErrInvalid)
+	errNoRule  = fmt.Errorf("%w: no rule matches; use EnsureRule to add one", gcpcanon.ErrNotFound)
+)
+
+func errTitleTaken(direction Direction, title string) error {
+	return fmt.Errorf("%w: a different %s rule is titled %s; replace that one or choose another title",
+		gcpcanon.ErrConflict, direction, doc.Quote(title))
+}
+
 // withList replaces one list of a configuration. The entries must be bound.
 // An implicit dry run first becomes an explicit copy of the enforced one.
 func (p Perimeter) withList(mode Mode, field string, entries []schema.Value) Perimeter {
@@ -35,7 +45,7 @@ func (p Perimeter) list(mode Mode, field string) []schema.Value {
 // of that direction has its title; [Perimeter.ReplaceRule] edits that one.
 func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 	if isNil(rule) {
-		return Perimeter{}, fmt.Errorf("%w: a nil rule", gcpcanon.ErrInvalid)
+		return Perimeter{}, errNilRule
 	}
 	s, value := rule.parts()
 	rules, same, present := p.list(mode, s.list), ByValue(rule), false
@@ -43,8 +53,7 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 		if same.picks(s, other) {
 			present = true
 		} else if rule.Title() != "" && other.Str("title") == rule.Title() {
-			return Perimeter{}, fmt.Errorf("%w: a different %s rule is titled %s; replace that one or choose another title",
-				gcpcanon.ErrConflict, s.direction, doc.Quote(rule.Title()))
+			return Perimeter{}, errTitleTaken(s.direction, rule.Title())
 		}
 	}
 	if !present {
@@ -57,7 +66,7 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 // Picking none is no error. Picking several is [gcpcanon.ErrConflict], unless
 // the selector is [Selector.AllMatches].
 func (p Perimeter) RemoveRule(mode Mode, selector Selector) (Perimeter, error) {
-	if err := p.refuseSeveral(mode, selector); err != nil {
+	if err := selector.refuseSeveral(p.count(mode, selector)); err != nil {
 		return Perimeter{}, err
 	}
 	for _, s := range sides {
@@ -77,8 +86,9 @@ func (p Perimeter) count(mode Mode, selector Selector) (count int) {
 	return count
 }
 
-func (p Perimeter) refuseSeveral(mode Mode, selector Selector) error {
-	if count := p.count(mode, selector); count > 1 && !selector.copies {
+// refuseSeveral fails if the selector has picked more rules than it may.
+func (s Selector) refuseSeveral(count int) error {
+	if count > 1 && !s.copies {
 		return fmt.Errorf("%w: %d rules match, and some may be another owner's; use AllMatches to address them all", gcpcanon.ErrConflict, count)
 	}
 	return nil
@@ -94,11 +104,11 @@ func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimet
 	outdated := Selector{match: func(s *side, n schema.Value) bool { return selector.picks(s, n) && !same.picks(s, n) }}
 	switch {
 	case p.count(mode, outdated) > 0:
-		if err := p.refuseSeveral(mode, selector); err != nil {
+		if err := selector.refuseSeveral(p.count(mode, selector)); err != nil {
 			return Perimeter{}, err
 		}
 	case p.count(mode, same) == 0:
-		return Perimeter{}, fmt.Errorf("%w: no rule matches; use EnsureRule to add one", gcpcanon.ErrNotFound)
+		return Perimeter{}, errNoRule
 	}
 	rest, err := p.RemoveRule(mode, outdated.AllMatches())
 	if err != nil {
@@ -140,7 +150,7 @@ func (p Perimeter) add(mode Mode, field string, names []string) Perimeter {
 	for _, entry := range entries {
 		present[entry.Str()] = true
 	}
-	for _, entry := range configModel().At(field).Build(doc.TextList(names)).Items() {
+	for _, entry := range namesAs(field, names) {
 		if !present[entry.Str()] {
 			present[entry.Str()] = true
 			entries = append(entries, entry)

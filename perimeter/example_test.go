@@ -40,7 +40,10 @@ func ExamplePlanUpdate() {
 }
 
 func ExampleParseRules() {
-	rules, err := perimeter.ParseRules[perimeter.IngressRule]([]byte("- {title: console, ingressFrom: {identityType: ANY_USER_ACCOUNT}}"))
+	rules, err := perimeter.ParseRules[perimeter.IngressRule]([]byte(`
+- title: console
+  ingressFrom: {identityType: ANY_USER_ACCOUNT, sources: [{accessLevel: accessPolicies/1/accessLevels/office}]}
+  ingressTo: {resources: [projects/111], roles: [roles/bigquery.user]}`))
 	if err != nil {
 		log.Fatal(err)
 	}

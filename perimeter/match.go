@@ -38,14 +38,17 @@ type holders struct {
 	of [2][]int
 }
 
-// alike pairs rules that share at least half the traits of the smaller one,
-// the most alike first. Rules with two different titles are never paired.
-func alike(old, new []schema.Value) []schema.Match {
-	type candidate struct {
-		old, new, shared int
-		rarest           *holders
-		likeness         float64
-	}
+// A candidate is an old and a new rule, by their indexes, that may be one rule.
+type candidate struct {
+	old, new int
+	shared   int      // This counts the traits that both have.
+	rarest   *holders // This is the shared trait that best names the pair.
+	likeness float64
+}
+
+// candidatesOf returns the pairs of rules that share at least half the traits of the
+// smaller one. Rules with two different titles are never a pair.
+func candidatesOf(old, new []schema.Value) []candidate {
 	sizes := [2][]int{make([]int, len(old)), make([]int, len(new))}
 	var candidates []candidate
 	index := map[[2]int]int{}
@@ -79,7 +82,14 @@ func alike(old, new []schema.Value) []schema.Match {
 	for i, c := range candidates {
 		candidates[i].likeness = float64(c.shared) / float64(sizes[0][c.old]+sizes[1][c.new])
 	}
-	// Ties go by content and not by side, so that swapping sides pairs alike.
+	return candidates
+}
+
+// alike pairs each rule with at most one other, taking the most alike pairs first.
+func alike(old, new []schema.Value) []schema.Match {
+	candidates := candidatesOf(old, new)
+	// Ties are settled by content and not by side, so that a diff has the same pairs
+	// when its sides are swapped.
 	hashes := [2][]string{shortHashes(old), shortHashes(new)}
 	low := func(c candidate) string { return min(hashes[0][c.old], hashes[1][c.new]) }
 	high := func(c candidate) string { return max(hashes[0][c.old], hashes[1][c.new]) }

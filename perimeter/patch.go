@@ -11,7 +11,7 @@ import (
 
 // PlanUpdate returns the patch that turns live into desired. Its mask names
 // only the fields that change, so adding a restricted service cannot erase a
-// rule. Live's etag, if it has one, is in both body and mask. Removing a twin
+// rule. Live's etag, if it has one, is in both body and mask. Removing a second copy of a
 // rule is a change, although the perimeters are equal. Outside the rules, an
 // unknown field that desired lacks is left alone.
 //

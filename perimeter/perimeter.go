@@ -105,10 +105,15 @@ func (p Perimeter) HasExplicitDryRun() bool { return p.value().Has(explicitDryRu
 
 // Config returns one of the two configurations.
 func (p Perimeter) Config(mode Mode) Config {
-	if !p.HasExplicitDryRun() && !p.value().Has(DryRun.String()) {
+	if p.dryRunFollows() {
 		mode = Enforced
 	}
 	return Config{p.value().Get(mode.String()).Tree()}
+}
+
+// dryRunFollows reports whether the dry run is whatever the enforced configuration is.
+func (p Perimeter) dryRunFollows() bool {
+	return !p.HasExplicitDryRun() && !p.value().Has(DryRun.String())
 }
 
 func (p Perimeter) with(field string, value doc.Node) Perimeter {
@@ -171,7 +176,7 @@ func (p Perimeter) Fingerprint(opts ...gcpcanon.Option) string {
 }
 
 // MarshalJSON returns the wire form: what to send or store. It is sorted, and
-// keeps spelling, the etag, twin rules and unknown fields.
+// keeps spelling, the etag, repeated rules and unknown fields.
 func (p Perimeter) MarshalJSON() ([]byte, error) { return model().JSON(p.value()), nil }
 
 // Format is [Perimeter.MarshalJSON], indented for people.

@@ -41,12 +41,14 @@ func NewEgressRule(fields EgressFields) EgressRule {
 	return ruleOf[EgressRule](egress.model().Build(doc.From(fields)))
 }
 
-// Fields returns a copy of the rule's parts. It has no unknown fields: a rule
-// made from it is Equal to this one only if there are none.
+// Fields returns a copy of the rule's parts, without any fields that this library
+// does not know. To change a part and keep those, use [IngressRule.WithFrom] and its
+// kin, and not [NewIngressRule].
 func (r IngressRule) Fields() IngressFields { return doc.Into[IngressFields](r.value().Raw()) }
 
-// Fields returns a copy of the rule's parts. It has no unknown fields: a rule
-// made from it is Equal to this one only if there are none.
+// Fields returns a copy of the rule's parts, without any fields that this library
+// does not know. To change a part and keep those, use [EgressRule.WithFrom] and its
+// kin, and not [NewEgressRule].
 func (r EgressRule) Fields() EgressFields { return doc.Into[EgressFields](r.value().Raw()) }
 
 // Equal reports whether both are the same rule, in any order. Titles count.

@@ -18,7 +18,7 @@ type RuleType interface {
 // It is immutable. The zero value is empty.
 type Rules[R RuleType] struct{ tree schema.Tree }
 
-// NewRules returns the set of these rules. Twins are kept.
+// NewRules returns the set of these rules. A rule that is given twice is kept twice.
 func NewRules[R RuleType](rules ...R) Rules[R] {
 	values := make([]schema.Value, len(rules))
 	for i, r := range rules {
@@ -42,7 +42,7 @@ func (Rules[R]) side() *side {
 
 func (r Rules[R]) value() schema.Value { return r.side().listType().View(r.tree) }
 
-// Len returns the number of rules, twins included.
+// Len returns the number of rules, counting each copy of a repeated one.
 func (r Rules[R]) Len() int { return r.value().Len() }
 
 // Slice returns the rules, sorted by title and then by content.
@@ -98,7 +98,7 @@ func (r Rules[R]) Fingerprint(opts ...gcpcanon.Option) string {
 	return schema.Fingerprint(r.Canonical(opts...))
 }
 
-// MarshalJSON returns the wire form: a sorted list that keeps spelling, twins
+// MarshalJSON returns the wire form: a sorted list that keeps spelling, repeats
 // and unknown fields.
 func (r Rules[R]) MarshalJSON() ([]byte, error) { return r.side().model().ListJSON(r.value()), nil }
 

@@ -74,7 +74,7 @@ func rules() []schema.Rule {
 		{In: "status spec", Fields: "resources accessLevels restrictedServices", Is: schema.Set(),
 			Why: "Each entry applies on its own."},
 		{In: "status spec", Fields: "ingressPolicies egressPolicies", Is: schema.Set("title"),
-			Why: "One matching rule allows a request, so a twin allows nothing new. Different rules are never merged."},
+			Why: "One matching rule allows a request, so a second copy allows nothing new. Different rules are never merged."},
 		{In: "*.vpcAccessibleServices", Fields: "allowedServices", Is: schema.Set(),
 			Why: "Each entry applies on its own. The effect of the order of service patterns is unverified, so theirs counts."},
 		{In: "*.ingressFrom *.egressFrom", Fields: "identities sources", Is: schema.Set(),

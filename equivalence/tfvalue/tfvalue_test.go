@@ -68,6 +68,22 @@ func TestFindingsFailTheConfigurationButNeverARefresh(t *testing.T) {
 	}
 }
 
+func TestTheTypesOptionsChooseWhatFailsAPlan(t *testing.T) {
+	config := types.StringValue(`{"bindings":[{"role":"roles/a","members":["allUsers","ana@x.com"]}]}`)
+	for _, c := range []struct {
+		option           gcpcanon.Option
+		errors, warnings int
+	}{
+		{gcpcanon.WithSeverity(gcpcanon.CodePublicAccess, gcpcanon.SeverityError), 2, 0},
+		{gcpcanon.WithSeverity(gcpcanon.CodeInvalidMember, gcpcanon.SeverityWarning), 0, 2},
+		{gcpcanon.Silence(gcpcanon.CodeInvalidMember), 0, 1},
+	} {
+		var resp validator.StringResponse
+		tfvalue.NewType(equivalence.IAMPolicy, c.option).Validator().ValidateString(t.Context(), validator.StringRequest{ConfigValue: config}, &resp)
+		testutil.Equal(t, []int{resp.Diagnostics.ErrorsCount(), resp.Diagnostics.WarningsCount()}, []int{c.errors, c.warnings})
+	}
+}
+
 func TestRestoreUnchanged(t *testing.T) {
 	object := func(data, etag any) tftypes.Value {
 		return tftypes.NewValue(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"data": tftypes.String, "etag": tftypes.String}},

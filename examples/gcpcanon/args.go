@@ -19,6 +19,7 @@ type invocation struct {
 	kind      equivalence.Kind // zero to detect it
 	json      bool
 	canonical bool
+	strict    bool
 	options   []gcpcanon.Option
 	roleFiles []string
 }
@@ -47,6 +48,7 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 		inv.roleFiles = append(inv.roleFiles, name)
 		return nil
 	})
+	inv.addCheckFlags(flags)
 	switches := map[*bool]gcpcanon.Option{
 		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):        gcpcanon.IgnoreDescriptions(),
 		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):  gcpcanon.IgnoreUnknownFields(),
@@ -104,7 +106,9 @@ func parseArgs(args []string) (*invocation, error) {
 		return nil, flag.ErrHelp
 	case !known:
 		return nil, fmt.Errorf("there is no command %q", inv.command)
-	case len(inv.files) != count:
+	case inv.command == "check" && len(inv.files) == 0:
+		return nil, errors.New("check takes one file or more")
+	case inv.command != "check" && len(inv.files) != count:
 		return nil, fmt.Errorf("%s takes %d file(s), not %d", inv.command, count, len(inv.files))
 	case readsInputTwice(slices.Concat(inv.files, inv.roleFiles)):
 		return nil, errors.New("only one file can be standard input")

@@ -20,19 +20,22 @@ func (inv *invocation) run(open opener) (code int, output string, err error) {
 	if err := inv.readRoles(open); err != nil {
 		return exitTrouble, "", err
 	}
+	if inv.command == "check" {
+		return inv.check(open)
+	}
 	docs := make([][]byte, len(inv.files))
 	for i, name := range inv.files {
 		if docs[i], err = read(open, name); err != nil {
 			return exitTrouble, "", err
 		}
 	}
-	kind, err := inv.kindOf(docs)
+	kind, err := inv.kindOf(inv.files, docs)
 	if err != nil {
 		return exitTrouble, "", err
 	}
 	passed, output, err := inv.apply(kind, docs)
 	if err != nil {
-		return exitTrouble, "", inv.blame(kind, docs, err)
+		return exitTrouble, "", inv.blame(err)
 	}
 	if !passed {
 		return exitDifferent, output, nil
@@ -51,7 +54,7 @@ func read(open opener, name string) ([]byte, error) {
 }
 
 // kindOf lets either file tell the kind, since one may be empty.
-func (inv *invocation) kindOf(docs [][]byte) (equivalence.Kind, error) {
+func (inv *invocation) kindOf(names []string, docs [][]byte) (equivalence.Kind, error) {
 	if inv.kind != 0 {
 		return inv.kind, nil
 	}
@@ -63,7 +66,7 @@ func (inv *invocation) kindOf(docs [][]byte) (equivalence.Kind, error) {
 			err = fmt.Errorf("%w; name its kind with -kind", err)
 		}
 		if err != nil {
-			failure = cmp.Or(failure, fmt.Errorf("%s: %w", inv.files[i], err))
+			failure = cmp.Or(failure, fmt.Errorf("%s: %w", names[i], err))
 		} else if kind == 0 || strings.TrimSpace(string(docs[0])) == "{}" {
 			kind = detected
 		}
@@ -83,14 +86,13 @@ func someKindTakes(doc []byte) bool {
 }
 
 // blame names the file that caused err.
-func (inv *invocation) blame(kind equivalence.Kind, docs [][]byte, err error) error {
-	if len(docs) == 1 {
+func (inv *invocation) blame(err error) error {
+	var parseErr *gcpcanon.ParseError
+	switch {
+	case len(inv.files) == 1:
 		return fmt.Errorf("%s: %w", inv.files[0], err)
-	}
-	for i, doc := range docs {
-		if _, err := kind.Canonical(doc); err != nil {
-			return fmt.Errorf("%s: %w", inv.files[i], err)
-		}
+	case errors.As(err, &parseErr) && parseErr.Document > 0:
+		return fmt.Errorf("%s: %w", inv.files[parseErr.Document-1], parseErr)
 	}
 	return err
 }
@@ -110,14 +112,6 @@ func (inv *invocation) apply(kind equivalence.Kind, docs [][]byte) (passed bool,
 	case "dry-run":
 		access, err := compareDryRun(kind, docs[0], inv.options)
 		return access.IsSafe(), render(inv, access, access.String()), err
-	case "check":
-		findings, err := kind.Check(docs[0])
-		lines := make([]string, len(findings))
-		for i, finding := range findings {
-			lines[i] = finding.String()
-		}
-		failed := slices.ContainsFunc(findings, func(f gcpcanon.Finding) bool { return f.Severity == gcpcanon.SeverityError })
-		return !failed, render(inv, append([]gcpcanon.Finding{}, findings...), strings.Join(lines, "\n")), err
 	}
 	if inv.canonical {
 		canonical, err := kind.Canonical(docs[0], inv.options...)
@@ -139,7 +133,7 @@ func compareDryRun(kind equivalence.Kind, doc []byte, options []gcpcanon.Option)
 }
 
 // render returns the result as JSON or as lines of text.
-func render[T gcpcanon.Diff | gcpcanon.Access | []gcpcanon.Finding](inv *invocation, result T, text string) string {
+func render[T gcpcanon.Diff | gcpcanon.Access | []fileFinding](inv *invocation, result T, text string) string {
 	if inv.json {
 		encoded, _ := json.MarshalIndent(result, "", "  ") // the library's results always encode
 		text = string(encoded)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 )
 
 const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
@@ -17,7 +18,7 @@ const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
   drift DESIRED LIVE  the same, less what the server chooses
   access OLD NEW      who gains or loses access
   dry-run FILE        the same, if a perimeter's dry run were enforced
-  check FILE          mistakes, and how to mend them
+  check FILE...       mistakes, with their lines, and how to mend them
   fmt FILE            the document as deterministic JSON
 
 A file is JSON or YAML, and - is standard input.
@@ -37,11 +38,15 @@ func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	code, output, err := execute(args, stdin)
-	if err == nil {
-		_, err = io.WriteString(stdout, output)
+	// A check of several files has output even if some of them could not be read.
+	if output != "" {
+		_, writeErr := io.WriteString(stdout, output)
+		err = errors.Join(err, writeErr)
 	}
 	if err != nil {
-		_, _ = fmt.Fprintln(stderr, "gcpcanon:", err)
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			_, _ = fmt.Fprintln(stderr, "gcpcanon:", line)
+		}
 		return exitTrouble
 	}
 	return code

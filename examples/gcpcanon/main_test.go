@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -28,6 +31,19 @@ func TestCommand(t *testing.T) {
 		{"dry-run policy.yaml", "", 2, "policy.yaml: only a perimeter has a dry run"},
 		{"check service.yaml", "", 1, "alias-misplaced"},
 		{"check -", "bindings: [{role: roles/a, members: [allUsers]}]", 0, "warning public-access"},
+		{"check -strict -", "bindings:\n- role: roles/a\n  members: [allUsers]", 1, "-:3: warning public-access"},
+		{"check -strict policy.yaml perimeter.yaml", "", 0, ""},
+		{"check -strict -severity public-access=off -", "bindings: [{role: roles/a, members: [allUsers]}]", 0, ""},
+		{"check -severity public-access=error -", "bindings: [{role: roles/a, members: [allUsers]}]", 1, "error public-access"},
+		{"check -severity public-access policy.yaml", "", 2, "want CODE=error"},
+		{"check -as-of 2020-01-01 policy.yaml", "", 0, ""},
+		{"check -as-of now -", `bindings: [{condition: {expression: 'request.time < timestamp("2020-01-01T00:00:00Z")'}}]`, 1, "condition-expired"},
+		{"check -strict -as-of 2099-01-01T00:00:00Z policy.yaml", "", 1, "condition-expired"},
+		{"check -as-of tomorrow policy.yaml", "", 2, "want now"},
+		{"check -json -", "bindings: [{role: a}]", 1, "[\n  {\n    \"code\": \"invalid-role\""},
+		{"check -json policy.yaml service.yaml", "", 1, `"file": "service.yaml"`},
+		{"check -json missing.yaml", "", 2, "missing.yaml"},
+		{"check", "", 2, "one file or more"},
 		{"check -json policy.yaml", "", 0, "[]"},
 		{"fmt policy.yaml", "", 0, `"version": 3`},
 		{"fmt -canonical -ignore-descriptions -ignore-unknown -project app=1 -", "{title: t, x: 1, egressTo: {resources: [projects/app]}}", 0, `[{"egressTo":{"resources":["projects/1"]}}]`},
@@ -52,5 +68,37 @@ func TestCommand(t *testing.T) {
 		if code != c.code || !strings.Contains(said, c.output) || c.output == "" && said != "" || silent != "" {
 			t.Errorf("gcpcanon %s: exit %d with %q and %q, want %d with %q", c.args, code, said, silent, c.code, c.output)
 		}
+	}
+}
+
+func TestCheckGoesOnAfterAFileThatCannotBeRead(t *testing.T) {
+	t.Chdir("samples")
+	var stdout, stderr strings.Builder
+	code := run(strings.Fields("check missing.yaml - service.yaml"), strings.NewReader("bindings: ["), &stdout, &stderr)
+	complaints := strings.Split(strings.TrimSpace(stderr.String()), "\n")
+	if code != exitTrouble || len(complaints) != 2 || !strings.HasPrefix(complaints[1], "gcpcanon: -: ") || !strings.HasPrefix(stdout.String(), "service.yaml:") {
+		t.Errorf("exit %d with %q and %q", code, stdout.String(), stderr.String())
+	}
+}
+
+func TestAFileNameCannotPassForAFinding(t *testing.T) {
+	if got := position("a\nb.yaml", 3); got != `"a\nb.yaml":3` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheManualShowsWhatCheckPrints(t *testing.T) {
+	page, err := os.ReadFile("../../docs/checks.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := regexp.MustCompile("(?s)```yaml\n(.*?)```.*?\\$ gcpcanon check policy.yaml\n(.*?)```").FindSubmatch(page)
+	if shown == nil {
+		t.Fatal("docs/checks.md shows no policy and its findings")
+	}
+	var stdout strings.Builder
+	run([]string{"check", "-"}, bytes.NewReader(shown[1]), &stdout, &stdout)
+	if got := strings.ReplaceAll(stdout.String(), "-:", "policy.yaml:"); got != string(shown[2]) {
+		t.Errorf("got\n%swant\n%s", got, shown[2])
 	}
 }

@@ -1,0 +1,79 @@
+package perimeter
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// FindLike returns the rule that is most likely this one after someone edited it. It
+// lets the owner of an untitled rule replace the edited rule, where [Rules.Find] would
+// find nothing and the rule would be added a second time.
+//
+// It returns an equal rule if there is one, and otherwise the one rule with the same
+// title. Failing that, it goes by the likeness with which [Rules.Diff] pairs rules.
+// Because a wrong answer would hand you someone else's rule, it is stricter than Diff
+// in two ways: the rules must share an identity or an identity type, and no different
+// rule may be just as alike.
+//
+// Likeness is still a guess. If your rule was deleted, a similar rule for the same
+// identity can be taken for it. Rules that are equal to one of others are never chosen
+// by likeness, so pass any that you know to be in use. A title removes all doubt.
+func (r Rules[R]) FindLike(rule R, others ...R) (R, bool) {
+	if equal, found := r.Find(ByValue(rule)); found {
+		return equal, true
+	}
+	s, wanted := rule.parts()
+	isExcluded := map[ruleKey]bool{}
+	for _, other := range others {
+		isExcluded[valueKey(other.parts())] = true
+	}
+	var eligible []schema.Value
+	for _, stored := range r.value().Items() {
+		key := valueKey(s, stored)
+		if !isExcluded[key] {
+			// Equal rules count as one, so that a copy does not make the choice a tie.
+			isExcluded[key] = true
+			eligible = append(eligible, stored)
+		}
+	}
+	titled := slices.DeleteFunc(slices.Clone(eligible), func(stored schema.Value) bool {
+		return rule.Title() == "" || stored.Str("title") != rule.Title()
+	})
+	if len(titled) == 1 {
+		return ruleOf[R](titled[0]), true
+	}
+	likest := likestOf(s, wanted, eligible)
+	return ruleOf[R](likest), likest.Exists()
+}
+
+// likestOf returns the one rule that is most like wanted, or the zero Value.
+func likestOf(s *side, wanted schema.Value, rules []schema.Value) schema.Value {
+	wanted = wanted.Canonical(nil).Value
+	meanings := make([]schema.Value, len(rules))
+	for i, rule := range rules {
+		meanings[i] = rule.Canonical(nil).Value
+	}
+	callers := map[string]bool{}
+	for _, caller := range identitiesOf(s, wanted) {
+		callers[caller] = true
+	}
+	candidates := slices.DeleteFunc(candidatesOf([]schema.Value{wanted}, meanings), func(c candidate) bool {
+		return !slices.ContainsFunc(identitiesOf(s, meanings[c.new]), func(caller string) bool { return callers[caller] })
+	})
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) })
+	if len(candidates) == 0 || len(candidates) > 1 && candidates[0].likeness == candidates[1].likeness {
+		return schema.Value{}
+	}
+	return rules[candidates[0].new]
+}
+
+// identitiesOf returns a rule's identities and its identity type.
+func identitiesOf(s *side, rule schema.Value) []string {
+	callers := rule.Strings(s.from, "identities")
+	if rule.Has(s.from, "identityType") {
+		callers = append(callers, rule.Str(s.from, "identityType"))
+	}
+	return callers
+}
