@@ -26,7 +26,17 @@ func (p Patch) UpdateMask() string { return strings.Join(p.Mask, ",") }
 // it if someone else has written since the read. A patch without one overwrites
 // whatever others did to the fields in its mask.
 //
-// A patch has no etag if the live resource had none. Functions never have one,
-// and neither does a perimeter that was read through accesscontextmanagerpb,
-// whose messages lack the field.
+// A patch has no etag if the live resource had none. Functions and access levels
+// never have one, and neither does a perimeter that was read through
+// accesscontextmanagerpb, whose messages lack the field.
 func (p Patch) HasEtag() bool { return slices.Contains(p.Mask, "etag") }
+
+// Warning returns a sentence to show to a user before a patch without an etag is
+// sent. It is "" for a patch that has one, or that is empty.
+func (p Patch) Warning() string {
+	if p.IsEmpty() || p.HasEtag() {
+		return ""
+	}
+	return "this update has no etag, so it overwrites any change that someone else has made to " +
+		strings.Join(p.Mask, ", ") + " since the resource was read"
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	document "github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/perimeter"
+	"github.com/gcpcanon/gcpcanon/perimeter/level"
 )
 
 // Kind is a kind of document. The zero Kind is invalid, and its methods fail
@@ -40,6 +41,8 @@ const (
 	DenyPolicy
 	// Dataset is the access list of a BigQuery dataset, in the dataset or on its own.
 	Dataset
+	// Level is an access level, or the bare list of its conditions.
+	Level
 )
 
 // handlers has one row for each kind. The compiler checks that the model has every
@@ -54,6 +57,7 @@ var handlers = [...]handler{
 	Role:         grants[role.Role](),
 	DenyPolicy:   grants[deny.Policy](),
 	Dataset:      grants[dataset.AccessList](),
+	Level:        grants[level.Level](),
 }
 
 // IsValid reports whether k is one of [Kinds].

@@ -45,6 +45,8 @@ var generators = map[equivalence.Kind]generator{
 	equivalence.Function:     {document: func(d drawer) any { return d.function() }, isPartial: true},
 	equivalence.DenyPolicy:   {document: func(d drawer) any { return d.denyPolicy() }},
 	equivalence.Dataset:      {document: func(d drawer) any { return d.dataset() }, scramble: drawer.respellAccess},
+	equivalence.Role:         {document: func(d drawer) any { return d.role() }},
+	equivalence.Level:        {document: func(d drawer) any { return d.level() }},
 }
 
 func generatorOf(kind equivalence.Kind) generator {

@@ -16,7 +16,7 @@ func (r Role) Check() []gcpcanon.Finding { return r.CheckWith() }
 func (r Role) CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding {
 	var report schema.Report
 	checker().Check(&report, r.value().At(""), opts...)
-	return report.Findings()
+	return report.Findings(opts...)
 }
 
 var checker = sync.OnceValue(func() *schema.Checker { return model().Constrained(constraints()) })

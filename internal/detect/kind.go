@@ -31,6 +31,8 @@ type Kind struct {
 	// whole document, and entryKeys are the keys that mark that list's entries.
 	bareList  string
 	entryKeys []string
+	// foreignEntryKeys mark a list as something else, even if it has some of entryKeys.
+	foreignEntryKeys []string
 	// streams says that a file may hold several: YAML documents, or assets one to a line.
 	streams bool
 }
@@ -140,7 +142,10 @@ func (k *Kind) holdsAssetData(asset *doc.Node) bool {
 
 // isBareList reports whether n is the list that stands for a whole document.
 func (k *Kind) isBareList(n *doc.Node) bool {
-	return n.Kind == doc.List && slices.ContainsFunc(n.Kids, func(entry doc.Node) bool { return hasAny(&entry, k.entryKeys) })
+	someEntryHas := func(keys []string) bool {
+		return slices.ContainsFunc(n.Kids, func(entry doc.Node) bool { return hasAny(&entry, keys) })
+	}
+	return n.Kind == doc.List && someEntryHas(k.entryKeys) && !someEntryHas(k.foreignEntryKeys)
 }
 
 func hasAny(n *doc.Node, paths []string) bool {

@@ -67,14 +67,15 @@ var (
 	}
 	Level = &Kind{
 		Name: "level", Noun: "an access level",
-		AssetTypes: []string{"identity.accesscontextmanager.googleapis.com/AccessLevel", "accesscontextmanager.googleapis.com/AccessLevel"},
-		Structs:    []string{"accesscontextmanager/v1.AccessLevel"},
-		keys:       []string{"basic.conditions", "basic.combiningFunction", "custom.expr"},
-		names:      []string{"accessPolicies/*/accessLevels/*"},
-		typeParts:  []string{"accesscontextmanager.v1.AccessLevel"},
-		envelopes:  []string{"accessLevel", assetData},
-		bareList:   "basic.conditions",
-		entryKeys:  []string{"ipSubnetworks", "devicePolicy", "regions", "requiredAccessLevels", "vpcNetworkSources", "negate"},
+		AssetTypes:       []string{"identity.accesscontextmanager.googleapis.com/AccessLevel", "accesscontextmanager.googleapis.com/AccessLevel"},
+		Structs:          []string{"accesscontextmanager/v1.AccessLevel"},
+		keys:             []string{"basic.conditions", "basic.combiningFunction", "custom.expr"},
+		names:            []string{"accessPolicies/*/accessLevels/*"},
+		typeParts:        []string{"accesscontextmanager.v1.AccessLevel"},
+		envelopes:        []string{"accessLevel", assetData},
+		bareList:         "basic.conditions",
+		entryKeys:        []string{"ipSubnetworks", "devicePolicy", "regions", "requiredAccessLevels", "vpcNetworkSources", "negate", "members"},
+		foreignEntryKeys: []string{"role"},
 	}
 	Deny = &Kind{
 		Name: "deny", Noun: "a deny policy",
@@ -118,8 +119,9 @@ var (
 	}
 	Binding = &Kind{Noun: "a binding", keys: []string{"role", "members"}}
 
-	DenyRule     = &Kind{Noun: "a rule of a deny policy", keys: []string{"denyRule"}}
-	DatasetEntry = &Kind{Noun: "an entry of a dataset's access list", keys: append([]string{"role"}, Dataset.entryKeys...)}
+	DenyRule       = &Kind{Noun: "a rule of a deny policy", keys: []string{"denyRule"}}
+	DatasetEntry   = &Kind{Noun: "an entry of a dataset's access list", keys: append([]string{"role"}, Dataset.entryKeys...)}
+	LevelCondition = &Kind{Noun: "a level's condition", keys: Level.entryKeys}
 )
 
 // A lookalike is a document of no kind of ours that would otherwise pass for one,

@@ -1,0 +1,47 @@
+package level
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// PlanUpdate returns the patch that turns live into desired. Its mask names only
+// the fields that change. Live keeps its title if desired has none, and outside the
+// conditions it keeps an unknown field that desired lacks. If desired is a bare list
+// of conditions, the patch writes those alone, as gcloud does. What the options set
+// aside is not worth a write.
+//
+// Warning: a level has no etag. The patch replaces the whole list of conditions, so
+// it silently undoes any change that someone else has made to them since live was
+// read. Let one writer own each level. [gcpcanon.Patch.Warning] says this for users.
+//
+// It fails with [gcpcanon.ErrInvalid] if desired has another name, or has neither
+// conditions nor an expression.
+func PlanUpdate(live, desired Level, opts ...gcpcanon.Option) (gcpcanon.Patch, error) {
+	if desired.Name() != "" && desired.Name() != live.Name() {
+		return gcpcanon.Patch{}, fmt.Errorf("%w: level %s cannot be renamed to %s",
+			gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
+	}
+	if expression, _ := desired.Expression(); expression == "" && len(desired.Conditions()) == 0 {
+		return gcpcanon.Patch{}, fmt.Errorf("%w: the desired level has neither conditions nor an expression", gcpcanon.ErrInvalid)
+	}
+	if desired.combiningUnstated {
+		desired = desired.WithCombining(live.Combining()).WithDescription(cmp.Or(desired.Description(), live.Description()))
+	}
+	wanted := desired.value().Fill(live.value())
+	// A level is basic or custom, so a change from one to the other writes both whole.
+	whole := []string{"custom"}
+	if live.value().Has("basic") != wanted.Has("basic") {
+		whole = append(whole, "basic")
+	}
+	s := option.Apply(opts)
+	mask, err := live.value().Canonical(s).Mask(wanted.Canonical(s), whole...)
+	if err != nil || len(mask) == 0 {
+		return gcpcanon.Patch{}, err
+	}
+	return gcpcanon.Patch{Body: wanted.SparseJSON(append([]string{"name"}, mask...)), Mask: mask}, nil
+}

@@ -1,0 +1,115 @@
+package level
+
+import (
+	"sync"
+
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+func shape() *schema.Type {
+	devicePolicy := schema.Object(schema.Fields{
+		"requireScreenlock requireAdminApproval requireCorpOwned": schema.Bool,
+
+		"allowedEncryptionStatuses":     schema.List(schema.Enum(encryptionStatuses...)),
+		"allowedDeviceManagementLevels": schema.List(schema.Enum(managementLevels...)),
+		"osConstraints": schema.List(schema.Object(schema.Fields{
+			"osType":                  schema.Enum(systems...),
+			"minimumVersion":          schema.Text,
+			"requireVerifiedChromeOs": schema.Bool,
+		})),
+	})
+	condition := schema.Object(schema.Fields{
+		"ipSubnetworks members regions requiredAccessLevels": schema.Texts,
+
+		"negate":       schema.Bool,
+		"devicePolicy": devicePolicy,
+		"vpcNetworkSources": schema.List(schema.Object(schema.Fields{
+			"vpcSubnetwork": schema.Object(schema.Fields{"network": schema.Text, "vpcIpSubnetworks": schema.Texts}),
+		})).Matched(matchNetworks),
+	})
+	return schema.Object(schema.Fields{
+		"name title description createTime updateTime": schema.Text,
+
+		"basic": schema.Object(schema.Fields{
+			"combiningFunction": schema.Enum(string(And), string(Or)),
+			"conditions":        schema.List(condition).Matched(matchConditions),
+		}),
+		"custom": schema.Object(schema.Fields{
+			"expr": schema.Object(schema.Fields{"title description expression location": schema.Text}),
+		}),
+	})
+}
+
+// The values of the enums, in the order of their numbers. No system has the number 7.
+var (
+	encryptionStatuses = []string{string(EncryptionUnspecified), string(EncryptionUnsupported), string(Unencrypted), string(Encrypted)}
+	managementLevels   = []string{string(ManagementUnspecified), string(ManagementNone), string(ManagementBasic), string(ManagementComplete)}
+	systems            = []string{"OS_UNSPECIFIED", string(Mac), string(Windows), string(Linux), string(Android), string(IOS), string(ChromeOS), "", string(GooglebookOS)}
+)
+
+// attributes lists the fields of a condition that test a request.
+var attributes = []string{"ipSubnetworks", "vpcNetworkSources", "members", "regions", "requiredAccessLevels", "devicePolicy"}
+
+func rules() []schema.Rule {
+	return []schema.Rule{
+		{Fields: "createTime updateTime", Is: schema.Ignored,
+			Why: "Older protocol buffers add them, and no request can set them."},
+		{Fields: "name", Is: schema.Chosen,
+			Why: "A request carries the name in its URL, and the answer in its body."},
+		{Fields: "title", Is: schema.Chosen,
+			Why: "Every level has one, so a document without one, such as a bare list of conditions, does not ask for it to go."},
+		{In: ". custom.expr", Fields: "title description", Is: schema.Descriptive,
+			Why: "They do not affect access."},
+		{In: "basic", Fields: "conditions", Is: schema.Set(),
+			Why: "One operator combines them, for which neither order nor a repeat matters. Different conditions are never merged."},
+		{In: "*.conditions", Fields: "ipSubnetworks vpcNetworkSources members regions", Is: schema.Set(),
+			Why: "Any one entry matches. Whether the server changes the case of a member or a region is unverified, so case counts."},
+		{In: "*.conditions", Fields: "requiredAccessLevels", Is: schema.Set(),
+			Why: "All of them must be granted, in any order."},
+		{In: "*.vpcSubnetwork", Fields: "vpcIpSubnetworks", Is: schema.Set(),
+			Why: "Any one entry matches."},
+		{In: "*.conditions", Fields: "ipSubnetworks", Is: schema.Spelled("compared as address blocks", blockKey),
+			Why: "An IPv6 block has many spellings. The server keeps blocks as they are sent, so two halves are not equal to their whole, although they admit the same."},
+		{In: "*.conditions", Fields: "devicePolicy", Is: schema.Present,
+			Why: "Whether an empty one admits a device of which nothing is known is unverified."},
+		{In: "*.devicePolicy", Fields: "allowedEncryptionStatuses allowedDeviceManagementLevels", Is: schema.Set(),
+			Why: "Any one entry matches."},
+		{In: "*.devicePolicy", Fields: "osConstraints", Is: schema.Set("osType"),
+			Why: "Any one entry matches."},
+		{In: "custom.expr", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+			Why: "Layout and quoting do not reach the syntax tree, and both logic operators commute even over errors."},
+	}
+}
+
+// The tables are built at first use, so that a program pays only for the kinds
+// of document that it reads.
+var (
+	model = sync.OnceValue(func() *schema.Model {
+		mark := doc.ObjectOf(doc.ListOf().As("conditions")).As("basic")
+		return &schema.Model{Type: shape().Ruled(rules()), Kind: detect.Level, Mark: mark}
+	})
+	conditionModel = sync.OnceValue(func() *schema.Model {
+		return &schema.Model{Type: model().At("basic", "conditions").Elem(), Kind: detect.LevelCondition, Mark: doc.ListOf().As("members")}
+	})
+)
+
+var (
+	levelBinder = binder.Register(binder.Binder[Level]{
+		Kind:   detect.Level,
+		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Bind:   bindLevel,
+		Align:  Level.align,
+	})
+	conditionBinder = binder.Register(binder.Binder[Condition]{
+		Kind:   detect.LevelCondition,
+		Models: func() []*schema.Model { return []*schema.Model{conditionModel()} },
+		Bind:   bindCondition,
+	})
+)
+
+func expressionKey(text string, _ *option.Settings) string { return celexpr.Key(text) }
