@@ -13,6 +13,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 )
 
 // FuzzDocuments holds the laws on whatever the reader accepts, and its promises
@@ -55,8 +56,17 @@ func checkLaws(t fataler, kind equivalence.Kind, a, b []byte, opts []gcpcanon.Op
 		return // Two reads that show no list are equal, and prove nothing.
 	}
 	if access, err := kind.CompareAccess(a, b, opts...); err == nil && must(kind.Equal(a, b, opts...)) && access.Relation() != gcpcanon.Same {
-		t.Fatalf("equal documents are %s", access)
+		if kind != equivalence.Role || !areListedAtDifferentTimes(a, b) {
+			t.Fatalf("equal documents are %s", access)
+		}
 	}
+}
+
+// areListedAtDifferentTimes reports whether two roles show no permissions and have
+// different etags. They are equal, and yet what they grant may have changed.
+func areListedAtDifferentTimes(a, b []byte) bool {
+	first, second := must(role.Parse(a)), must(role.Parse(b))
+	return len(first.Permissions()) == 0 && first.Etag() != second.Etag()
 }
 
 // damaged empties, copies or swaps a few values of a document. Changing bytes
