@@ -74,6 +74,21 @@ const (
 	CodeDefaultServiceAccount Code = "default-service-account"
 )
 
+var knownCodes = []Code{
+	CodeUnknownField, CodeUnknownValue, CodeInvalidMember, CodeDeletedMember, CodeOverLimit, CodeProjectNotNumber,
+	CodeConflictingFields, CodeInvalidName, CodeInvalidValue, CodeMissingField,
+	CodeHiddenCondition, CodeInvalidCondition, CodeConditionNotAllowed, CodePublicAccess, CodeInvalidRole,
+	CodeInvalidVersion, CodeUnknownName, CodeConditionNeverTrue, CodeConditionExpired,
+	CodeDuplicateRule, CodeDuplicateTitle, CodeRuleNeverMatches, CodeInvalidBridge, CodeWideOpen,
+	CodeTargetOutside,
+	CodeAliasMisplaced, CodeAliasMalformed, CodeAliasDuplicate, CodeAliasUnused, CodeSecretPathInV1,
+	CodeRegionalSecret, CodeInvalidSecret, CodeMountConflict, CodeDefaultServiceAccount,
+}
+
+// IsValid reports whether this release knows the code. Use it on a code that a
+// person typed, since an option for a misspelt code has no effect.
+func (c Code) IsValid() bool { return slices.Contains(knownCodes, c) }
+
 // A Finding is one problem in a document that parsed.
 type Finding struct {
 	Code     Code     `json:"code"`

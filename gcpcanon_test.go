@@ -71,6 +71,9 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	declared, documented := map[string]bool{}, map[string]bool{}
 	for _, code := range codes {
 		declared[code[1]] = true
+		if !gcpcanon.Code(code[1]).IsValid() {
+			t.Errorf("knownCodes in finding.go lacks %s", code[1])
+		}
 	}
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][a-z0-9-]+)` \\|").FindAllStringSubmatch(page, -1) {
 		documented[row[1]] = true

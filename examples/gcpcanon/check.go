@@ -42,6 +42,8 @@ func parseSeverity(pair string) (gcpcanon.Option, error) {
 	name, level, _ := strings.Cut(pair, "=")
 	code, severity := gcpcanon.Code(name), gcpcanon.Severity(level)
 	switch {
+	case !code.IsValid():
+		return nil, fmt.Errorf("there is no code %q", name)
 	case level == "off":
 		return gcpcanon.Silence(code), nil
 	case severity == gcpcanon.SeverityError || severity == gcpcanon.SeverityWarning:

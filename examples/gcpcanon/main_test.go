@@ -36,6 +36,7 @@ func TestCommand(t *testing.T) {
 		{"check -strict -severity public-access=off -", "bindings: [{role: roles/a, members: [allUsers]}]", 0, ""},
 		{"check -severity public-access=error -", "bindings: [{role: roles/a, members: [allUsers]}]", 1, "error public-access"},
 		{"check -severity public-access policy.yaml", "", 2, "want CODE=error"},
+		{"check -severity public-acess=error policy.yaml", "", 2, `no code "public-acess"`},
 		{"check -as-of 2020-01-01 policy.yaml", "", 0, ""},
 		{"check -as-of now -", `bindings: [{condition: {expression: 'request.time < timestamp("2020-01-01T00:00:00Z")'}}]`, 1, "condition-expired"},
 		{"check -strict -as-of 2099-01-01T00:00:00Z policy.yaml", "", 1, "condition-expired"},

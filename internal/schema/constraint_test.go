@@ -84,7 +84,7 @@ parts:
 
 func TestASlipInAConstraintPanics(t *testing.T) {
 	for name, table := range map[string][]schema.Constraint{
-		"misspelt field":      completed(schema.Constraint{Fields: "name nmae", Must: schema.Required}),
+		"misspelt field":      completed(schema.Constraint{Fields: "name title", Must: schema.Required}),
 		"misspelt path":       completed(schema.Constraint{In: "parts *.prob", Fields: "id", Must: schema.Required}),
 		"misspelt companion":  completed(schema.Constraint{Fields: "name", Must: schema.Needs("knid")}),
 		"misspelt key":        completed(schema.Constraint{Fields: "parts", Must: schema.Unique("di")}),
