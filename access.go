@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
 // A Relation says how the access that a new document allows relates to the
@@ -147,13 +149,13 @@ func (a Access) IsSafe() bool { return len(a.gained) == 0 && !a.couldHide(MayGai
 func (a Access) String() string {
 	lines := []string{a.Relation().String()}
 	for _, gain := range groupedSummaries(a.gained, "gain") {
-		lines = append(lines, printable("+ "+gain))
+		lines = append(lines, printable.Line("+ "+gain))
 	}
 	for _, loss := range groupedSummaries(a.lost, "lose") {
-		lines = append(lines, printable("- "+loss))
+		lines = append(lines, printable.Line("- "+loss))
 	}
 	for _, doubt := range a.undecided {
-		lines = append(lines, printable("? "+strings.TrimPrefix(doubt.Path+": ", ": ")+doubt.Cause))
+		lines = append(lines, printable.Line("? "+strings.TrimPrefix(doubt.Path+": ", ": ")+doubt.Cause))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,6 +1,10 @@
 package gcpcanon
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/printable"
+)
 
 // A Verdict is the short answer to "is this one request allowed?". Only Yes and
 // No are definite: treat any other value, the zero one too, as Depends.
@@ -40,9 +44,9 @@ func (d Decision) String() string {
 	if d.Reason != "" {
 		head += ": " + d.Reason
 	}
-	lines := []string{printable(head)}
+	lines := []string{printable.Line(head)}
 	for _, open := range d.DependsOn {
-		lines = append(lines, printable("? "+open))
+		lines = append(lines, printable.Line("? "+open))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -3,6 +3,8 @@ package gcpcanon
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
 // Op says what happened to a value.
@@ -32,11 +34,11 @@ type Change struct {
 func (c Change) String() string {
 	switch c.Op {
 	case Added:
-		return printable("+ " + c.Path + ": " + string(c.New))
+		return printable.Line("+ " + c.Path + ": " + string(c.New))
 	case Removed:
-		return printable("- " + c.Path + ": " + string(c.Old))
+		return printable.Line("- " + c.Path + ": " + string(c.Old))
 	default:
-		return printable("~ " + c.Path + ": " + string(c.Old) + " -> " + string(c.New))
+		return printable.Line("~ " + c.Path + ": " + string(c.Old) + " -> " + string(c.New))
 	}
 }
 

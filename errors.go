@@ -3,6 +3,8 @@ package gcpcanon
 import (
 	"errors"
 	"strconv"
+
+	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
 // The limits on a document. For YAML they apply after aliases expand.
@@ -79,7 +81,7 @@ func (e *ParseError) Error() string {
 	if e.Cause != nil {
 		message += e.Cause.Error() + ": "
 	}
-	return printable(message + e.Detail)
+	return printable.Line(message + e.Detail)
 }
 
 // Unwrap returns the cause.

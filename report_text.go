@@ -3,6 +3,8 @@ package gcpcanon
 import (
 	"fmt"
 	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
 // A section is one part of a printed report, such as its gains.
@@ -78,20 +80,20 @@ func (r Report) String() string {
 		}
 		for i, line := range s.lines {
 			if s.startsTarget(i) {
-				lines = append(lines, printable("  "+line.target+line.reachInWords()))
+				lines = append(lines, printable.Line("  "+line.target+line.reachInWords()))
 			}
 			text := "    " + s.mark + " " + line.text
 			if line.origin != "" {
 				text += " [" + line.origin + "]"
 			}
-			lines = append(lines, printable(text))
+			lines = append(lines, printable.Line(text))
 		}
 	}
 	if len(r.notes) > 0 {
 		lines = append(lines, "", notesTitle)
 	}
 	for _, note := range r.notes {
-		lines = append(lines, printable("  "+note))
+		lines = append(lines, printable.Line("  "+note))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -151,7 +153,7 @@ func (s section) markdownItem(i int) string {
 
 // codeSpan fences one line of text with more backticks than it has in a row.
 func codeSpan(text string) string {
-	text = printable(text)
+	text = printable.Line(text)
 	if len(text) > longestCodeSpan {
 		text = strings.ToValidUTF8(text[:longestCodeSpan], "") + "… (cut short; see the text report)"
 	}

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -86,6 +87,15 @@ func bindingPath(binding schema.Value) string {
 func rolePath(binding schema.Value) string {
 	return doc.Entry("bindings", doc.Quote(string(roleOf(binding).base())))
 }
+
+// Packages above get all of a policy's grants with binder.View.
+var _ = binder.RegisterView(func(p Policy, s *option.Settings) []grants.Grant {
+	roles := map[Role]bool{}
+	for _, binding := range p.value().Items("bindings") {
+		roles[roleOf(binding).base()] = true
+	}
+	return p.grantsOf(roles, s, rolePath)
+})
 
 // grantsOf returns the grants of some roles. A binding with a hidden condition
 // grants the role that the condition was put on.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -24,13 +25,7 @@ func (p Policy) Evaluate(r Request, opts ...gcpcanon.Option) gcpcanon.Decision {
 		return gcpcanon.Decision{Verdict: gcpcanon.Depends, Reason: "the request names no role", DependsOn: []string{"role"}}
 	}
 	s := option.Apply(opts)
-	request := grants.Request{Member: principal.Key(r.Member.text, s), Role: string(r.Role), Attributes: r.attributes()}
-	if r.Groups != nil {
-		request.Groups = make([]string, len(r.Groups))
-		for i, group := range r.Groups {
-			request.Groups[i] = principal.Key(group.text, s)
-		}
-	}
+	request := requestOf(r, s)
 	prover := condition.NewProver(&proof.Budget{})
 	decision := grants.NewIndex(prover, p.grantsOf(map[Role]bool{r.Role: true}, s, bindingPath)).Evaluate(request)
 	if unknown := p.unknownFields(); len(unknown) > 0 {
@@ -40,3 +35,15 @@ func (p Policy) Evaluate(r Request, opts ...gcpcanon.Option) gcpcanon.Decision {
 	}
 	return decision
 }
+
+// requestOf returns a request as the provers take it. Packages above get it with binder.View.
+var requestOf = binder.RegisterView(func(r Request, s *option.Settings) grants.Request {
+	request := grants.Request{Member: principal.Key(r.Member.text, s), Role: string(r.Role), Attributes: r.attributes()}
+	if r.Groups != nil {
+		request.Groups = make([]string, len(r.Groups))
+		for i, group := range r.Groups {
+			request.Groups[i] = principal.Key(group.text, s)
+		}
+	}
+	return request
+})

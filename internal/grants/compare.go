@@ -27,6 +27,9 @@ type Gain struct {
 	// side's catalogue knows. It is shared: do not change it. A member has a Gain
 	// for each part of the role that it held at other times before.
 	Permissions []string
+	// Held and Holds state when the member had those permissions on the old side, and
+	// when it has them on the new. They are set only with Permissions.
+	Held, Holds *condition.Formula
 }
 
 // Gains returns what new gives and old does not, sorted by role and member. None

@@ -90,7 +90,8 @@ func (s *permissionSearch) gains(member, role string) []Gain {
 	var gains []Gain
 	for _, share := range s.divide(member, role) {
 		gain.Permissions = share.permissions
-		gain.Answer = s.prover.Gain(s.prover.Any(held, share.held), holds)
+		gain.Held, gain.Holds = s.prover.Any(held, share.held), holds
+		gain.Answer = s.prover.Gain(gain.Held, gain.Holds)
 		if !gain.Never() {
 			gains = append(gains, gain)
 		}

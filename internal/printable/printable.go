@@ -1,4 +1,5 @@
-package gcpcanon
+// Package printable keeps users' text from acting on a terminal or a log.
+package printable
 
 import (
 	"fmt"
@@ -7,9 +8,9 @@ import (
 	"unicode/utf16"
 )
 
-// printable escapes whatever could end a line, reorder it or drive a terminal.
+// Line escapes whatever could end a line, reorder it or drive a terminal.
 // The escapes are JSON's, so a JSON string stays the same string.
-func printable(line string) string {
+func Line(line string) string {
 	var out strings.Builder
 	for _, r := range line {
 		if unicode.IsPrint(r) {

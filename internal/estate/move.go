@@ -1,0 +1,173 @@
+package estate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/denials"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+)
+
+// Hierarchy starts the full name of an organization, a folder or a project.
+const Hierarchy = "//cloudresourcemanager.googleapis.com/"
+
+func shortName(name string) string {
+	if name == "" {
+		return "no parent"
+	}
+	return strings.TrimPrefix(name, Hierarchy)
+}
+
+func moveInWords(old, new *Resource) string {
+	return "moved from " + shortName(old.ParentName()) + " to " + shortName(new.ParentName())
+}
+
+// inherited records what a resource that moves gains from its other ancestors, and
+// which of its former ancestors' denials it leaves behind.
+func (s search) inherited(move string) {
+	var arriving []grants.Grant
+	for ancestor := range s.to.parent.Lineage() {
+		for _, grant := range s.unreportedGrants(ancestor) {
+			grant.Path = move + "; granted on " + shortName(ancestor.Name)
+			arriving = append(arriving, grant)
+		}
+	}
+	gains := s.grantGains(arriving)
+	s.recordGrantGains(gains)
+	s.doubtConvenienceSets(arriving, gains)
+
+	var leaving []denials.Rule
+	for ancestor := range s.from.parent.Lineage() {
+		// What ends on an ancestor that the resource keeps is reported there.
+		if hasAncestor(s.to.resource, ancestor.Name) && s.keepsLineage(ancestor.Name) {
+			continue
+		}
+		for _, rule := range s.from.readAncestor(ancestor).rules {
+			rule.Path = move + "; denied by " + rule.Path
+			leaving = append(leaving, rule)
+		}
+	}
+	s.recordFreed(leaving)
+}
+
+// unreportedGrants returns the grants of an ancestor that could be a gain below it and
+// are not reported on the ancestor itself, as those are that are new there.
+func (s search) unreportedGrants(ancestor *Resource) []grants.Grant {
+	if hasAncestor(s.from.resource, ancestor.Name) && s.keepsLineage(ancestor.Name) {
+		return nil
+	}
+	there := s.at(ancestor.Name)
+	added := grantsWithout(there.to.own.grants, there.from.own.grants)
+	type holding struct{ member, role string }
+	isReported := map[holding]bool{}
+	for _, gain := range there.grantGains(added) {
+		isReported[holding{gain.Member, gain.Role}] = len(gain.Examples) > 0
+	}
+	reported := slices.DeleteFunc(added, func(grant grants.Grant) bool { return !isReported[holding{grant.Member, grant.Role}] })
+	return grantsWithout(there.to.own.grants, reported)
+}
+
+func hasAncestor(r *Resource, name string) bool {
+	for ancestor := range r.Parent.Lineage() {
+		if ancestor.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsLineage reports whether a resource of both sides has the same ancestors on each.
+func (s search) keepsLineage(name string) bool {
+	return slices.Equal(lineageNames(s.from.Find(name)), lineageNames(s.to.Find(name)))
+}
+
+func lineageNames(r *Resource) []string {
+	var names []string
+	for at := range r.Lineage() {
+		names = append(names, at.Name)
+	}
+	return names
+}
+
+// doubtMove records what a move could change beyond the policies of the ancestors.
+func (c *comparison) doubtMove(found *findings, old, new *Resource) {
+	if !old.Placed || !new.Placed {
+		found.of("").Doubt("", "only one export says where the resource stands, so it may have moved")
+		return
+	}
+	record := found.of(moveInWords(old, new))
+	if c.old.isUnderTagCondition(old) || c.new.isUnderTagCondition(new) {
+		record.Doubt("", "a condition that applies here tests tags, which are inherited and not exported, so the move may switch it")
+	}
+	for _, ancestor := range slices.Concat(ancestorsWithout(old, new), ancestorsWithout(new, old)) {
+		name := shortName(ancestor.Name)
+		if use := c.new.moveRisks().folderUses[name]; use != "" {
+			record.Doubt("", "the move changes what is in "+name+", and "+use)
+		}
+		for _, gap := range ancestor.Documents().Gaps {
+			record.Doubt("", "on "+name+", "+gap.Cause)
+		}
+	}
+	for _, ancestor := range ancestorsWithout(new, old) {
+		// An export of a wider scope would show a policy above, so here none means empty.
+		isInScope := slices.ContainsFunc(slices.Collect(ancestor.Lineage()), func(r *Resource) bool { return r.Policy != "" })
+		if !isInScope {
+			record.OneWayDoubt("", "the new export does not hold the policy of "+shortName(ancestor.Name))
+		}
+	}
+}
+
+// ancestorsWithout returns the ancestors of r that its other side lacks.
+func ancestorsWithout(r, other *Resource) []*Resource {
+	return slices.DeleteFunc(slices.Collect(r.Parent.Lineage()), func(ancestor *Resource) bool { return hasAncestor(other, ancestor.Name) })
+}
+
+// moveRisks holds what depends on where a resource stands, besides inheritance.
+type moveRisks struct {
+	// testsTags holds the resources with a condition on tags, and aboveTags their ancestors.
+	testsTags, aboveTags map[*Resource]bool
+	// folderUses says, for a folder or an organization, what else refers to all that is in it.
+	folderUses map[string]string
+}
+
+func (s *side) findMoveRisks() moveRisks {
+	risks := moveRisks{testsTags: map[*Resource]bool{}, aboveTags: map[*Resource]bool{}, folderUses: map[string]string{}}
+	for _, r := range s.resources {
+		if r.mentions("matchTag") || r.mentions("hasTagKey") {
+			risks.testsTags[r] = true
+			for ancestor := range r.Parent.Lineage() {
+				risks.aboveTags[ancestor] = true
+			}
+		}
+		for text := range r.texts() {
+			risks.addAccountSets(text)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Perimeters)) {
+		config := s.Perimeters[name].Model().Config(s.perimeterMode()).String()
+		risks.addAccountSets(config)
+		for _, collection := range []string{"folders/", "organizations/"} {
+			for number := range following(config, `"`+collection) {
+				risks.folderUses[collection+number] = "the perimeter " + name + " names it"
+			}
+		}
+	}
+	return risks
+}
+
+// addAccountSets finds members such as
+// principalSet://cloudresourcemanager.googleapis.com/folders/1/type/ServiceAccount.
+func (risks moveRisks) addAccountSets(text string) {
+	for set := range following(text, "principalSet:"+Hierarchy) {
+		folder, _, _ := strings.Cut(set, "/type/")
+		risks.folderUses[folder] = "a policy names all the service accounts in it"
+	}
+}
+
+// isUnderTagCondition reports whether a condition on tags applies to the resource or to
+// anything below it.
+func (s *side) isUnderTagCondition(r *Resource) bool {
+	risks := s.moveRisks()
+	return risks.aboveTags[r] || slices.ContainsFunc(slices.Collect(r.Lineage()), func(at *Resource) bool { return risks.testsTags[at] })
+}
