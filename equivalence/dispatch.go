@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
 type options = []gcpcanon.Option
@@ -153,10 +154,30 @@ func (p parser[T]) align(prior, live []byte) ([]byte, error) {
 }
 
 func (p parser[T]) compareAccess(old, new []byte, opts options) (gcpcanon.Access, error) {
-	return withTwo(p, old, new, func(old, new T) (gcpcanon.Access, error) {
-		if p.access == nil {
-			return gcpcanon.Access{}, fmt.Errorf("%w: access is compared for what grants it, not for %s; compare its IAM policy", errors.ErrUnsupported, p.Kind.Name)
-		}
-		return p.access(old, new, opts...), nil
-	})
+	before, oldPosition, err := p.parseAsset(old)
+	if err != nil {
+		return gcpcanon.Access{}, inFirst(err)
+	}
+	after, newPosition, err := p.parseAsset(new)
+	if err != nil {
+		return gcpcanon.Access{}, inSecond(err)
+	}
+	if p.access == nil {
+		return gcpcanon.Access{}, fmt.Errorf("%w: access is compared for what grants it, not for %s; compare its IAM policy", errors.ErrUnsupported, p.Kind.Name)
+	}
+	return doubtPositions(p.access(before, after, opts...), oldPosition, newPosition), nil
+}
+
+// parseAsset is parse, but also says where the document stands if it is in an asset.
+func (p parser[T]) parseAsset(data []byte) (value T, at position, err error) {
+	if p.refusal != nil {
+		return value, at, p.refusal
+	}
+	file, err := doc.Read(data)
+	if err != nil {
+		return value, at, err
+	}
+	at = positionIn(file)
+	value, err = p.Bind(file)
+	return value, at, err
 }

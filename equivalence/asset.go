@@ -1,0 +1,40 @@
+package equivalence
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// A position is where an asset of Cloud Asset Inventory says that its document stands.
+// It is zero for a document that is not in an asset.
+type position struct {
+	name      string
+	ancestors []string
+}
+
+func positionIn(file doc.File) position {
+	root := &file.Roots[0]
+	if detect.Find(root, "assetType") == nil {
+		return position{}
+	}
+	return position{name: detect.Find(root, "name").Str(), ancestors: detect.Find(root, "ancestors").Strings()}
+}
+
+// doubtPositions adds a doubt if two assets stand in different places. One document does
+// not show what either inherits.
+func doubtPositions(access gcpcanon.Access, old, new position) gcpcanon.Access {
+	const advice = "; compare whole exports with gcpcanon org access, or package inventory"
+	var doubt gcpcanon.Doubt
+	switch {
+	case old.name != "" && new.name != "" && old.name != new.name:
+		doubt = gcpcanon.Doubt{Path: "name", Cause: "the assets are different resources, " + doc.Quote(old.name) + " and " + doc.Quote(new.name) + advice}
+	case old.ancestors != nil && new.ancestors != nil && !slices.Equal(old.ancestors, new.ancestors):
+		doubt = gcpcanon.Doubt{Path: "ancestors", Cause: "the assets have different ancestors, so they inherit different policies" + advice}
+	default:
+		return access
+	}
+	return gcpcanon.NewAccess(access.Gained(), access.Lost(), append(access.Undecided(), doubt))
+}
