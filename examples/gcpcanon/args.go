@@ -18,13 +18,21 @@ type invocation struct {
 	files     []string
 	kind      equivalence.Kind // zero to detect it
 	json      bool
+	markdown  bool
 	canonical bool
 	strict    bool
 	options   []gcpcanon.Option
 	roleFiles []string
+	// question holds the resource and the role or permission of org who.
+	question []string
+	stderr   io.Writer
 }
 
-var fileCounts = map[string]int{"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1}
+// argumentCounts gives the number of arguments of each command. Only check takes more.
+var argumentCounts = map[string]int{
+	"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1,
+	"org diff": 2, "org access": 2, "org who": 3,
+}
 
 // flags returns the flags, and a function that collects the options they set.
 func (inv *invocation) flags() (*flag.FlagSet, func()) {
@@ -35,6 +43,7 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 		return err
 	})
 	flags.BoolVar(&inv.json, "json", false, "print the result as JSON")
+	flags.BoolVar(&inv.markdown, "markdown", false, "with plan or org access, print the report as Markdown")
 	flags.BoolVar(&inv.canonical, "canonical", false, "with fmt, print the comparison key in place of the wire form")
 	flags.Func("project", "treat a project's ID as its number, given as `ID=NUMBER`; may be repeated", func(pair string) error {
 		id, number, _ := strings.Cut(pair, "=")
@@ -101,17 +110,27 @@ func parseArgs(args []string) (*invocation, error) {
 		return nil, errors.New("name a command")
 	}
 	inv.command, inv.files = words[0], words[1:]
-	switch count, known := fileCounts[inv.command]; {
+	if inv.command == "org" && len(words) > 1 {
+		inv.command, inv.files = "org "+words[1], words[2:]
+	}
+	switch count, known := argumentCounts[inv.command]; {
 	case inv.command == "help":
 		return nil, flag.ErrHelp
+	case inv.command == "org":
+		return nil, errors.New("follow org with diff, access or who")
+	case inv.markdown && (inv.json || inv.command != "plan" && inv.command != "org access"):
+		return nil, errors.New("-markdown is for plan and org access, in place of -json")
 	case !known:
 		return nil, fmt.Errorf("there is no command %q", inv.command)
 	case inv.command == "check" && len(inv.files) == 0:
 		return nil, errors.New("check takes one file or more")
 	case inv.command != "check" && len(inv.files) != count:
-		return nil, fmt.Errorf("%s takes %d file(s), not %d", inv.command, count, len(inv.files))
+		return nil, fmt.Errorf("%s takes %d argument(s), not %d", inv.command, count, len(inv.files))
 	case readsInputTwice(slices.Concat(inv.files, inv.roleFiles)):
 		return nil, errors.New("only one file can be standard input")
+	}
+	if inv.command == "org who" {
+		inv.files, inv.question = inv.files[:1], inv.files[1:]
 	}
 	return inv, nil
 }

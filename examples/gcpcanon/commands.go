@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ func (inv *invocation) run(open opener) (code int, output string, err error) {
 	if inv.command == "check" {
 		return inv.check(open)
 	}
+	if strings.HasPrefix(inv.command, "org ") {
+		return inv.org(context.Background(), open)
+	}
 	docs := make([][]byte, len(inv.files))
 	for i, name := range inv.files {
 		if docs[i], err = read(open, name); err != nil {
@@ -37,10 +41,7 @@ func (inv *invocation) run(open opener) (code int, output string, err error) {
 	if err != nil {
 		return exitTrouble, "", inv.blame(err)
 	}
-	if !passed {
-		return exitDifferent, output, nil
-	}
-	return exitSame, output, nil
+	return exitCode(passed), output, nil
 }
 
 func read(open opener, name string) ([]byte, error) {
@@ -133,7 +134,7 @@ func compareDryRun(kind equivalence.Kind, doc []byte, options []gcpcanon.Option)
 }
 
 // render returns the result as JSON or as lines of text.
-func render[T gcpcanon.Diff | gcpcanon.Access | []fileFinding](inv *invocation, result T, text string) string {
+func render(inv *invocation, result any, text string) string {
 	if inv.json {
 		encoded, _ := json.MarshalIndent(result, "", "  ") // the library's results always encode
 		text = string(encoded)

@@ -21,7 +21,12 @@ const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
   check FILE...       mistakes, with their lines, and how to mend them
   fmt FILE            the document as deterministic JSON
 
-A file is JSON or YAML, and - is standard input.
+  org diff OLD NEW    what changed between two exports of Cloud Asset Inventory
+  org access OLD NEW  who gained or lost access between them
+  org who EXPORT RESOURCE ROLE-OR-PERMISSION
+                      who holds it, and by which grant
+
+A file is JSON or YAML, and - is standard input. An export may also be a folder.
 Exit status: 0 same, clean, or proved to add no access; 1 otherwise; 2 trouble.
 
 Flags:
@@ -37,7 +42,7 @@ const (
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	code, output, err := execute(args, stdin)
+	code, output, err := execute(args, stdin, stderr)
 	// A check of several files has output even if some of them could not be read.
 	if output != "" {
 		_, writeErr := io.WriteString(stdout, output)
@@ -52,7 +57,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return code
 }
 
-func execute(args []string, stdin io.Reader) (code int, output string, err error) {
+func execute(args []string, stdin io.Reader, stderr io.Writer) (code int, output string, err error) {
 	if len(args) == 0 {
 		output, err = tour()
 		return exitSame, output, err
@@ -63,6 +68,7 @@ func execute(args []string, stdin io.Reader) (code int, output string, err error
 	} else if err != nil {
 		return exitTrouble, "", fmt.Errorf("%w; see gcpcanon -h", err)
 	}
+	inv.stderr = stderr
 	return inv.run(func(name string) (io.ReadCloser, error) {
 		if name == "-" {
 			return io.NopCloser(stdin), nil

@@ -1,0 +1,73 @@
+package inventory
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+)
+
+// CompareAccess says who gains or loses access between e and a newer export. It reports
+// each change once, where it is made, with the number of resources that it reaches. A
+// grant that was already inherited is no gain.
+//
+// The export's custom roles are judged by their permissions, and other roles too under
+// role.ByPermissions. The report's notes say what the exports do not hold. For exports
+// that were read, it fails only if the context ends.
+func (e *Export) CompareAccess(ctx context.Context, new *Export, opts ...gcpcanon.Option) (gcpcanon.Report, error) {
+	if err := refuseUnread(e, new); err != nil {
+		return gcpcanon.Report{}, err
+	}
+	entries, err := estate.Compare(ctx, &e.estate, &new.estate, withProjectNumbers(opts, e, new))
+	if err != nil {
+		return gcpcanon.Report{}, err
+	}
+	entries = slices.Concat(entries, contentDoubts(e, new), truncationDoubts(e, new), exposureDoubts(e, new))
+	return gcpcanon.NewReport(entries, nil, notesOn(opts, e, new)), nil
+}
+
+func doubtOn(target, cause string, effect gcpcanon.Effect) gcpcanon.ReportEntry {
+	return gcpcanon.ReportEntry{Target: target, Access: gcpcanon.NewAccess(nil, nil, []gcpcanon.Doubt{{Cause: cause, Effect: effect}})}
+}
+
+// contentDoubts keeps an export that lacks its policies from passing as one in which
+// everybody lost access.
+func contentDoubts(old, new *Export) []gcpcanon.ReportEntry {
+	const target = "the new export"
+	bearsOnAccess := new.estate.Whole || len(new.documents) > 0 || len(old.documents) > 0
+	switch {
+	case old.estate.Whole && !new.estate.Whole:
+		return []gcpcanon.ReportEntry{doubtOn(target, "it holds no IAM_POLICY content, although the old one does", gcpcanon.MayGainOrLose)}
+	case !bearsOnAccess:
+		return []gcpcanon.ReportEntry{doubtOn(target, "it holds no policy of any kind; export with --content-type=iam-policy", gcpcanon.MayGainOrLose)}
+	}
+	return nil
+}
+
+// truncationDoubts doubts the roles, levels and perimeters that were cut short. The estate
+// knows of the other assets that were.
+func truncationDoubts(old, new *Export) []gcpcanon.ReportEntry {
+	var entries []gcpcanon.ReportEntry
+	for side, e := range []*Export{old, new} {
+		for _, name := range slices.Sorted(maps.Keys(e.truncated)) {
+			if kind := e.documents[name].kind; kind == roleKind || kind == levelKind || kind == perimeterKind {
+				entries = append(entries, doubtOn(name, "in the "+[]string{"old", "new"}[side]+" export, the asset is truncated", gcpcanon.MayGainOrLose))
+			}
+		}
+	}
+	return entries
+}
+
+func exposureDoubts(old, new *Export) []gcpcanon.ReportEntry {
+	var entries []gcpcanon.ReportEntry
+	for _, name := range slices.Sorted(maps.Keys(new.exposures)) {
+		for _, exposure := range new.exposures[name] {
+			if _, wasThere := slices.BinarySearch(old.exposures[name], exposure); !wasThere {
+				entries = append(entries, doubtOn(name, exposure, gcpcanon.MayGain))
+			}
+		}
+	}
+	return entries
+}

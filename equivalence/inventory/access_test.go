@@ -1,0 +1,219 @@
+package inventory_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// An accessCase is a change to an organization that also has the lines of base. The
+// report must hold each text in shows, or lack it if it starts with "not ".
+type accessCase struct {
+	both, old, new []string
+	safe           bool
+	shows          []string
+	opts           []gcpcanon.Option
+}
+
+func lines(texts ...string) []string { return texts }
+
+func runAccessCases(t *testing.T, cases map[string]accessCase) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			old, new := read(t, slices.Concat(base, c.both, c.old)...), read(t, slices.Concat(base, c.both, c.new)...)
+			report := must(old.CompareAccess(t.Context(), new, c.opts...))
+			testutil.Equal(t, report.IsSafe(), c.safe)
+			for _, text := range c.shows {
+				text, isHidden := strings.CutPrefix(text, "not ")
+				testutil.Equal(t, strings.Contains(report.String(), text), !isHidden)
+			}
+			if t.Failed() {
+				t.Log(report)
+			}
+		})
+	}
+}
+
+func TestInheritance(t *testing.T) {
+	const dataset, ring = "//bigquery.googleapis.com/projects/app/datasets/d", "//cloudkms.googleapis.com/projects/app/locations/l/keyRings/r"
+	view := `{"view":{"projectId":"app","datasetId":"open","tableId":"everything"}}`
+	datasetWith := func(access string) string {
+		return resource(dataset, "bigquery.googleapis.com/Dataset", inProject, `{"kind":"bigquery#dataset"`+access+`}`)
+	}
+	runAccessCases(t, map[string]accessCase{
+		"a table inherits from its dataset": {
+			both: lines(policy(dataset, inProject, binding("roles/a", ana))),
+			new:  lines(policy(dataset+"/tables/t", inProject, binding("roles/a", ana))), safe: true,
+		},
+		"a key inherits from its ring, and no other": {
+			both:  lines(policy(ring, inProject, binding("roles/a", ana))),
+			new:   lines(policy(ring+"/cryptoKeys/k", inProject, binding("roles/a", ana)), policy(ring+"2/cryptoKeys/k", inProject, binding("roles/a", ana))),
+			shows: lines("keyRings/r2/cryptoKeys/k", "not keyRings/r/"),
+		},
+		"a subscription does not inherit from a topic of its name": {
+			both: lines(policy("//pubsub.googleapis.com/projects/app/topics/t", inProject, binding("roles/a", ana))),
+			new:  lines(policy("//pubsub.googleapis.com/projects/app/topics/t/subscriptions/s", inProject, binding("roles/a", ana))),
+		},
+		"a grant that moves up": {
+			old: lines(policy(bucket, inProject, binding("roles/a", ana))), new: lines(policy(theProject, inProject, binding("roles/a", ana))),
+			shows: lines("projects/1\n", "not loses"),
+		},
+		"a view is authorized": {
+			old: lines(datasetWith(`,"access":[]`)), new: lines(datasetWith(`,"access":[` + view + `]`)), shows: lines("everything"),
+		},
+		"a dataset stops showing its list":     {old: lines(datasetWith(`,"access":[]`)), new: lines(datasetWith("")), shows: lines("does not show its access list")},
+		"a dataset never shows its list":       {both: lines(datasetWith("")), safe: true},
+		"a new dataset has an unknown subject": {new: lines(datasetWith(`,"access":[{"role":"READER","robot":"x"}]`)), shows: lines("does not know")},
+		"a policy gains an unknown field": {
+			old: lines(policy(bucket, inProject)), new: lines(strings.Replace(policy(bucket, inProject), `"bindings"`, `"rules":[1],"bindings"`, 1)),
+			shows: lines("does not know"),
+		},
+		"the old policy was truncated, and may hide only a loss": {
+			old: lines(truncated(policy(bucket, inProject, binding("roles/a", ana)))), new: lines(policy(bucket, inProject, binding("roles/a", ana))), safe: true,
+		},
+		"what a truncated policy lacks is no proved gain": {
+			old: lines(truncated(policy(bucket, inProject))), new: lines(policy(bucket, inProject, binding("roles/a", ana))),
+			shows: lines("ana@example.com may gain", "not Gains"),
+		},
+		"both policies are truncated": {both: lines(truncated(policy(bucket, inProject))), shows: lines("truncated")},
+		"the invoker check is turned off": {
+			old:   lines(resource("//run.googleapis.com/projects/app/locations/l/services/s", "run.googleapis.com/Service", inProject, `{"template":{}}`)),
+			new:   lines(resource("//run.googleapis.com/projects/app/locations/l/services/s", "run.googleapis.com/Service", inProject, `{"template":{},"invokerIamDisabled":true}`)),
+			shows: lines("invoker check"),
+		},
+		"an ACL makes a bucket public": {
+			new:   lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"allUsers","role":"READER"},{"entity":"project-owners-1"}]}`)),
+			shows: lines("allUsers", "not project-owners", "1 storage.googleapis.com/Bucket"),
+		},
+	})
+}
+
+func TestOneGrantOnAFolderIsOneEntry(t *testing.T) {
+	old := slices.Clone(base)
+	for i := range 2500 {
+		old = append(old, policy(fmt.Sprint(bucket, i), inProject, binding("roles/a", ben)))
+	}
+	new := slices.Replace(slices.Clone(old), 1, 2, policy(fullName("folders/1"), inProject[1:], binding("roles/a", ana)))
+	entries := must(read(t, old...).CompareAccess(t.Context(), read(t, new...))).Entries()
+	testutil.Equal(t, len(entries), 1)
+	testutil.Equal(t, entries[0].Target, fullName("folders/1"))
+	testutil.Equal(t, entries[0].Reach, 2502)
+}
+
+func TestMoves(t *testing.T) {
+	moved := []string{"projects/1", "folders/2", organization}
+	before, after := lines(policy(theProject, inProject)), lines(policy(theProject, moved))
+	onTag := conditional("roles/a", ana, `resource.matchTag('1/env', 'dev')`)
+	accounts := "principalSet://cloudresourcemanager.googleapis.com/folders/2/type/ServiceAccount"
+	elsewhere := []string{"projects/9", organization}
+	runAccessCases(t, map[string]accessCase{
+		"between folders that grant nothing": {old: before, new: after, safe: true},
+		"out from under a denial":            {both: lines(denyPolicy("folders/1", denyAll)), old: before, new: after, shows: lines("moved from folders/1 to folders/2", "objects.delete")},
+		"under a denial":                     {both: lines(denyPolicy("folders/2", denyAll)), old: before, new: after, safe: true},
+		"under a denial on a tag":            {both: lines(denyPolicy(organization, denyOnTag)), old: before, new: after, shows: lines("tags")},
+		"with a tag condition below": {
+			old: append(before, policy(bucket, inProject, onTag)), new: append(after, policy(bucket, moved, onTag)), shows: lines("tags"),
+		},
+		"with a tag condition elsewhere":   {both: lines(policy(bucket, elsewhere, onTag)), old: before, new: after, safe: true},
+		"into a set of service accounts":   {both: lines(policy(bucket, elsewhere, binding("roles/a", accounts))), old: before, new: after, shows: lines("service accounts")},
+		"into a folder of a perimeter":     {both: lines(perimeter(`"resources":["folders/2"]`)), old: before, new: after, shows: lines("servicePerimeters/vault")},
+		"into another organization":        {old: before, new: lines(policy(theProject, []string{"projects/1", "organizations/2"})), shows: lines("does not hold the policy of organizations/2")},
+		"while the export was taken":       {old: before, new: append(before, policy(bucket, moved)), shows: lines("disagree")},
+		"to where the export does not say": {old: before, new: lines(policy(theProject, nil)), shows: lines("may have moved")},
+	})
+}
+
+func TestDenyPolicies(t *testing.T) {
+	bare := strings.Replace(denyPolicy("folders/1", ""), `"rules":[]`, `"etag":"1"`, 1)
+	runAccessCases(t, map[string]accessCase{
+		"added":                     {new: lines(denyPolicy("folders/1", denyAll)), safe: true, shows: lines("The old export holds no deny policies")},
+		"deleted":                   {old: lines(denyPolicy("folders/1", denyAll)), shows: lines("deny policy guard of folders/1")},
+		"moved up":                  {old: lines(denyPolicy("folders/1", denyAll)), new: lines(denyPolicy(organization, denyAll)), safe: true},
+		"moved down":                {old: lines(denyPolicy(organization, denyAll)), new: lines(denyPolicy("folders/1", denyAll))},
+		"deleted with its project":  {old: lines(policy(theProject, inProject), denyPolicy("projects/1", denyAll)), safe: true},
+		"deleted from its project":  {old: lines(denyPolicy("projects/1", denyAll))},
+		"truncated":                 {old: lines(truncated(denyPolicy("folders/1", denyAll))), new: lines(denyPolicy("folders/1", denyAll)), shows: lines("truncated")},
+		"without rules, unchanged":  {both: lines(bare), safe: true},
+		"without rules, and edited": {old: lines(bare), new: lines(strings.Replace(bare, `"etag":"1"`, `"etag":"2"`, 1)), shows: lines("shows no rules")},
+		"named by the project's ID": {
+			both: lines(resource(theProject, "cloudresourcemanager.googleapis.com/Project", inProject, `{"projectId":"app","projectNumber":"1"}`)),
+			old:  lines(denyPolicy("projects/1", denyAll)), new: lines(denyPolicy("projects/app", denyAll)), safe: true,
+		},
+	})
+}
+
+func TestRoles(t *testing.T) {
+	small, large := custom(`"includedPermissions":["a.b.get"]`), custom(`"includedPermissions":["a.b.get","a.b.delete"]`)
+	held := policy(theProject, inProject, binding(customRole, ana))
+	catalogue := role.ByPermissions(role.NewCatalogue(
+		role.New("roles/editor", "a.b.get", "a.b.set"), role.New("roles/viewer", "a.b.get"), role.New(customRole, "a.b.get"),
+		role.New("roles/reader", "c.d.get"), role.New("roles/writer", "c.d.get", "c.d.set"),
+	))
+	demotion := func(toEditors, toViewers string) accessCase {
+		return accessCase{
+			both: lines(policy(bucket, inProject, binding(toEditors, "projectEditor:app"), binding(toViewers, "projectViewer:app"))),
+			old:  lines(policy(theProject, inProject, binding("roles/editor", ana))),
+			new:  lines(policy(theProject, inProject, binding("roles/viewer", ana))),
+			opts: []gcpcanon.Option{catalogue}, safe: toEditors == "roles/writer",
+		}
+	}
+	runAccessCases(t, map[string]accessCase{
+		"one that nobody holds grows": {old: lines(small), new: lines(large), safe: true},
+		"one that is held twice grows": {
+			both: lines(held, policy(bucket, inProject, binding(customRole, ben))), old: lines(small), new: lines(large),
+			shows: lines(customRole+" (reaches 2 resources)", "user:ana@example.com and user:ben@example.com gain", "a.b.delete", "projects/1 and 1 more"),
+		},
+		"one shrinks":    {both: lines(held), old: lines(large), new: lines(small), safe: true, shows: lines("loses")},
+		"one is enabled": {both: lines(held), old: lines(custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), new: lines(small)},
+		"one is gone":    {both: lines(held), old: lines(small), safe: true},
+		"one appears under a grant, whatever the catalogue says": {both: lines(held), new: lines(small), opts: []gcpcanon.Option{catalogue}},
+		"one is truncated":                         {both: lines(held, truncated(small)), shows: lines("truncated")},
+		"an editor becomes a viewer":               demotion("roles/writer", "roles/reader"),
+		"a bucket gives viewers more than editors": demotion("roles/reader", "roles/writer"),
+	})
+}
+
+func TestLevels(t *testing.T) {
+	narrow, wide := lines(accessLevel("corp", `"ip_subnetworks":["203.0.113.0/25"]`)), lines(accessLevel("corp", `"ip_subnetworks":["203.0.113.0/24"]`))
+	uses := func(id string) string {
+		return perimeter(`"resources":["projects/1"],"restricted_services":["storage.googleapis.com"],"access_levels":["` + levels + id + `"]`)
+	}
+	negating := func(id, other string) string {
+		return accessLevel(id, `"negate":true,"required_access_levels":["`+levels+other+`"]`)
+	}
+	inCondition := func(format string) []string {
+		return lines(policy(bucket, inProject, conditional("roles/a", ana, fmt.Sprintf(format, "'"+levels+"corp' in request.auth.access_levels"))))
+	}
+	runAccessCases(t, map[string]accessCase{
+		"narrowed":                     {both: lines(uses("corp")), old: wide, new: narrow, safe: true},
+		"widened":                      {both: lines(uses("corp"), policy(bucket, inProject)), old: narrow, new: wide, shows: lines("corp (reaches 2 resources)", "used by accessPolicies/9/servicePerimeters/vault")},
+		"widened and not in use":       {old: narrow, new: wide, shows: lines("not Gains", "nothing in the export uses it")},
+		"narrowed and not in use":      {old: wide, new: narrow, safe: true},
+		"narrowed and negated":         {both: lines(uses("outside"), negating("outside", "corp")), old: wide, new: narrow, shows: lines("Gains", "negates")},
+		"narrowed and negated, unused": {both: lines(negating("outside", "corp")), old: wide, new: narrow, shows: lines("outside may admit more")},
+		"widened and negated":          {both: lines(uses("outside"), negating("outside", "corp")), old: narrow, new: wide, safe: true},
+		"narrowed and negated twice":   {both: lines(uses("in"), negating("in", "out"), negating("out", "corp")), old: wide, new: narrow, safe: true},
+		"narrowed, in a circle":        {both: lines(uses("a"), negating("a", "a"), negating("b", "corp")), old: wide, new: narrow},
+		"narrowed in a condition":      {both: inCondition("%s || request.host == 'a'"), old: wide, new: narrow, safe: true},
+		"negated in a condition":       {both: inCondition("!(request.host == 'a' && %s)"), old: wide, new: narrow, shows: lines("Gains", "storage.googleapis.com/data")},
+		"compared in a condition":      {both: inCondition("(%s) == false"), old: wide, new: narrow, shows: lines("in a way that is not understood")},
+		"created":                      {new: wide, safe: true},
+		"created under a name in use":  {both: inCondition("%s"), new: wide},
+		"deleted":                      {both: inCondition("%s"), old: wide, safe: true},
+		"deleted where it is negated":  {both: inCondition("!(%s)"), old: wide},
+		"a perimeter is deleted":       {old: lines(uses("corp")), shows: lines("vault")},
+		"a perimeter is created":       {new: lines(uses("corp")), safe: true},
+	})
+}
+
+func TestAnExportWithoutPoliciesIsNotSafe(t *testing.T) {
+	resources := read(t, resource(bucket, "storage.googleapis.com/Bucket", inProject, "{}"))
+	testutil.Equal(t, must(read(t, base...).CompareAccess(t.Context(), resources)).IsSafe(), false)
+	testutil.Equal(t, must(resources.CompareAccess(t.Context(), resources)).IsSafe(), false)
+}

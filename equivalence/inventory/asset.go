@@ -1,0 +1,174 @@
+package inventory
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
+)
+
+// A content is a set of Cloud Asset Inventory's content types.
+type content uint8
+
+const (
+	policyContent content = 1 << iota
+	resourceContent
+	accessPolicyContent
+)
+
+// An asset is what one line says. Its name, its policy and its documents may be kept. Its
+// other strings are slices of a whole piece of the input, and must be copied first.
+type asset struct {
+	name, policy string
+	ancestors    []string
+	parent       string // This is resource.parent.
+	// skipped is the asset type or the content that is counted and not compared, or "".
+	skipped string
+	// details is nil for an asset that has only a policy, as most do.
+	*details
+	line      int32
+	content   content
+	truncated bool
+}
+
+// details is what only a few assets have.
+type details struct {
+	documents                []document
+	exposures                []string
+	projectID, projectNumber string
+}
+
+const projectType = "cloudresourcemanager.googleapis.com/Project"
+
+// asset returns all that the line says, except its policy and its ancestors.
+func (l *line) asset() (asset, error) {
+	a := asset{name: l.fields[nameField].Text, line: l.root.Line, skipped: l.otherContent}
+	// Truncation is the only exception that Google documents, and another could be no better.
+	a.truncated = len(l.fields[exceptionsField].Items()) > 0
+	if l.fields[iamPolicyField] != nil {
+		a.content |= policyContent
+	}
+	if l.fields[accessPolicyField] != nil {
+		a.content |= accessPolicyContent
+	}
+	for _, inner := range [...]struct {
+		field int
+		kind  *documentKind
+	}{{accessLevelField, levelKind}, {perimeterField, perimeterKind}} {
+		if data := l.fields[inner.field]; data != nil {
+			a.content |= accessPolicyContent
+			if err := a.addDocument(inner.kind, data, l.isYAML); err != nil {
+				return asset{}, doc.Within(data.Key, err)
+			}
+		}
+	}
+	if resource := l.fields[resourceField]; resource != nil {
+		a.content |= resourceContent
+		if err := a.addResource(l.fields[assetTypeField].Text, resource, l.isYAML); err != nil {
+			return asset{}, doc.Within("resource", doc.Within("data", err))
+		}
+	}
+	if a.content == 0 && a.skipped == "" {
+		a.skipped = withoutContent
+	}
+	return a, nil
+}
+
+// withoutContent counts what gcloud asset list prints when it is given no content type.
+const withoutContent = "assets without content"
+
+func (a *asset) detailed() *details {
+	if a.details == nil {
+		a.details = new(details)
+	}
+	return a.details
+}
+
+func (a *asset) addResource(assetType string, resource *doc.Node, isYAML bool) error {
+	a.parent = resource.Str("parent")
+	data := detect.Find(resource, "data")
+	if data == nil {
+		data = &doc.Node{Line: resource.Line}
+	}
+	if exposures := exposuresIn(assetType, data); exposures != nil {
+		a.detailed().exposures = exposures
+	}
+	if assetType == projectType {
+		a.detailed().projectID = strings.Clone(detect.Find(data, "projectId").Str())
+		a.projectNumber = strings.Clone(detect.Find(data, "projectNumber").Str())
+	}
+	if kind := kindOfAssetType(assetType); kind != nil {
+		return a.addDocument(kind, data, isYAML)
+	}
+	if !strings.HasPrefix(assetType, "cloudresourcemanager.googleapis.com/") || !isContainer(strings.TrimPrefix(a.name, hierarchy)) {
+		a.skipped = assetType
+	}
+	return nil
+}
+
+func (a *asset) addDocument(kind *documentKind, data *doc.Node, isYAML bool) error {
+	d := document{kind: kind, name: kind.nameOf(a.name, data)}
+	if d.name == "" {
+		return doc.Errorf(data, gcpcanon.ErrWrongKind, "%s needs a name in an export, by which it is told from the others", kind.Noun)
+	}
+	if _, isAttached := attachmentPoint(d.name); kind == denyKind && !isAttached {
+		return doc.Errorf(data, gcpcanon.ErrWrongKind, "the name %s does not say what the deny policy is attached to", doc.Quote(d.name))
+	}
+	d.name = strings.Clone(d.name)
+	var err error
+	d.text, err = kind.store(doc.File{Roots: []doc.Node{*data}, IsYAML: isYAML})
+	a.detailed().documents = append(a.detailed().documents, d)
+	return err
+}
+
+// appendPolicy appends the wire form of the line's allow policy, if it has one. It binds
+// the policy to its shape, and makes no model, since this runs for nearly every line.
+func (l *line) appendPolicy(kept []byte) ([]byte, error) {
+	root := l.fields[iamPolicyField]
+	if root == nil {
+		return kept, nil
+	}
+	// Without these, a policy that was only written again has the same text.
+	root.DeleteFunc(func(field *doc.Node) bool { return field.Key == "etag" || field.Key == "version" })
+	value, err := policyModel().Bind(detect.Document{Root: root, IsYAML: l.isYAML})
+	if err != nil {
+		return kept, doc.Within(root.Key, err)
+	}
+	if isPlainPolicy(value) {
+		start := len(kept)
+		kept = value.Raw().AppendJSON(kept)
+		if len(kept)-start <= gcpcanon.MaxDocumentSize {
+			return kept, nil
+		}
+	}
+	text := policyModel().JSON(value)
+	if _, err := iampolicy.Parse(text); err != nil {
+		return kept, doc.Within(root.Key, onLine(root.Line, err))
+	}
+	return append(kept, text...), nil
+}
+
+var policyModel = sync.OnceValue(func() *schema.Model { return binder.Models(detect.IAM)[0] })
+
+// isPlainPolicy reports whether a policy has no field that could make its text pass for
+// another kind of document when it is parsed.
+func isPlainPolicy(policy schema.Value) bool {
+	return !slices.ContainsFunc(policy.Raw().Kids, func(field doc.Node) bool {
+		return field.Key != "bindings" && field.Key != "auditConfigs"
+	})
+}
+
+// onLine gives the error of a text that was not in the input the line from which it came.
+func onLine(line int32, err error) error {
+	if parseErr, ok := errors.AsType[*gcpcanon.ParseError](err); ok {
+		parseErr.Line = int(line)
+	}
+	return err
+}

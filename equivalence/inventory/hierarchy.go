@@ -1,0 +1,184 @@
+package inventory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+	"github.com/gcpcanon/gcpcanon/internal/project"
+)
+
+const hierarchy = estate.Hierarchy
+
+// The evidence for a parent, from weak to strong. A resource keeps the strongest in its Marks.
+const (
+	byOwnName      = iota + 1 // The resource's name holds a project.
+	byLastAncestor            // A list of ancestors ends with it, so it has no parent.
+	byAncestors               // A list of ancestors or resource.parent names a container.
+	byInnerParent             // It stands in another resource of its project.
+)
+
+// innerParents lists the resources that inherit a policy from a resource inside their
+// project. Only RESOURCE content says so, but their names show it too. A row that was
+// wrong would pass a grant as inherited, so each rests on the service's IAM guide.
+var innerParents = []struct {
+	prefix   string
+	children []string // The name of the parent ends before one of these.
+}{
+	{"//bigquery.googleapis.com/", []string{"/tables/", "/routines/", "/models/"}},
+	{"//cloudkms.googleapis.com/", []string{"/cryptoKeys/", "/importJobs/"}},
+	{"//spanner.googleapis.com/", []string{"/databases/", "/backups/"}},
+	{"//bigtable.googleapis.com/", []string{"/tables/"}},
+	{"//bigtableadmin.googleapis.com/", []string{"/tables/"}},
+	{"//healthcare.googleapis.com/", []string{"/dicomStores/", "/fhirStores/", "/hl7V2Stores/", "/consentStores/"}},
+}
+
+// innerParentOf returns the name of the resource in which a name shows another to stand, or "".
+func innerParentOf(name string) string {
+	for _, row := range innerParents {
+		path, isOfService := strings.CutPrefix(name, row.prefix)
+		if !isOfService {
+			continue
+		}
+		parts := strings.Split(path, "/")
+		collection := len(parts) - 2
+		if collection >= 4 && collection%2 == 0 && slices.Contains(row.children, "/"+parts[collection]+"/") {
+			return row.prefix + strings.Join(parts[:collection], "/")
+		}
+	}
+	return ""
+}
+
+// container returns the project, folder or organization with a name such as folders/1.
+func (b *builder) container(name string) *estate.Resource {
+	r := b.containers[name]
+	if r == nil {
+		r = b.export.estate.Resource(hierarchy + name)
+		b.containers[r.Name[len(hierarchy):]] = r
+	}
+	return r
+}
+
+// lineage records a list of ancestors, and returns the first of them, or nil.
+func (b *builder) lineage(ancestors []string) *estate.Resource {
+	var above *estate.Resource
+	for _, name := range slices.Backward(ancestors) {
+		r := b.container(name)
+		switch above {
+		case nil:
+			b.place(r, nil, byLastAncestor)
+		case r:
+		default:
+			b.place(r, above, byAncestors)
+		}
+		above = r
+	}
+	return above
+}
+
+// resourceOf returns the resource that an asset is, and records where it stands.
+func (b *builder) resourceOf(a *asset) *estate.Resource {
+	home := b.lineage(a.ancestors)
+	parentName, parentIsContainer := containerIn(a.parent)
+	if home == nil && parentIsContainer {
+		home = b.container(parentName)
+	}
+	if own, isContainer := containerIn(a.name); isContainer {
+		return b.containerOf(own, a.ancestors, home)
+	}
+
+	r := b.export.estate.Resource(a.name)
+	outermost := r
+	inner := innerParentOf(a.name)
+	if inner == "" && !parentIsContainer && a.parent != a.name {
+		inner = a.parent
+	}
+	if inner != "" {
+		outermost = b.export.estate.Find(inner)
+		if outermost == nil {
+			outermost = b.export.estate.Resource(strings.Clone(inner))
+		}
+		b.place(r, outermost, byInnerParent)
+	}
+	if home != nil {
+		b.place(outermost, home, byAncestors)
+	}
+	return r
+}
+
+// containerOf is resourceOf for a project, a folder or an organization.
+func (b *builder) containerOf(name string, ancestors []string, home *estate.Resource) *estate.Resource {
+	// Each lists itself first, and a project does so by number, whatever its name has.
+	id := project.Of(name)
+	if len(ancestors) > 0 && id != "" && !project.IsNumber(id) && project.Of(ancestors[0]) != "" {
+		b.export.projectNumbers[id] = project.Of(home.Name[len(hierarchy):])
+		return home
+	}
+	r := b.container(name)
+	switch {
+	case home != nil && home != r:
+		b.place(r, home, byAncestors)
+	case strings.HasPrefix(name, "organizations/"):
+		b.place(r, nil, byLastAncestor)
+	}
+	return r
+}
+
+// containerIn returns a name such as folders/1 from the full name of a container.
+func containerIn(fullName string) (name string, ok bool) {
+	name, ok = strings.CutPrefix(fullName, hierarchy)
+	return name, ok && isContainer(name)
+}
+
+// place records one piece of evidence for the parent of a resource.
+func (b *builder) place(r, parent *estate.Resource, evidence uint8) {
+	switch known := r.Marks; {
+	case evidence > known:
+		r.Parent, r.Placed = parent, true
+		r.Marks = evidence
+		delete(b.disputed, r)
+	case evidence == known && parent != r.Parent:
+		// An export is not taken at one moment, so lines can disagree during a move.
+		b.disputed[r] = true
+		// Either choice is a doubt. This one does not depend on the order of the lines.
+		if parent.Name < r.Parent.Name {
+			r.Parent = parent
+		}
+	}
+}
+
+// placeByName puts each resource of which no line gives the ancestors into the project
+// that its name holds. Old exports have no ancestors.
+func (b *builder) placeByName() {
+	for _, r := range b.export.estate.Resources() {
+		if r.Placed || strings.HasPrefix(r.Name, hierarchy) {
+			continue
+		}
+		_, path, _ := strings.Cut(strings.TrimPrefix(r.Name, "//"), "/")
+		if id := project.Of(path); id != "" {
+			b.place(r, b.container("projects/"+b.export.projectKey(id)), byOwnName)
+		}
+	}
+}
+
+// deepestHierarchy is far more than Google's ten levels of folders need.
+const deepestHierarchy = 64
+
+// countReach sets the Reach of every resource, and refuses ancestors that go in a circle.
+func (b *builder) countReach() error {
+	for _, r := range b.export.estate.Resources() {
+		depth := 0
+		for at := range r.Lineage() {
+			at.Reach++
+			depth++
+			if depth > deepestHierarchy {
+				return &gcpcanon.ParseError{Cause: gcpcanon.ErrTooDeep, Detail: fmt.Sprintf(
+					"the ancestors of %s go in a circle, or there are more than %d", doc.Quote(r.Name), deepestHierarchy)}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+)
+
+// absences lists what an export may lack, with what follows from that.
+var absences = []struct {
+	what, consequence string
+	isIn              func(*Export) bool
+}{
+	{"allow policies", "They come with IAM_POLICY content.", func(e *Export) bool { return e.estate.Whole }},
+	{"deny policies", "They come with RESOURCE content of the type iam.googleapis.com/PolicyV2.", holds(denyKind)},
+	{"custom roles", "They come with RESOURCE content of the type iam.googleapis.com/Role.", holds(roleKind)},
+	{"perimeters or access levels", "They come with ACCESS_POLICY content.", holds(perimeterKind, levelKind)},
+}
+
+func holds(kinds ...*documentKind) func(*Export) bool {
+	return func(e *Export) bool {
+		for _, d := range e.documents {
+			if slices.Contains(kinds, d.kind) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// notesOn says what one export does not hold, or an old and a new one.
+func notesOn(opts []gcpcanon.Option, exports ...*Export) []string {
+	notes := []string{"No export holds group membership, tag bindings or principal access boundaries."}
+	for _, absence := range absences {
+		oldLacks, newLacks := !absence.isIn(exports[0]), !absence.isIn(exports[len(exports)-1])
+		var subject string
+		switch {
+		case oldLacks && len(exports) == 1:
+			subject = "The export holds"
+		case oldLacks && newLacks:
+			subject = "The exports hold"
+		case oldLacks:
+			subject = "The old export holds"
+		case newLacks:
+			subject = "The new export holds"
+		default:
+			continue
+		}
+		notes = append(notes, fmt.Sprintf("%s no %s. %s", subject, absence.what, absence.consequence))
+	}
+	if option.Apply(opts).NewRoles == nil {
+		notes = append(notes, "No catalogue of roles was given, so predefined roles are known only by their names.")
+	}
+	latest := exports[len(exports)-1]
+	return slices.Concat(notes, latest.unplacedNote(), latest.skippedNote())
+}
+
+func (e *Export) unplacedNote() []string {
+	if !slices.ContainsFunc(e.estate.Resources(), func(r *estate.Resource) bool { return !r.Placed }) {
+		return nil
+	}
+	return []string{"Some assets do not give their ancestors, so what they inherit and whether they moved is not known."}
+}
+
+func (e *Export) skippedNote() []string {
+	if len(e.skipped) == 0 {
+		return nil
+	}
+	const mostNamed = 5
+	kinds := slices.SortedFunc(maps.Keys(e.skipped), func(a, b string) int {
+		return cmp.Or(cmp.Compare(e.skipped[b], e.skipped[a]), cmp.Compare(a, b))
+	})
+	var counts []string
+	for _, kind := range kinds[:min(len(kinds), mostNamed)] {
+		counts = append(counts, fmt.Sprintf("%d %s", e.skipped[kind], kind))
+	}
+	if len(kinds) > mostNamed {
+		counts = append(counts, fmt.Sprintf("and %d more kinds", len(kinds)-mostNamed))
+	}
+	return []string{"Content of other kinds is counted and not compared: " + strings.Join(counts, ", ") + "."}
+}
