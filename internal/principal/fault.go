@@ -68,8 +68,12 @@ func hasStrayCharacter(member string, p Parts) bool {
 
 func typeFault(text string) string {
 	typ, _, hasID := strings.Cut(text, ":")
-	if likely := spelling.Nearest(typ, types); likely != "" && likely != typ {
-		return "its type is misspelt; write " + likely
+	// A bare address is the commonest mistake, and is no misspelling of a type.
+	if !strings.Contains(typ, "@") {
+		likely := spelling.Nearest(typ, types)
+		if likely != "" && likely != typ {
+			return "its type is misspelt; write " + likely
+		}
 	}
 	if !hasID || typ == "" || valueOf(typ) == nothing {
 		return "write it as TYPE:ID, such as user:, group: or serviceAccount: and an address"

@@ -29,12 +29,16 @@ func lower(c byte) byte {
 // Nearest returns the name that typed most likely stands for, or "".
 func Nearest(typed string, names []string) string {
 	best, bestDistance := "", 3
+	squeezed := squeeze(typed)
 	for _, name := range names {
 		allowed := min(2, len(name)/4)
-		if len(typed) > 2*len(name) {
+		// The distance is at least the difference in length, which is far cheaper to find.
+		gap := len(squeezed) - (len(name) - strings.Count(name, "_"))
+		if len(typed) > 2*len(name) || max(gap, -gap) > allowed {
 			continue
 		}
-		if d := distance(squeeze(typed), squeeze(name)); d <= allowed && d < bestDistance {
+		d := distance(squeezed, squeeze(name))
+		if d <= allowed && d < bestDistance {
 			best, bestDistance = name, d
 		}
 	}
