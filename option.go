@@ -1,6 +1,7 @@
 package gcpcanon
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -24,6 +25,36 @@ func IgnoreDescriptions() Option {
 // A misspelt "conditon" is such a field: run Check before relying on this.
 func IgnoreUnknownFields() Option {
 	return func(s *option.Settings) { s.IgnoreUnknownFields = true }
+}
+
+// IgnorePaths sets aside the parts of a document that another tool owns. A path is
+// written as a [Change] prints it:
+//
+//	labels.team                          one key of a map
+//	metadata.labels["example.com/*"]     every key with this prefix
+//	template.containers.image            a field of every entry of a list
+//	template.containers["app"].env["V"]  the entries with these names
+//
+// In a list of documents or rules, a path starts at one of them. It has no effect on
+// a kind of document that lacks it. The error is [ErrInvalid] if no kind that the
+// program imports has it, so that a misspelt path cannot go unnoticed.
+//
+// The option acts on Equal, Diff, Drift, Canonical and Fingerprint. A planned update
+// keeps the live values at these paths. CompareAccess and Check disregard it, since a
+// grant counts whoever owns it. Several of these options add up.
+func IgnorePaths(paths ...string) (Option, error) {
+	parsed := make([]option.Path, len(paths))
+	for i, text := range paths {
+		path, err := option.ParsePath(text)
+		if err == nil {
+			err = path.Check()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: the path %.300q: %w", ErrInvalid, text, err)
+		}
+		parsed[i] = path
+	}
+	return func(s *option.Settings) { s.Paths = append(s.Paths, parsed...) }, nil
 }
 
 // ProjectNumbers treats each project ID in the map as the project number that

@@ -1,13 +1,10 @@
 package cloudrun
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
-	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -33,55 +30,17 @@ func (w Workload) Diff(new Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
 	return w.normalised(s, byPath).Diff("", new.normalised(s, byPath))
 }
 
-// Drift is [Workload.Diff] from the desired workload w to live, less what the
-// server chooses where w leaves it unset: the default account, limits, a
-// startup probe, the maximum scale and names. Any other setting that only live
-// has is drift.
-func (w Workload) Drift(live Workload, opts ...gcpcanon.Option) gcpcanon.Diff {
-	// Without a name, a v2 worker pool reads as a service.
-	if w.API() == V2 && live.API() == V2 && live.Kind() == WorkerPool && w.Kind() == Service && !w.value().Has("name") && !w.value().Has("@type") {
-		if pool, err := live.layout().model().Rebind(w.value()); err == nil {
-			w = live.layout().workload(pool)
-		}
-	}
-	if w.layout() == live.layout() {
-		w = w.layout().workload(w.value().Fill(live.choosable(option.Apply(opts))))
-	}
-	return w.Diff(live, opts...)
-}
-
-// choosable returns the live workload w less the values that look like the
-// server's choice and, given the rest of it, cannot be.
-func (w Workload) choosable(s *option.Settings) schema.Value {
-	l := w.layout()
-	return w.value().Edit(func(root schema.Value) {
-		if own := project.Key(w.Project(), s); project.IsNumber(own) && !strings.HasPrefix(w.ServiceAccount(), own+"-") {
-			root.Get(l.pod...).Delete(l.account)
-		}
-		for _, container := range l.containers(root) {
-			dropOtherProbePorts(container)
-		}
-	})
-}
-
-// dropOtherProbePorts removes the port of each probe that is not the container's
-// own, since the server would not choose it.
-func dropOtherProbePorts(container schema.Value) {
-	port := "8080"
-	if ports := container.Items("ports"); len(ports) > 0 {
-		port = cmp.Or(ports[0].Str("containerPort"), port)
-	}
-	for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
-		for _, name := range []string{"tcpSocket", "httpGet", "grpc"} {
-			if action := container.Get(probe, name); action.Str("port") != port {
-				action.Delete("port")
-			}
-		}
-	}
-}
-
 // Canonical returns the comparison key: JSON that is the same for two workloads
 // exactly when they are equal. It is not for sending.
 func (w Workload) Canonical(opts ...gcpcanon.Option) []byte {
 	return w.normalised(option.Apply(opts), byAlias).JSON()
+}
+
+// Align returns a document equal to w in which what did not change keeps the order
+// and spelling that it has in prior. If nothing changed it is prior, byte for byte.
+// Its error is that of parsing prior.
+func (w Workload) Align(prior []byte) ([]byte, error) { return workloadBinder.AlignText(w, prior) }
+
+func alignWorkload(live Workload, prior doc.File) (*doc.Node, error) {
+	return binder.AlignByMeaning(live, prior, bindWorkload, live.layout().model(), live.value(), live.wire())
 }

@@ -19,6 +19,9 @@ const (
 	V2 API = "v2"
 )
 
+// IsValid reports whether a is one of the API versions.
+func (a API) IsValid() bool { return a == V1 || a == V2 }
+
 // Kind is a kind of workload.
 type Kind string
 
@@ -28,6 +31,9 @@ const (
 	Job        Kind = "Job"
 	WorkerPool Kind = "WorkerPool"
 )
+
+// IsValid reports whether k is one of the kinds of workload.
+func (k Kind) IsValid() bool { return layoutFor(V2, k) != nil }
 
 // A dialect is how one API version spells the fields that hold secrets.
 type dialect struct {
@@ -45,8 +51,8 @@ var (
 type layout struct {
 	dialect
 	kind       Kind
-	collection string   // in a v2 name
-	pod        []string // the path to what holds containers and volumes
+	collection string   // This is the word before the ID in a v2 name.
+	pod        []string // This is the path to what holds the containers and volumes.
 }
 
 var layouts = []*layout{
@@ -118,6 +124,30 @@ func (l *layout) mark(root schema.Value) {
 	} else {
 		root.Set("apiVersion", doc.Text("run.googleapis.com/v1"))
 	}
+}
+
+// template returns the path to the template, a change of which deploys a revision.
+func (l *layout) template() []string {
+	if l.api == V1 {
+		return []string{"spec", "template"}
+	}
+	return []string{"template"}
+}
+
+// revisionField returns the path to what holds the revision's name, and the name of
+// that field. A job has no revisions.
+func (l *layout) revisionField() (holder []string, name string) {
+	if l.api == V1 {
+		return []string{"spec", "template", "metadata"}, "name"
+	}
+	return []string{"template"}, "revision"
+}
+
+func (l *layout) etagField() (holder []string, name string) {
+	if l.api == V1 {
+		return []string{"metadata"}, "resourceVersion"
+	}
+	return nil, "etag"
 }
 
 func (l *layout) containers(root schema.Value) []schema.Value {

@@ -18,25 +18,42 @@ import (
 type naming bool
 
 const (
-	byAlias naming = false // a minted alias, so that the result is a workload
-	byPath  naming = true  // the path, so that a diff shows one line
+	byAlias naming = false // An alias is made from the path, so that the result is a valid workload.
+	byPath  naming = true  // The path itself is used, so that a diff shows one line.
 )
 
-// normalised applies the table of rules, and those that span several fields.
+// normalised applies the table of rules, and then the rules that span several fields.
 func (w Workload) normalised(s *option.Settings, how naming) schema.Canonical {
 	l := w.layout()
-	root := w.value().Canonical(s).Edit(func(root schema.Value) {
+	return l.compared(w.value().Canonical(s), s, how, l.dropImpliedScaling)
+}
+
+// compared is [layout.renamed] without the paths that the caller has set aside. The
+// renaming comes first, because a path names a volume as a diff does. It is done again
+// afterwards, because an alias or a mount may have gone.
+func (l *layout) compared(root schema.Canonical, s *option.Settings, how naming, first ...func(schema.Value)) schema.Canonical {
+	if len(s.Paths) == 0 {
+		return l.renamed(root, s, how, first...)
+	}
+	return l.renamed(l.renamed(root, s, byAlias, first...).SetAside(s), s, how)
+}
+
+// renamed gives aliases and secret volumes names that depend only on what they stand
+// for. It makes any other changes first, in the same copy.
+func (l *layout) renamed(root schema.Canonical, s *option.Settings, how naming, first ...func(schema.Value)) schema.Canonical {
+	return root.Edit(func(root schema.Value) {
+		for _, change := range first {
+			change(root)
+		}
 		mentioned := l.mentions(root)
 		l.mark(root)
-		l.dropImpliedScaling(root)
 		if l.api == V1 {
 			l.renameAliases(root, mentioned, s, how)
 		} else {
 			l.shortenSecrets(root, s)
 		}
 		l.renameVolumes(root, mentioned)
-	})
-	return root.Canonical(s)
+	}).Canonical(s)
 }
 
 func (l *layout) dropImpliedScaling(root schema.Value) {
@@ -111,6 +128,7 @@ func (u use) namesFile() bool { return u.volume.Exists() && u.volume.Len("secret
 // renameAliases replaces the aliases of a v1 workload with ones that depend
 // only on their secrets, and drops those that nothing uses.
 func (l *layout) renameAliases(root schema.Value, mentioned map[string]bool, s *option.Settings, how naming) {
+	// A misplaced annotation resolves nothing, so only the order of its entries is set aside.
 	if misplaced := root.Get("metadata", "annotations", SecretsAnnotation); misplaced.Exists() {
 		if aliases, err := ParseAliases(misplaced.Str()); err == nil {
 			misplaced.SetText(aliases.mapped(s).String())
@@ -118,7 +136,7 @@ func (l *layout) renameAliases(root schema.Value, mentioned map[string]bool, s *
 	}
 	aliases, err := l.aliases(root)
 	if err != nil {
-		return // what the server makes of it is unverified, so it is compared as written
+		return // Nobody knows what the server makes of it, so it is compared as it is written.
 	}
 	aliases = aliases.mapped(s)
 	uses, taken := l.uses(root), maps.Clone(mentioned)
@@ -127,7 +145,8 @@ func (l *layout) renameAliases(root schema.Value, mentioned map[string]bool, s *
 			taken[use.name.Str()] = true
 		}
 	}
-	// An alias that may reach the container keeps its name.
+	// An alias keeps its name if a file may be called after it, or if a field that
+	// this library does not follow may refer to it.
 	kept := aliases.clone()
 	maps.DeleteFunc(kept.secrets, func(alias string, _ SecretRef) bool { return !taken[alias] })
 
@@ -165,7 +184,7 @@ func (l *layout) renameVolumes(root schema.Value, mentioned map[string]bool) {
 	type volume struct {
 		node   schema.Value
 		mounts []schema.Value
-		places string // every container and path that mounts it
+		places string // This lists the position of each mount of the volume.
 	}
 	taken, byName := maps.Clone(mentioned), map[string]*volume{}
 	for _, node := range l.volumes(root) {

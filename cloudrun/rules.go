@@ -21,7 +21,7 @@ const (
 
 // rules serves all six shapes. Annotations and labels are named one by one: a
 // whole prefix would also cover secrets, ingress and invoker-iam-disabled.
-// normalise.go has the rules that depend on more than one field.
+// normalise.go and drift.go have the rules that depend on more than one field.
 func rules() []schema.Rule {
 	return []schema.Rule{
 		// Output only.
@@ -90,7 +90,7 @@ func rules() []schema.Rule {
 		{For: "v1", In: "metadata.annotations", Fields: "run.googleapis.com/description", Is: schema.Descriptive, Why: "It has no effect."},
 
 		// What the server chooses.
-		{For: "v2", Fields: "name launchStage", Is: schema.Chosen, Why: "A request carries the name in its URL, and the stage can read back changed."},
+		{For: "v2", Fields: "name launchStage", Is: schema.Chosen, Why: "A request carries the name in its URL, and the stage that is read says which features are in use."},
 		{For: "v1", In: "metadata", Fields: "name namespace", Is: schema.Chosen, Why: "A request carries them in its URL."},
 		{For: "v1 v2", In: "spec.template.metadata template *.containers", Fields: "name revision", Is: schema.Chosen, Why: "The server names revisions and containers."},
 		{For: "v1 v2", In: allTemplates, Fields: "serviceAccountName serviceAccount", Is: schema.ChosenIf("the default account", isDefaultAccount),
@@ -108,8 +108,9 @@ func rules() []schema.Rule {
 		{For: "v2/Service v2/WorkerPool", In: "scaling", Fields: "scalingMode", Is: schema.ChosenAs("AUTOMATIC"), Why: "It is how a service scales unless told otherwise."},
 		{For: "v1", In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/sandbox", Is: schema.ChosenAs("gvisor"), Why: "The server adds it."},
 		{For: "v1", In: "spec.template.metadata.annotations", Fields: "run.googleapis.com/gpu-zonal-redundancy-disabled", Is: schema.Chosen, Why: "The server adds it with a GPU."},
-		{For: "v1 v2/Service v2/Job", In: "spec.template.metadata.annotations template template.template", Fields: "run.googleapis.com/execution-environment executionEnvironment",
-			Is: schema.ChosenAs("gen2", "EXECUTION_ENVIRONMENT_GEN2"), Why: "The server fills it in for a job."},
+		{For: "Job", In: "spec.template.metadata.annotations template.template", Fields: "run.googleapis.com/execution-environment executionEnvironment",
+			Is: schema.ChosenAs("gen2", "EXECUTION_ENVIRONMENT_GEN2"), Why: "The server fills it in for a job. For a service it is someone's choice."},
+		{For: "v2", In: "*.annotations", Fields: "client.knative.dev/user-image", Is: schema.Chosen, Why: "gcloud stamps it when it deploys."},
 	}
 }
 

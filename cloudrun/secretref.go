@@ -43,6 +43,9 @@ func MustParseSecretRef(text string) SecretRef {
 	return ref
 }
 
+// IsValid reports whether r names a secret. Only the zero SecretRef does not.
+func (r SecretRef) IsValid() bool { return r.name != "" }
+
 // Project returns the project's ID or number, or "" for the workload's own.
 func (r SecretRef) Project() string { return r.project }
 

@@ -66,7 +66,7 @@ var models = sync.OnceValue(func() []*schema.Model {
 	return all
 })
 
-var workloadBinder = binder.Register(binder.Binder[Workload]{Kind: detect.CloudRun, Models: models, ModelOf: modelOf, Bind: bindWorkload})
+var workloadBinder = binder.Register(binder.Binder[Workload]{Kind: detect.CloudRun, Models: models, ModelOf: modelOf, Bind: bindWorkload, Align: alignWorkload})
 
 func modelOf(root *doc.Node) *schema.Model {
 	l, err := layoutOf(root)

@@ -26,6 +26,10 @@ func (w Workload) value() schema.Value { return w.layout().model().View(w.tree) 
 
 func (l *layout) workload(value schema.Value) Workload { return Workload{value.Tree(), l} }
 
+func (w Workload) change(change func(root schema.Value)) Workload {
+	return w.layout().workload(w.value().Edit(change))
+}
+
 // Fields are the main parts of a [Workload]. To set any other, build Google's
 // own struct and convert it with package runapi.
 type Fields struct {
@@ -153,6 +157,28 @@ func (w Workload) UID() string {
 	return w.value().Str("uid")
 }
 
+// Etag returns the text that guards a write against one made since the read, or "".
+// It is the etag in v2, and the resourceVersion in v1.
+func (w Workload) Etag() string {
+	holder, name := w.layout().etagField()
+	return w.value().Get(holder...).Str(name)
+}
+
+// WithEtag returns the workload with another [Workload.Etag], or with none for "".
+func (w Workload) WithEtag(etag string) Workload {
+	holder, name := w.layout().etagField()
+	return w.change(func(root schema.Value) { root.SetTextAt(holder, name, etag) })
+}
+
+// revisionName returns the name that the template gives its revision, or "".
+func (w Workload) revisionName() string {
+	if w.Kind() == Job {
+		return ""
+	}
+	holder, name := w.layout().revisionField()
+	return w.value().Get(holder...).Str(name)
+}
+
 // ServiceAccount returns the runtime account, or "" for the project's default.
 func (w Workload) ServiceAccount() string {
 	return w.value().Get(w.layout().pod...).Str(w.layout().account)
@@ -162,7 +188,7 @@ func (w Workload) ServiceAccount() string {
 // the project's default for "".
 func (w Workload) WithServiceAccount(email string) Workload {
 	l := w.layout()
-	return l.workload(w.value().Edit(func(root schema.Value) { root.SetTextAt(l.pod, l.account, email) }))
+	return w.change(func(root schema.Value) { root.SetTextAt(l.pod, l.account, email) })
 }
 
 // Containers returns the containers, in order.
@@ -192,7 +218,8 @@ func (w Workload) Aliases() (Aliases, error) { return w.layout().aliases(w.value
 // Lists keep their order, since a reorder would deploy a revision.
 func (w Workload) MarshalJSON() ([]byte, error) { return w.wire(), nil }
 
-// wire names the version and kind only if they would otherwise be lost.
+// wire adds the API version and kind only if the document would otherwise be read
+// back as something else.
 func (w Workload) wire() []byte {
 	l := w.layout()
 	if read, _ := layoutOf(w.value().Raw()); read == l && l.model().ReadsBack(w.value()) {

@@ -171,6 +171,13 @@ func TestCorpusPairs(t *testing.T) {
 		for _, file := range glob(t, folder, "pairs", pattern+".sent.json") {
 			t.Run(filepath.Base(file), func(t *testing.T) {
 				returned := must(os.ReadFile(strings.Replace(file, ".sent.", ".returned.", 1)))
+				if filepath.Base(file) == "cloudrun-service-secret-create.sent.json" {
+					// This answer is from Config Connector's mock, which gives every service the
+					// second generation. Google's recorded answers for services never do.
+					testutil.Equal(t, must(kind.Drift(must(os.ReadFile(file)), returned)).String(),
+						`+ template.executionEnvironment: "EXECUTION_ENVIRONMENT_GEN2"`)
+					return
+				}
 				equivtest.AssertNoDrift(t, kind, must(os.ReadFile(file)), returned)
 			})
 		}

@@ -152,8 +152,7 @@ func (k Kind) CheckWith(doc []byte, opts ...gcpcanon.Option) ([]gcpcanon.Finding
 }
 
 // Align returns a document equal to live in which all that did not change keeps
-// prior's order and spelling. If nothing changed it is prior, byte for byte. A
-// workload or function that did change is live's wire form.
+// prior's order and spelling. If nothing changed it is prior, byte for byte.
 func (k Kind) Align(prior, live []byte) ([]byte, error) { return k.handler().align(prior, live) }
 
 // CompareAccess says who gains or loses access if new replaces old. For

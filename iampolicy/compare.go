@@ -15,14 +15,14 @@ func (p Policy) Equal(other Policy) bool { return p.EqualWith(other) }
 
 // EqualWith is [Policy.Equal] under options.
 func (p Policy) EqualWith(other Policy, opts ...gcpcanon.Option) bool {
-	a, b := contrast(p, other, option.Apply(opts))
+	a, b := compared(p, other, option.Apply(opts))
 	return a.Same(b.Value)
 }
 
 // Diff returns the changes from p to new: one for each member who gains or
 // loses a role, and one for each edited part of a condition.
 func (p Policy) Diff(new Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
-	a, b := contrast(p, new, option.Apply(opts))
+	a, b := compared(p, new, option.Apply(opts))
 	return a.Diff("", b)
 }
 
@@ -43,6 +43,16 @@ func (p Policy) Canonical(opts ...gcpcanon.Option) []byte {
 // in every release.
 func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
 	return schema.Fingerprint(p.Canonical(opts...))
+}
+
+// compared is contrast without the paths that the caller has set aside. A prover must
+// not use it.
+func compared(p, q Policy, s *option.Settings) (a, b schema.Canonical) {
+	if len(s.Paths) == 0 {
+		return contrast(p, q, s)
+	}
+	// Bindings that are alike on both sides may merge with others once a path is gone.
+	return p.value().Compared(s), q.value().Compared(s)
 }
 
 // contrast returns both canonical forms, without the bindings that are the same on

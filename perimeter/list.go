@@ -62,7 +62,7 @@ func (l List) Drift(live List, opts ...gcpcanon.Option) gcpcanon.Diff {
 
 // Canonical returns the comparison key.
 func (l List) Canonical(opts ...gcpcanon.Option) []byte {
-	return bareOrListJSON(l.value().Canonical(option.Apply(opts)).Value)
+	return bareOrListJSON(l.value().Compared(option.Apply(opts)).Value)
 }
 
 // Format returns the wire form, sorted by name and indented. A single perimeter

@@ -15,7 +15,8 @@ import (
 // rule is a change, although the perimeters are equal. Outside the rules, an
 // unknown field that desired lacks is left alone.
 //
-// What the options set aside is not worth a write.
+// What the options set aside is not worth a write, and the paths of
+// [gcpcanon.IgnorePaths] keep their live values.
 //
 // It fails with [gcpcanon.ErrInvalid] if desired has another name.
 func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patch, error) {
@@ -23,14 +24,18 @@ func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patc
 		return gcpcanon.Patch{}, fmt.Errorf("%w: perimeter %s cannot be renamed to %s",
 			gcpcanon.ErrInvalid, doc.Quote(live.Name()), doc.Quote(desired.Name()))
 	}
-	desired = desired.WithName(live.Name()).WithEtag(live.Etag())
+	s := option.Apply(opts)
+	kept, err := desired.value().KeepSetAside(live.value(), s)
+	if err != nil {
+		return gcpcanon.Patch{}, err
+	}
+	desired = desired.withValue(kept).WithName(live.Name()).WithEtag(live.Etag())
 	// Clearing the dry run field by field would leave a spec without its flag.
 	discards := !desired.HasExplicitDryRun() && !desired.value().Has("spec")
 	var whole []string
 	if discards {
 		whole = []string{"spec"}
 	}
-	s := option.Apply(opts)
 	mask, err := live.value().Canonical(s).Mask(desired.value().Canonical(s), whole...)
 	if err != nil {
 		return gcpcanon.Patch{}, err

@@ -89,7 +89,7 @@ func (r Rules[R]) Drift(live Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
 // Canonical returns the comparison key: a JSON list that is the same for two
 // sets exactly when they are equal.
 func (r Rules[R]) Canonical(opts ...gcpcanon.Option) []byte {
-	return r.side().model().ListJSON(r.value().Canonical(option.Apply(opts)).Value)
+	return r.side().model().ListJSON(r.value().Compared(option.Apply(opts)).Value)
 }
 
 // Fingerprint returns a versioned hash of the canonical form. It is the same

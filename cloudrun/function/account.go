@@ -2,6 +2,9 @@ package function
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -40,12 +43,21 @@ func (f Function) DefaultServiceAccount(opts ...gcpcanon.Option) (string, error)
 		return "", fmt.Errorf("%w: the number of project %s; pass ProjectNumbers", gcpcanon.ErrNotFound, doc.Quote(own))
 	}
 	if own != "" && !project.IsNumber(own) {
-		return own + appEngineSuffix, nil
+		return appEngineAccount(own), nil
 	}
-	for id, number := range s.ProjectNumbers {
-		if number == own {
-			return id + appEngineSuffix, nil
+	for _, id := range slices.Sorted(maps.Keys(s.ProjectNumbers)) {
+		if s.ProjectNumbers[id] == own {
+			return appEngineAccount(id), nil
 		}
 	}
 	return "", fmt.Errorf("%w: the ID of project %s; pass ProjectNumbers", gcpcanon.ErrNotFound, doc.Quote(own))
+}
+
+// appEngineAccount returns the default account of a first-generation function. The
+// project example.com:app, which is in a domain, has the account app.example.com.
+func appEngineAccount(projectID string) string {
+	if domain, name, isInDomain := strings.Cut(projectID, ":"); isInDomain {
+		return name + "." + domain + appEngineSuffix
+	}
+	return projectID + appEngineSuffix
 }

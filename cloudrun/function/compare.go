@@ -1,9 +1,8 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/project"
@@ -31,13 +30,6 @@ func (f Function) Diff(new Function, opts ...gcpcanon.Option) gcpcanon.Diff {
 	return f.normalised(s).Diff("", new.normalised(s))
 }
 
-// Drift is [Function.Diff] from the desired function f to live, less what f
-// leaves unset and the server chooses or an update keeps, such as accounts and
-// the source. If it is empty, [PlanUpdate] has nothing to write.
-func (f Function) Drift(live Function, opts ...gcpcanon.Option) gcpcanon.Diff {
-	return f.filledFrom(live).Diff(live, opts...)
-}
-
 // Canonical returns the comparison key: JSON that is the same for two functions
 // exactly when they are equal. It is not for sending.
 func (f Function) Canonical(opts ...gcpcanon.Option) []byte {
@@ -61,72 +53,14 @@ func (f Function) normalised(s *option.Settings) schema.Canonical {
 			}
 		}
 	})
-	return root.Canonical(s)
+	return root.Compared(s)
 }
 
-// updateDefault is the update policy that the server picks.
-const updateDefault = "automaticUpdatePolicy"
+// Align returns a document equal to f in which what did not change keeps the order
+// and spelling that it has in prior. If nothing changed it is prior, byte for byte.
+// Its error is that of parsing prior.
+func (f Function) Align(prior []byte) ([]byte, error) { return functionBinder.AlignText(f, prior) }
 
-// A derivation says that the server works out some fields of a block from others.
-type derivation struct{ block, fields, from []string }
-
-var derivations = map[*layout][]derivation{
-	v1: {
-		{[]string{"eventTrigger"}, []string{"service"}, []string{"eventType", "resource"}},
-	},
-	v2: {
-		{[]string{"buildConfig", "source", "storageSource"}, []string{"generation"}, []string{"bucket", "object"}},
-		{[]string{"eventTrigger"}, []string{"service", "triggerRegion", "pubsubTopic"}, []string{"eventType", "eventFilters"}},
-	},
-}
-
-// withoutDerived returns the live function f without the values that the server
-// worked out from fields which desired changes. For example, the generation of
-// the old source object must not be sent with the name of the new one.
-func (f Function) withoutDerived(desired schema.Canonical) Function {
-	was := f.value().Canonical(nil)
-	return f.edit(func(root schema.Value) {
-		for _, d := range derivations[f.layout()] {
-			changes := func(field string) bool {
-				return !was.Get(d.block...).Get(field).Same(desired.Get(d.block...).Get(field))
-			}
-			if !slices.ContainsFunc(d.from, changes) {
-				continue
-			}
-			for _, field := range d.fields {
-				root.Get(d.block...).Delete(field)
-			}
-		}
-	})
-}
-
-// filledFrom returns the desired function f with what it leaves to live.
-func (f Function) filledFrom(live Function) Function {
-	l := live.layout()
-	// With only a name, labels and the like, a document reads as v1.
-	if f.layout() == v1 && l == v2 && !f.value().Has("@type") {
-		if value, err := v2.model().Rebind(f.value()); err == nil && !value.HasUnknown() {
-			f = v2.function(value)
-		}
-	}
-	if f.layout() != l {
-		return f
-	}
-	desired := f.value().Canonical(nil)
-	keepUnless := func(root schema.Value, kept []string, rivals ...string) {
-		isSet := func(field string) bool { return desired.Get(l.build...).Has(field) }
-		if slices.ContainsFunc(kept, isSet) || slices.ContainsFunc(rivals, isSet) {
-			return
-		}
-		for _, field := range kept {
-			if value := live.build().Get(field); value.Exists() {
-				root.Ensure(l.build...).Put(field, value)
-			}
-		}
-	}
-	filled := f.value().Fill(live.withoutDerived(desired).value())
-	return l.function(filled).edit(func(root schema.Value) {
-		keepUnless(root, l.sources)
-		keepUnless(root, []string{updateDefault}, "onDeployUpdatePolicy")
-	})
+func alignFunction(live Function, prior doc.File) (*doc.Node, error) {
+	return binder.AlignByMeaning(live, prior, bindFunction, live.layout().model(), live.value(), live.wire())
 }

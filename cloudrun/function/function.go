@@ -124,7 +124,8 @@ func (f Function) WithEnv(env map[string]string) Function {
 // Lists keep their order, since a reorder would deploy the function.
 func (f Function) MarshalJSON() ([]byte, error) { return f.wire(), nil }
 
-// wire names the API version only if it would otherwise be lost.
+// wire adds the API version only if the document would otherwise be read back as
+// something else.
 func (f Function) wire() []byte {
 	l := f.layout()
 	if layoutOf(f.value().Raw()) == l && l.model().ReadsBack(f.value()) {

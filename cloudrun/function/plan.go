@@ -28,19 +28,24 @@ type Plan struct {
 // account, and leaves out output-only fields and an upload URL that is not new.
 //
 // Accounts, the source, unknown fields and what the server chooses are kept
-// where desired leaves them unset. Any other field that it lacks is cleared.
-// [gcpcanon.ProjectNumbers] avoids a deployment over a project's spelling.
+// where desired leaves them unset. So are the paths of [gcpcanon.IgnorePaths].
+// Any other field that desired lacks is cleared. Pass [gcpcanon.ProjectNumbers] so
+// that a project's ID in place of its number causes no deployment.
 //
 // It fails with [gcpcanon.ErrInvalid] if desired has another API or name, or an
 // upload URL from some other read, which no longer has its signature. It fails
 // as [Function.DefaultServiceAccount] does if neither side names an account.
 func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
 	l, s := live.layout(), option.Apply(opts)
-	target := desired.filledFrom(live)
-	if target.layout() != l {
+	desired = desired.asVersionOf(live)
+	if desired.layout() != l {
 		return Plan{}, fmt.Errorf("%w: the live function is %s and the desired one %s; read it with the same API", gcpcanon.ErrInvalid, l.api, desired.API())
 	}
-	target = l.function(target.value().KeepUnknown(live.value()))
+	kept, err := desired.value().KeepSetAside(live.value(), s)
+	if err != nil {
+		return Plan{}, err
+	}
+	target := l.function(l.function(kept).filledFrom(live).value().KeepUnknown(live.value()))
 	mask, err := live.normalised(s).Mask(target.normalised(s), l.wholeSource)
 	plan := Plan{API: l.api, Name: live.Name()}
 	switch {
@@ -69,8 +74,8 @@ func PlanUpdate(live, desired Function, opts ...gcpcanon.Option) (Plan, error) {
 	return plan, nil
 }
 
-// dropStaleUpload removes an upload URL that is not being written. Reads strip
-// its signature, and writes verify it.
+// dropStaleUpload removes an upload URL that is not being written. A read returns
+// that URL without its signature, and the server would refuse it in a write.
 func (l *layout) dropStaleUpload(body schema.Value, mask []string) error {
 	const field = "sourceUploadUrl"
 	if l == v2 {

@@ -103,7 +103,8 @@ const (
 	inBuild   = ". buildConfig"
 )
 
-// rules serves both shapes. compare.go has the two that span several fields.
+// rules serves both shapes. compare.go and drift.go have the rules that depend on
+// more than one field.
 func rules() []schema.Rule {
 	return []schema.Rule{
 		{For: "v1 v2", Fields: output + " " + v1Output + " " + v2Output, Is: schema.Ignored, Why: "Output only."},
@@ -212,15 +213,16 @@ var functionBinder = binder.Register(binder.Binder[Function]{
 	Kind:    detect.Function,
 	Models:  models,
 	ModelOf: func(root *doc.Node) *schema.Model { return layoutOf(root).model() },
-	Bind:    bindFunction,
+	Bind:    bindFunction, Align: alignFunction,
 })
 
 // layoutOf tells the API version of a document that is not yet bound. One that
 // could be either is v1.
 func layoutOf(root *doc.Node) *layout {
-	if typeURL := detect.Find(root, "@type").Str(); typeURL == v1.typeURL {
+	switch detect.Find(root, "@type").Str() {
+	case v1.typeURL:
 		return v1
-	} else if typeURL == v2.typeURL {
+	case v2.typeURL:
 		return v2
 	}
 	for _, path := range []string{"buildConfig", "serviceConfig", "environment", "state",

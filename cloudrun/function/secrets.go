@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/mountpath"
 	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -20,7 +21,8 @@ const (
 
 // Secrets returns the secrets that reach the function. They compare with those
 // of either API version, and of a Cloud Run workload. It fails with
-// [gcpcanon.ErrInvalid] if an entry names no secret.
+// [gcpcanon.ErrInvalid] if an entry names no secret, and with [gcpcanon.ErrTooLarge]
+// as [cloudrun.Workload.Secrets] does.
 func (f Function) Secrets() (cloudrun.Secrets, error) {
 	var secrets cloudrun.Secrets
 	for _, variable := range f.service().Items(secretEnv) {
@@ -30,7 +32,12 @@ func (f Function) Secrets() (cloudrun.Secrets, error) {
 		}
 		secrets = append(secrets, cloudrun.SecretBinding{Env: variable.Str("key"), Ref: ref})
 	}
+	var budget mountpath.Budget
 	for _, volume := range f.service().Items(secretVolumes) {
+		files := max(volume.Len("versions"), 1)
+		if err := budget.Spend(files, files*(len(volume.Str("mountPath"))+len(volume.Str("projectId")))); err != nil {
+			return nil, err
+		}
 		if volume.Len("versions") == 0 {
 			latest := doc.ObjectOf(doc.Text(volume.Str("secret")).As("path"), doc.Text("latest").As("version"))
 			volume = volume.With("versions", doc.ListOf(latest))

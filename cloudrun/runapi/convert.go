@@ -107,6 +107,15 @@ func PlanToAPI[T FunctionType](plan function.Plan) (*T, error) {
 	return apiconv.Unmarshal[T](plan.Body)
 }
 
+// WorkloadPlanToAPI returns the body of a plan for Google's own client. The plan must
+// not be empty.
+func WorkloadPlanToAPI[T WorkloadType](plan cloudrun.Plan) (*T, error) {
+	if api, kind := workloadOf[T](); plan.API != api || plan.Kind != kind {
+		return nil, fmt.Errorf("%w: want a plan for a %s %s, got one for a %s %s", gcpcanon.ErrWrongKind, api, kind, plan.API, plan.Kind)
+	}
+	return apiconv.Unmarshal[T](plan.Body)
+}
+
 // fromMarked adds a mark of the type only where the fields alone mislead.
 func fromMarked[M, T any](value *T, mark doc.Node, isRight func(M) bool) (M, error) {
 	file, err := apiconv.Read(value)

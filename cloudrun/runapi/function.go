@@ -114,7 +114,7 @@ func checkPlanned(answer []byte, plan function.Plan) error {
 	if err := errors.Join(liveErr, plannedErr); err != nil {
 		return err
 	}
-	remaining, err := function.PlanUpdate(live, planned)
+	remaining, err := function.PlanUpdate(live.WithAppliedSource(planned), planned)
 	if err == nil && !remaining.IsEmpty() {
 		return fmt.Errorf("it differs from the plan in %s", remaining.UpdateMask())
 	}

@@ -58,6 +58,11 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 		return nil
 	})
 	inv.addCheckFlags(flags)
+	flags.Func("ignore-path", "set aside the field at this `path`, such as labels.team; may be repeated", func(path string) error {
+		option, err := gcpcanon.IgnorePaths(path)
+		inv.options = append(inv.options, option)
+		return err
+	})
 	switches := map[*bool]gcpcanon.Option{
 		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):        gcpcanon.IgnoreDescriptions(),
 		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):  gcpcanon.IgnoreUnknownFields(),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -47,7 +48,22 @@ type shapesOfKind struct {
 func Register[M any](b Binder[M]) Binder[M] {
 	binders[reflect.TypeFor[M]()] = b
 	shapes[b.Kind] = shapesOfKind{b.Models, b.ModelOf}
+	option.RegisterShapes(b.follow)
 	return b
+}
+
+// follow returns nil if some shape of the kind has a path, and otherwise where the
+// path fails in each.
+func (b Binder[M]) follow(path option.Path) []option.Miss {
+	var misses []option.Miss
+	for _, model := range b.Models() {
+		miss, isFound := model.Follow(path)
+		if isFound {
+			return nil
+		}
+		misses = append(misses, miss)
+	}
+	return misses
 }
 
 // For returns the binder of a model's type. Naming the type imports its package,
@@ -136,4 +152,29 @@ func (b Binder[M]) AlignText(live M, text []byte) ([]byte, error) {
 		return nil, err
 	}
 	return b.AlignWith(live, prior)
+}
+
+// AlignByMeaning is [Binder.Align] for a kind with several shapes, whose equality sets
+// aside more than its table of rules does. model, value and wire are those of live.
+// If prior has another shape, nothing of it can be kept, and the result is wire.
+func AlignByMeaning[M interface{ Equal(M) bool }](live M, prior doc.File, bind func(doc.File) (M, error),
+	model *schema.Model, value schema.Value, wire []byte,
+) (*doc.Node, error) {
+	before, err := bind(prior.Clone())
+	if err != nil || before.Equal(live) {
+		return nil, err
+	}
+	aligned, err := model.Align(value, prior)
+	if err == nil && aligned != nil {
+		// What prior keeps may make the result read as another shape.
+		after, err := bind(doc.FileOf(aligned.Clone()))
+		if err == nil && after.Equal(live) {
+			return aligned, nil
+		}
+	}
+	file, err := doc.Read(wire)
+	if err != nil {
+		return nil, err
+	}
+	return &file.Roots[0], nil
 }

@@ -23,6 +23,9 @@ type Settings struct {
 	// Severities holds the severity that the caller chose for a finding's code.
 	Severities map[string]string
 
+	// Paths are set aside by comparisons, and left as they are by writes.
+	Paths []Path
+
 	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
 	// it to find the few conditions that are worth parsing.
 	KeepExpressions bool

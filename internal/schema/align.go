@@ -55,10 +55,14 @@ func (t *Type) align(prior, live *doc.Node) doc.Node {
 	switch {
 	case doc.Same(t.meaning(prior), t.meaning(live)):
 		return *prior
-	case t.kind == objectKind && prior.Kind == doc.Object:
+	case (t.kind == objectKind || t.kind == mapKind) && prior.Kind == doc.Object:
 		aligned = t.alignObject(prior, live)
 	case t.order == set && prior.Kind == doc.List:
 		aligned = t.alignSet(prior, live)
+	case t.order == keyed && prior.Kind == doc.List:
+		aligned = t.alignKeyed(prior, live)
+	case t.kind == listKind && prior.Kind == doc.List:
+		aligned = t.alignSequence(prior, live)
 	default:
 		aligned = *live
 	}
@@ -87,8 +91,9 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 	for i := range live.Kids {
 		unplaced[live.Kids[i].Key] = &live.Kids[i]
 	}
+	// A key of a map counts even when its value is empty, unless a rule says otherwise.
 	counts := func(t *Type, n *doc.Node) bool {
-		return t == nil || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
+		return n.Field == 0 || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
 	}
 	for i := range prior.Kids {
 		kid := &prior.Kids[i]
@@ -110,6 +115,42 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 	for i := range live.Kids {
 		if kid := &live.Kids[i]; unplaced[kid.Key] != nil && counts(t.of(kid), kid) {
 			aligned.Kids = append(aligned.Kids, *kid)
+		}
+	}
+	return aligned
+}
+
+// alignSequence aligns each live entry with the one that prior has in its position.
+func (t *Type) alignSequence(prior, live *doc.Node) doc.Node {
+	aligned := doc.ListOf(slices.Clone(live.Kids)...)
+	for i := range min(len(prior.Kids), len(live.Kids)) {
+		aligned.Kids[i] = t.elem.align(&prior.Kids[i], &live.Kids[i])
+	}
+	return aligned
+}
+
+// alignKeyed keeps prior's order, and puts new keys last. The entries that share a key
+// stay in live's order, since that counts.
+func (t *Type) alignKeyed(prior, live *doc.Node) doc.Node {
+	keyOf := func(entry *doc.Node) string { return t.elem.meaning(entry).Str(t.sortBy[0]) }
+	waiting := map[string][]*doc.Node{}
+	for _, entry := range doc.Pointers(live.Kids) {
+		key := keyOf(entry)
+		waiting[key] = append(waiting[key], entry)
+	}
+	aligned := doc.ListOf()
+	isPlaced := map[*doc.Node]bool{}
+	for _, entry := range doc.Pointers(prior.Kids) {
+		key := keyOf(entry)
+		if next := waiting[key]; len(next) > 0 {
+			aligned.Kids = append(aligned.Kids, t.elem.align(entry, next[0]))
+			isPlaced[next[0]] = true
+			waiting[key] = next[1:]
+		}
+	}
+	for _, entry := range doc.Pointers(live.Kids) {
+		if !isPlaced[entry] {
+			aligned.Kids = append(aligned.Kids, *entry)
 		}
 	}
 	return aligned

@@ -23,7 +23,7 @@ func (v Value) Changes(path string, new Value, opts []gcpcanon.Option) gcpcanon.
 func (v Value) contrast(other Value, s *option.Settings) (a, b Canonical) {
 	v.typ.mustHold(other)
 	if v.typ.kind != objectKind || v.node == nil || other.node == nil {
-		return v.Canonical(s), other.Canonical(s)
+		return v.Compared(s), other.Compared(s)
 	}
 	restA, restB := v.typ.empty(), v.typ.empty()
 	EachKey(v.node, other.node, func(_, kidA, kidB *doc.Node) {
@@ -37,7 +37,7 @@ func (v Value) contrast(other Value, s *option.Settings) (a, b Canonical) {
 			restB.node.Kids = append(restB.node.Kids, *kidB)
 		}
 	})
-	return restA.Canonical(s), restB.Canonical(s)
+	return restA.Compared(s), restB.Compared(s)
 }
 
 // Unshared returns the entries of two sorted sets that only one of them has.

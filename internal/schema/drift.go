@@ -38,15 +38,14 @@ func (t *Type) fill(desired, live *doc.Node) {
 	}
 }
 
-// pairInOrder visits the entries that correspond in two lists whose order counts:
-// by position if the lists are as long as each other, or else as a Matcher pairs them.
+// pairInOrder visits the entries that correspond in two lists whose order counts. If
+// the lists are as long as each other, entries pair by name and the rest by position.
+// Otherwise they pair as a Matcher says.
 func (t *Type) pairInOrder(desired, live *doc.Node, visit func(desired, live *doc.Node)) {
 	switch {
 	case t.order != sequence:
 	case len(desired.Kids) == len(live.Kids):
-		for i := range desired.Kids {
-			visit(&desired.Kids[i], &live.Kids[i])
-		}
+		t.pairByNameOrPosition(desired, live, visit)
 	case t.match != nil:
 		for _, m := range t.matches(desired, live) {
 			if m.Old.Exists() && m.New.Exists() {
@@ -54,6 +53,28 @@ func (t *Type) pairInOrder(desired, live *doc.Node, visit func(desired, live *do
 			}
 		}
 	}
+}
+
+func (t *Type) pairByNameOrPosition(desired, live *doc.Node, visit func(desired, live *doc.Node)) {
+	p := t.pairByName(desired, live)
+	isPaired := map[*doc.Node]bool{}
+	for _, m := range p.matches {
+		isPaired[m.Old.node] = true
+		isPaired[m.New.node] = true
+		visit(m.Old.node, m.New.node)
+	}
+	for i := range desired.Kids {
+		if !isPaired[&desired.Kids[i]] && !isPaired[&live.Kids[i]] {
+			visit(&desired.Kids[i], &live.Kids[i])
+		}
+	}
+}
+
+// pairByName pairs the entries of two lists whose name no other entry has.
+func (t *Type) pairByName(old, new *doc.Node) *Pairing {
+	p := &Pairing{Old: Value{typ: t, node: old}.Items(), New: Value{typ: t, node: new}.Items()}
+	p.By(func(entry Value) string { return t.entryName(entry.node) })
+	return p
 }
 
 // KeepUnknown returns the desired value v with the unknown fields that only live
@@ -64,7 +85,13 @@ func (v Value) KeepUnknown(live Value) Value {
 	return v.Edit(func(draft Value) { v.typ.keepUnknown(draft.node, live.node, false) })
 }
 
-func (t *Type) keepUnknown(desired, live *doc.Node, inList bool) {
+// KeepAllUnknown is [Value.KeepUnknown] for a write that replaces the whole document.
+func (v Value) KeepAllUnknown(live Value) Value {
+	v.typ.mustHold(live)
+	return v.Edit(func(draft Value) { v.typ.keepUnknown(draft.node, live.node, true) })
+}
+
+func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 	keepInEntry := func(desired, live *doc.Node) { t.elem.keepUnknown(desired, live, true) }
 	switch {
 	case t.kind == objectKind:
@@ -72,10 +99,17 @@ func (t *Type) keepUnknown(desired, live *doc.Node, inList bool) {
 		EachKey(desired, live, func(_, kid, liveKid *doc.Node) {
 			switch {
 			case liveKid == nil:
-			case liveKid.Field == 0 && kid == nil && inList:
+			case liveKid.Field == 0 && kid == nil && isReplaced:
 				kept = append(kept, liveKid.Clone())
 			case liveKid.Field != 0 && kid != nil:
-				t.of(liveKid).keepUnknown(kid, liveKid, inList)
+				t.of(liveKid).keepUnknown(kid, liveKid, isReplaced)
+			case liveKid.Field != 0 && t.of(liveKid).kind == objectKind && !t.of(liveKid).present:
+				// Desired has not removed such a block; it only sets nothing in it.
+				block := doc.Node{Key: liveKid.Key, Field: liveKid.Field}
+				t.of(liveKid).keepUnknown(&block, liveKid, isReplaced)
+				if len(block.Kids) > 0 {
+					kept = append(kept, block)
+				}
 			}
 		})
 		desired.Kids = append(desired.Kids, kept...)

@@ -93,7 +93,7 @@ func (m *Model) ListJSON(list Value) []byte {
 
 // CanonicalJSON encodes the canonical form of a value.
 func (m *Model) CanonicalJSON(v Value, opts []gcpcanon.Option) []byte {
-	return m.JSON(v.Canonical(option.Apply(opts)).Value)
+	return m.JSON(v.Compared(option.Apply(opts)).Value)
 }
 
 // marked returns root, with the Mark if it needs one.

@@ -1,0 +1,129 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/spelling"
+)
+
+// Compared returns the canonical form without the paths that the caller has set
+// aside. It is only for saying whether and how two documents differ. A prover or a
+// write must see everything, which is why [Value.Canonical] keeps those paths.
+func (v Value) Compared(s *option.Settings) Canonical { return v.Canonical(s).SetAside(s) }
+
+// SetAside is [Value.Compared] for a form that is canonical already.
+func (c Canonical) SetAside(s *option.Settings) Canonical {
+	if len(s.Paths) == 0 || c.node == nil {
+		return c
+	}
+	// What is left may have become empty, or a repeat of its neighbour.
+	return Value{typ: c.typ, node: c.typ.without(c.node, s.Paths)}.Canonical(s)
+}
+
+// without returns a value less what the paths name. It shares what they do not reach.
+func (t *Type) without(n *doc.Node, paths []option.Path) *doc.Node {
+	if len(paths) == 0 || t.kind < objectKind {
+		return n
+	}
+	rest := *n
+	rest.Kids = make([]doc.Node, 0, len(n.Kids))
+	for _, kid := range doc.Pointers(n.Kids) {
+		inner, isNamed := t.descend(kid, paths)
+		if !isNamed {
+			rest.Kids = append(rest.Kids, *t.of(kid).without(kid, inner))
+		}
+	}
+	return &rest
+}
+
+// descend returns what is left of the paths inside one child of a value, and whether
+// one of them names that whole child.
+func (t *Type) descend(kid *doc.Node, paths []option.Path) (inner []option.Path, isNamed bool) {
+	for _, path := range paths {
+		switch {
+		case t.kind == listKind && !path[0].Quoted:
+			inner = append(inner, path)
+		case !t.isStepTo(kid, path[0]):
+		case len(path) == 1:
+			return nil, true
+		default:
+			inner = append(inner, path[1:])
+		}
+	}
+	return inner, false
+}
+
+func (t *Type) isStepTo(kid *doc.Node, step option.Step) bool {
+	switch t.kind {
+	case listKind:
+		return t.entryName(kid) == step.Name
+	case mapKind:
+		prefix, isPattern := strings.CutSuffix(step.Name, "*")
+		return kid.Key == step.Name || isPattern && strings.HasPrefix(kid.Key, prefix)
+	default:
+		return kid.Field != 0 && t.fields[kid.Field-1].isCalled(step.Name)
+	}
+}
+
+func (f field) isCalled(name string) bool { return name == f.name || name == f.snake }
+
+// nameField returns the field by which a path picks an entry of the list, or "".
+func (t *Type) nameField() string {
+	if t.elem.kind != objectKind {
+		return ""
+	}
+	name := "name"
+	if len(t.sortBy) > 0 {
+		name = t.sortBy[0]
+	}
+	if key := t.Lookup(name); key == nil || key.kind >= objectKind {
+		return ""
+	}
+	return name
+}
+
+// entryName returns the text by which a path picks this entry of the list, or "".
+func (t *Type) entryName(entry *doc.Node) string {
+	if name := t.nameField(); name != "" {
+		return entry.Str(name)
+	}
+	return ""
+}
+
+// Follow reports whether the shape has a path, and otherwise where the path fails.
+func (t *Type) Follow(path option.Path) (miss option.Miss, isFound bool) {
+	for i, step := range path {
+		next, miss := t.step(step)
+		if next == nil {
+			miss.Steps = i
+			return miss, false
+		}
+		t = next
+	}
+	return option.Miss{}, true
+}
+
+func (t *Type) step(step option.Step) (*Type, option.Miss) {
+	switch {
+	case t.kind == listKind && !step.Quoted:
+		return t.elem.step(step)
+	case t.kind == listKind && t.nameField() == "":
+		return nil, option.Miss{Advice: fmt.Sprintf("the list has no named entries, so %s picks none; name the whole list", doc.Quote(step.Name))}
+	case t.elem != nil:
+		return t.elem, option.Miss{}
+	}
+	for _, f := range t.fields {
+		if f.isCalled(step.Name) {
+			return f.typ, option.Miss{}
+		}
+	}
+	miss := option.Miss{Advice: "there is no field " + doc.Quote(step.Name)}
+	if likely := spelling.Nearest(step.Name, t.FieldNames()); likely != "" {
+		miss.Advice += fmt.Sprintf("; did you mean %q?", likely)
+		miss.IsLikely = true
+	}
+	return nil, miss
+}
