@@ -99,6 +99,9 @@ func (c Condition) edit(e listEdit) (Condition, error) {
 }
 
 func (l Level) add(e listEdit) (Level, error) {
+	if e.refusal != nil {
+		return Level{}, e.refusal
+	}
 	if err := l.refuseCustom(); err != nil {
 		return Level{}, err
 	}
@@ -164,7 +167,7 @@ func addingRanges(blocks []netip.Prefix) listEdit {
 		}
 		return entries
 	}
-	return listEdit{"ipSubnetworks", change, refuseOddBlocks(blocks)}
+	return listEdit{field: "ipSubnetworks", change: change, refusal: refuseOddBlocks(blocks)}
 }
 
 func removingRanges(blocks []netip.Prefix) listEdit {

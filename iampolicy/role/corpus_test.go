@@ -1,0 +1,44 @@
+package role_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// predefined returns Google's predefined roles, one to a line. They are not ours to ship.
+func predefined(t *testing.T) []byte {
+	t.Helper()
+	corpus := os.Getenv("GCPCANON_CORPUS")
+	if corpus == "" {
+		t.Skip("GCPCANON_CORPUS names no folder of real documents")
+	}
+	packed := must(os.ReadFile(filepath.Join(corpus, "tables", "predefined-roles.jsonl.gz")))
+	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed)))))
+}
+
+func TestEveryPredefinedRoleRoundTripsAndDrawsNoFalseFinding(t *testing.T) {
+	for line := range bytes.Lines(predefined(t)) {
+		r := must(role.Parse(line))
+		testutil.Equal(t, must(role.Parse(must(r.MarshalJSON()))), r)
+		if findings := r.Check(); len(findings) > 0 && len(r.Permissions()) > 0 {
+			t.Errorf("%s draws %v", r.Name(), findings)
+		}
+	}
+}
+
+func TestPredefinedRolesByPermissions(t *testing.T) {
+	roles := role.ByPermissions(must(role.ReadCatalogue(bytes.NewReader(predefined(t)))))
+	testutil.Equal(t, holding(ana, "roles/storage.admin").CompareAccess(holding(ana, "roles/storage.objectViewer"), roles).Relation(), gcpcanon.Narrower)
+	// The owner of a project reads its objects only through the buckets' own policies.
+	gained := holding(ana, "roles/owner").CompareAccess(holding(ana, "roles/storage.objectViewer"), roles).Gained()
+	testutil.Equal(t, slices.Contains(permissionsIn(gained), "storage.objects.get"), true)
+}

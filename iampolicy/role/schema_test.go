@@ -1,0 +1,45 @@
+package role
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/internal/testutil/schematest"
+)
+
+func TestShapeHasEveryFieldOfTheAPI(t *testing.T) { schematest.Discovery(t, "iam/v1", "Role", shape()) }
+
+func TestRulesAreDocumented(t *testing.T) { schematest.Rules(t, "role", rules()) }
+
+func TestConstraintsAreDocumented(t *testing.T) { schematest.Constraints(t, "role", constraints()) }
+
+func TestEachMistakeAndItsNearMiss(t *testing.T) {
+	const sound, listing = "includedPermissions: [a.b.c]\n", "includedPermissions: [$]"
+	var most strings.Builder
+	for i := range maxPermissions {
+		fmt.Fprintf(&most, "a.b.c%d, ", i)
+	}
+	var cases []schematest.NearMiss
+	for _, c := range [][4]string{
+		{sound + "stage: $", "DISABLD", "DISABLED", "error unknown-value"},
+		{sound + "stage: $", "3", "4", "warning unknown-value"},
+		{sound + "name: $/1/roles/abc", "folders", "organizations", "error invalid-role"},
+		{sound + "name: $", "projects/p/roles/a-b", "roles/a-b", "error invalid-name"},
+		{sound + "name: projects/p/roles/$", "ab", "a.b", "error invalid-name"},
+		{sound + "title: $", strings.Repeat("é", 51), strings.Repeat("é", 50), "warning over-limit"},
+		{"name: roles/a\nstage: $", "GA", "DISABLED", "warning missing-field"},
+		{listing, "storage.objects.*", "storage.objects.get", "error invalid-value"},
+		{listing, "roles/storage.admin", "iam.googleapis.com/workloadIdentityPools.create", "warning invalid-value"},
+		{listing, "'storage.objects.get '", "'storage.objects.get'", "warning invalid-value"},
+		{listing, most.String() + "a.b.c", most.String() + "a.b.c0", "error over-limit"},
+		{"includedPermissions: [" + most.String() + "a.b.c]\nname: $", "projects/p/roles/abc", "roles/owner", "error over-limit"},
+		{sound + "description: $", strings.Repeat("d", maxSize-4), strings.Repeat("d", maxSize-5), "error over-limit"},
+	} {
+		cases = append(cases, schematest.NearMiss{Document: c[0], Bad: c[1], Good: c[2], Want: c[3]})
+	}
+	check := func(document []byte) []gcpcanon.Finding { return testutil.Must(Parse(document)).Check() }
+	schematest.NearMisses(t, constraints(), check, cases)
+}
