@@ -152,13 +152,17 @@ func eachWorkload(b *testing.B, workloads map[string]workload, run func(*testing
 }
 
 func atTheLimits() map[string]workload {
-	return map[string]workload{"policy": policyWorkload(150, 10), "perimeter": perimeterWorkload(200)}
+	return map[string]workload{
+		"policy": policyWorkload(150, 10), "perimeter": perimeterWorkload(200),
+		"level": levelWorkload(), "role": roleWorkload(),
+	}
 }
 
 func BenchmarkEqual(b *testing.B) {
 	workloads := atTheLimits()
 	workloads["policy-x10"], workloads["perimeter-x10"], workloads["policy-small"] = policyWorkload(1500, 10), perimeterWorkload(2000), policyWorkload(5, 3)
-	for name, w := range atTheLimits() {
+	for _, name := range []string{"policy", "perimeter"} {
+		w := workloads[name]
 		// Every address differs in case, so nothing can be skipped as identical.
 		w.b = bytes.ReplaceAll(w.b, []byte("@example"), []byte("@Example"))
 		workloads[name+"-respelled"] = w

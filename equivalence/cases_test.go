@@ -152,6 +152,10 @@ func TestCorpusRoundTrips(t *testing.T) {
 		for _, file := range glob(t, folder, name, "*") {
 			t.Run(name+"/"+filepath.Base(file), func(t *testing.T) {
 				doc := must(os.ReadFile(file))
+				if name+"/"+filepath.Base(file) == "role/custom-list.json" { // It holds several roles.
+					testutil.Fails(t, testutil.ErrorOf(kind.Format(doc)), gcpcanon.ErrWrongType)
+					return
+				}
 				testutil.Equal(t, must(equivalence.Detect(doc)), kind)
 				checkRoundTrip(t, kind, doc, nil)
 				must(kind.Check(doc))
@@ -167,6 +171,7 @@ func TestCorpusPairs(t *testing.T) {
 	folder := corpus(t)
 	for pattern, kind := range map[string]equivalence.Kind{
 		"iam-*": equivalence.IAMPolicy, "cloudrun-*": equivalence.CloudRun, "function-*-create": equivalence.Function,
+		"level-*": equivalence.Level, "role-create": equivalence.Role,
 	} {
 		for _, file := range glob(t, folder, "pairs", pattern+".sent.json") {
 			t.Run(filepath.Base(file), func(t *testing.T) {

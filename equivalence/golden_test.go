@@ -9,8 +9,10 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
+	"github.com/gcpcanon/gcpcanon/perimeter/level"
 )
 
 // TestStoredFormsNeverChange holds the promise that what users stored with one
@@ -48,6 +50,14 @@ func fingerprints(kind equivalence.Kind, doc []byte) (lines []byte) {
 		addRules(add, must(perimeter.ParseRules[perimeter.IngressRule](doc)))
 	case equivalence.EgressRules:
 		addRules(add, must(perimeter.ParseRules[perimeter.EgressRule](doc)))
+	case equivalence.Role:
+		add("role", must(role.Parse(doc)).Fingerprint())
+	case equivalence.Level:
+		l := must(level.Parse(doc))
+		add("level", l.Fingerprint())
+		for _, condition := range l.Conditions() {
+			add("condition", condition.Fingerprint())
+		}
 	default:
 	}
 	return lines

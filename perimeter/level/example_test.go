@@ -15,9 +15,11 @@ func ExampleParse() {
 		log.Fatal(err)
 	}
 	fmt.Println(office.Conditions()[0].Fields().Regions)
+	fmt.Println(office.Check()[0].Code)
 	fmt.Println(office.Check()[0].Message)
 	// Output:
 	// [GB]
+	// invalid-value
 	// "203.0.113.7/24" is malformed; write 203.0.113.0/24 for the network, or 203.0.113.7/32 for the one address
 }
 
@@ -61,6 +63,6 @@ func ExamplePlanUpdate() {
 	fmt.Println(patch.Warning())
 	// Output:
 	// basic.conditions
-	// {"basic":{"conditions":[{"ipSubnetworks":["203.0.113.0/25"]}]},"name":"accessPolicies/1/accessLevels/office"}
+	// {"name":"accessPolicies/1/accessLevels/office","basic":{"conditions":[{"ipSubnetworks":["203.0.113.0/25"]}]}}
 	// this update has no etag, so it overwrites any change that someone else has made to basic.conditions since the resource was read
 }

@@ -1,0 +1,4 @@
+bindings:
+- role: projects/example-app/roles/deployer
+  members:
+  - group:dev@example.com

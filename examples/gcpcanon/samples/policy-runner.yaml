@@ -1,0 +1,4 @@
+bindings:
+- role: projects/example-app/roles/runner
+  members:
+  - group:dev@example.com
