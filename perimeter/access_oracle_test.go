@@ -76,8 +76,8 @@ func (w world) liesInAny(place string, holders []string) bool {
 }
 
 func (w world) allows(c *acm.ServicePerimeterConfig, r *oracleCall) bool {
-	sourceInside := r.inside == "source" || w.liesInAny(r.source, c.Resources)
-	targetInside := r.inside == "resource" || w.liesInAny(r.target, c.Resources)
+	sourceInside := r.inside == "source" || r.inside == "both" || w.liesInAny(r.source, c.Resources)
+	targetInside := r.inside == "resource" || r.inside == "both" || w.liesInAny(r.target, c.Resources)
 	isRestricted := slices.Contains(c.RestrictedServices, r.service) || r.service == datastore && slices.Contains(c.RestrictedServices, firestore)
 	if v := c.VpcAccessibleServices; v != nil && sourceInside && r.fromNetwork && !slices.Contains(v.AllowedServices, r.service) {
 		if !slices.Contains(v.AllowedServices, "RESTRICTED-SERVICES") || !isRestricted {
@@ -216,6 +216,7 @@ func callOf(attributes map[string]string) *oracleCall {
 	r.fromNetwork = r.source == network
 	if attributes["direction"] == "inside" {
 		r.fromNetwork, r.target = true, r.source
+		r.inside = strings.Replace(r.inside, "source", "both", 1)
 	}
 	return r
 }

@@ -76,7 +76,7 @@ func (e evaluation) decide() gcpcanon.Decision {
 		return first
 	}
 	if first.Verdict != gcpcanon.Depends && !slices.ContainsFunc(decisions, func(d gcpcanon.Decision) bool { return d.Verdict != first.Verdict }) {
-		first.Reason = "the answer is the same inside and outside; in one case " + first.Reason
+		first.Reason = "whichever side the ends are on, the answer is the same; for one, " + first.Reason
 		return first
 	}
 	var open []string
@@ -157,6 +157,7 @@ func (e evaluation) cross(sourceInside, targetInside bool) gcpcanon.Decision {
 }
 
 func (e evaluation) byGrants(direction Direction) gcpcanon.Decision {
+	e.call.direction = direction
 	var first *grant
 	var open []string
 	grants := e.grants[direction]

@@ -48,6 +48,8 @@ type call struct {
 	aliases []string
 	// holders has the same for the source and the target.
 	holders [partCount][]string
+	// direction is the one in which the call is being tried.
+	direction Direction
 }
 
 func newCall(r Request, s *option.Settings) *call {
@@ -174,6 +176,9 @@ func (c *call) matchesEntry(p part, e entry) answer {
 	case anySourceEntry, anyOperationEntry:
 		return known(true)
 	case anyTargetEntry:
+		if c.Target.Name == "" && c.direction == Egress {
+			return dependsOn("whether the target is in another cloud")
+		}
 		if isExternal(c.Target.Name) {
 			return dependsOn(`whether "*" covers the resources of other clouds`)
 		}
