@@ -40,6 +40,10 @@ func (r *recipe) operation() string {
 			`{"permission":"p"},{"permission":"q"}`, `{"method":"*"},{"method":"get"}`, `{"method":""},{"method":"get"}`, ``))
 }
 
+func needing(permissions ...string) string {
+	return `{"serviceName":"` + storage + `","methodSelectors":[{"permission":"` + strings.Join(permissions, `"},{"permission":"`) + `"}]}`
+}
+
 func (r *recipe) rule(direction string, sources, targets []string) string {
 	listed := func(identities ...string) string { return `"identities":` + quoted(identities...) }
 	const anyone, users, accounts = `"identityType":"ANY_IDENTITY"`, `"identityType":"ANY_USER_ACCOUNT"`, `"identityType":"ANY_SERVICE_ACCOUNT"`
@@ -48,15 +52,16 @@ func (r *recipe) rule(direction string, sources, targets []string) string {
 	first, second := r.operation(), r.operation()
 	const everything, viewer = `"operations":[{"serviceName":"*"}]`, `"roles":["roles/viewer"]`
 	what := r.pick(`"operations":[`+first+`]`, `"operations":[`+first+`]`, `"operations":[`+first+`,`+second+`]`, everything, everything,
-		`"operations":[{"serviceName":"*"},`+first+`]`, viewer, `"operations":[`+first+`],`+viewer)
+		`"operations":[{"serviceName":"*"},`+first+`]`, viewer, `"operations":[`+first+`],`+viewer,
+		`"operations":[`+needing("p")+`,`+needing("q")+`]`, `"operations":[`+needing("p", "q")+`]`)
 	return fmt.Sprintf(`{"%sFrom":{%s%s},"%[1]sTo":{%[4]s,%s}}`, direction, who, r.pick(sources...), r.pick(targets...), what)
 }
 
 func (r *recipe) rules(direction string, sources, targets []string) string {
 	var rules []string
-	for range 2 {
+	for _, usually := range []string{"kept", "dropped"} {
 		rule := r.rule(direction, sources, targets)
-		if r.pick("kept", "kept", "kept", "dropped") == "kept" {
+		if r.pick(usually, "kept", "kept", "dropped") == "kept" {
 			rules = append(rules, rule)
 		}
 	}
@@ -160,7 +165,12 @@ func combinations(w gcpcanon.Witness) []map[string]string {
 	return requests
 }
 
-func checkWitnesses(t *rapid.T, witnesses []gcpcanon.Witness, stops, allows subject, w world) {
+// A fataler is a *testing.T or a *rapid.T.
+type fataler interface {
+	Fatalf(format string, args ...any)
+}
+
+func checkWitnesses(t fataler, witnesses []gcpcanon.Witness, stops, allows subject, w world) {
 	for _, witness := range witnesses {
 		for _, attributes := range combinations(witness) {
 			request := perimeter.RequestFor(gcpcanon.Witness{Request: attributes})
@@ -173,36 +183,65 @@ func checkWitnesses(t *rapid.T, witnesses []gcpcanon.Witness, stops, allows subj
 	}
 }
 
+// checkPair fails unless every witness is true and no call contradicts a proof.
+func checkPair(t fataler, old, new subject, w world, calls []oracleCall) gcpcanon.Relation {
+	access := old.perimeter.CompareAccess(new.perimeter)
+	if strings.Contains(access.String(), "does not confirm") {
+		t.Fatalf("the prover and the evaluator disagree:\n%s\n%s\n%s", access, old.perimeter, new.perimeter)
+	}
+	// A witness may not rest on what Google does not document.
+	unrelated := w
+	unrelated.inFolder, unrelated.host = "", ""
+	checkWitnesses(t, access.Gained(), old, new, unrelated)
+	checkWitnesses(t, access.Lost(), new, old, unrelated)
+
+	mirror := new.perimeter.CompareAccess(old.perimeter)
+	if len(mirror.Gained()) != len(access.Lost()) || len(mirror.Lost()) != len(access.Gained()) {
+		t.Fatalf("swapping the sides gives\n%s\nfor\n%s", mirror, access)
+	}
+	noGain, noLoss := access.IsSafe(), mirror.IsSafe()
+	for i := 0; i < len(calls) && (noGain || noLoss); i++ {
+		before, after := w.allows(old.config, &calls[i]), w.allows(new.config, &calls[i])
+		if noGain && after && !before || noLoss && before && !after {
+			t.Fatalf("%+v in %+v contradicts\n%s\n%s\n%s", calls[i], w, access, old.perimeter, new.perimeter)
+		}
+	}
+	return access.Relation()
+}
+
+// TestAccessAgreesOnEveryOneChoice starts from a perimeter whose rules all work,
+// and compares every two options of each choice. A fault that needs two particular
+// options is too rare among random pairs.
+func TestAccessAgreesOnEveryOneChoice(t *testing.T) {
+	const mostOptions = 14
+	// Two services keep this test quick. The random pairs have them all.
+	calls := slices.DeleteFunc(everyCall(), func(r oracleCall) bool { return r.service != storage && r.service != bigquery })
+	random := rand.New(rand.NewPCG(1, 2))
+	for at := range choiceCount {
+		var variants []subject
+		for option := range mostOptions {
+			choices := make([]int, choiceCount)
+			choices[at] = option
+			next := subjectFrom(choices)
+			if slices.ContainsFunc(variants, func(s subject) bool { return s.perimeter.Equal(next.perimeter) }) {
+				continue
+			}
+			for _, earlier := range variants {
+				checkPair(t, earlier, next, randomWorld(random), calls)
+			}
+			variants = append(variants, next)
+		}
+	}
+}
+
 func TestAccessAgreesWithBruteForce(t *testing.T) {
 	calls := everyCall()
 	relations := map[gcpcanon.Relation]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		random := drawRandom(t)
-		for range 3 {
+		for range 2 {
 			old, new := randomPair(random)
-			access := old.perimeter.CompareAccess(new.perimeter)
-			relations[access.Relation()]++
-			if strings.Contains(access.String(), "does not confirm") {
-				t.Fatalf("the prover and the evaluator disagree:\n%s\n%s\n%s", access, old.perimeter, new.perimeter)
-			}
-			w := randomWorld(random)
-			// A witness may not rest on what Google does not document.
-			unrelated := w
-			unrelated.inFolder, unrelated.host = "", ""
-			checkWitnesses(t, access.Gained(), old, new, unrelated)
-			checkWitnesses(t, access.Lost(), new, old, unrelated)
-
-			mirror := new.perimeter.CompareAccess(old.perimeter)
-			if len(mirror.Gained()) != len(access.Lost()) || len(mirror.Lost()) != len(access.Gained()) {
-				t.Fatalf("swapping the sides gives\n%s\nfor\n%s", mirror, access)
-			}
-			noGain, noLoss := access.IsSafe(), mirror.IsSafe()
-			for i := 0; i < len(calls) && (noGain || noLoss); i++ {
-				before, after := w.allows(old.config, &calls[i]), w.allows(new.config, &calls[i])
-				if noGain && after && !before || noLoss && before && !after {
-					t.Fatalf("%+v in %+v contradicts\n%s\n%s\n%s", calls[i], w, access, old.perimeter, new.perimeter)
-				}
-			}
+			relations[checkPair(t, old, new, randomWorld(random), calls)]++
 		}
 	})
 	t.Log(relations)

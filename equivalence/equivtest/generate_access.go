@@ -9,6 +9,7 @@ var identities = []string{
 	"user:ana@example.com", "user:Ana@Example.com", "user:ben@example.com", "user:zoë@example.com",
 	"group:ana@example.com", "group:ops@example.com", "serviceAccount:loader@example-app.iam.gserviceaccount.com",
 	"principalSet://iam.googleapis.com/projects/111/locations/global/workloadIdentityPools/ci/attribute.repository/Org/Repo",
+	"principalSet://iam.googleapis.com/projects/111/locations/global/workloadIdentityPools/ci/*",
 	"deleted:user:ana@example.com?uid=123",
 }
 
@@ -63,6 +64,8 @@ func (d drawer) expression() string {
 
 var services = []string{"storage.googleapis.com", "bigquery.googleapis.com", "pubsub.googleapis.com"}
 
+const network = "//compute.googleapis.com/projects/example-app/global/networks/shared"
+
 func (d drawer) perimeter() object {
 	p := object{"name": "accessPolicies/100/servicePerimeters/analytics", "title": d.pick("analytics", "Analytics"), "status": d.config()}
 	d.sometimesOf(2, p, "etag", "0a1b", "2c3d")
@@ -77,7 +80,7 @@ func (d drawer) perimeter() object {
 
 func (d drawer) config() object {
 	config := object{
-		"resources":          d.picks(1, 3, "projects/111", "projects/222", "projects/333"),
+		"resources":          d.picks(1, 3, "projects/111", "projects/222", "projects/333", "folders/5", network),
 		"restrictedServices": d.picks(1, 3, services...),
 		"accessLevels":       d.picks(0, 1, "accessPolicies/100/accessLevels/office", "accessPolicies/100/accessLevels/vpn"),
 		"ingressPolicies":    d.rules("ingress", 0),
@@ -125,7 +128,7 @@ func (d drawer) from(direction string) object {
 	d.sometimes(2, from, "sources", func() any {
 		return d.some(1, 3, func() any {
 			return []object{
-				{"accessLevel": "accessPolicies/100/accessLevels/office"},
+				{"accessLevel": d.pick("accessPolicies/100/accessLevels/office", "*")},
 				{"resource": d.pick("projects/111", "projects/444", "folders/5")},
 				{"pscEndpoint": object{"forwardingRule": "//compute.googleapis.com/projects/example-app/global/forwardingRules/psc"}},
 			}[d.between(0, 2)]
