@@ -42,7 +42,7 @@ func (l List) CompareAccess(new List, opts ...gcpcanon.Option) gcpcanon.Access {
 				record.Doubt(listedPath(name), "several perimeters have this name, so they cannot be paired")
 			}
 		case isReplacement:
-			record.Doubt(listedPath(name), "the perimeter is created or deleted, and another may take its place")
+			record.Doubt(listedPath(name), "the perimeter is created or deleted")
 		case len(before) == 0:
 			comparePerimeters(&record, name, New(Fields{Type: after[0].Type()}), after[0], s)
 		default:

@@ -125,8 +125,7 @@ const (
 	moveCount         = 4
 )
 
-func (m move) wasInside() bool { return m&leaves != 0 }
-func (m move) isInside() bool  { return m&joins != 0 }
+func (m move) isInside() bool { return m&joins != 0 }
 
 // A membership says how places move when one configuration replaces another.
 type membership struct {
