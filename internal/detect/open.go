@@ -76,6 +76,9 @@ func (k *Kind) Takes(root *doc.Node) bool {
 }
 
 func errSecond(second *doc.Node) error {
+	if Find(second, "assetType") != nil {
+		return doc.Errorf(second, gcpcanon.ErrTrailingData, "a second asset starts here; read a whole export with gcpcanon org, or package inventory")
+	}
 	return doc.Errorf(second, gcpcanon.ErrTrailingData, "a second document starts here; keep one in a file")
 }
 

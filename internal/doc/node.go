@@ -207,9 +207,17 @@ func (n *Node) Delete(key string) {
 
 // DeleteFunc removes the entries or members for which drop is true.
 func (n *Node) DeleteFunc(drop func(*Node) bool) {
-	if n != nil {
-		n.Kids = slices.DeleteFunc(n.Kids, func(kid Node) bool { return drop(&kid) })
+	if n == nil {
+		return
 	}
+	kept := 0
+	for i := range n.Kids {
+		if !drop(&n.Kids[i]) {
+			n.Kids[kept] = n.Kids[i]
+			kept++
+		}
+	}
+	n.Kids = slices.Delete(n.Kids, kept, len(n.Kids))
 }
 
 // Compare orders values totally, with nil first. The members of objects must

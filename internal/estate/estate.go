@@ -35,8 +35,7 @@ type Estate struct {
 	Levels     map[string]Document[level.Level]
 	Perimeters map[string]Document[perimeter.Perimeter]
 
-	resources []*Resource
-	byName    map[string]*Resource
+	table
 }
 
 // A Resource is something that documents are attached to. An export has millions, so
@@ -64,27 +63,6 @@ type Attached struct {
 	Denies   []Document[deny.Policy]
 	Gaps     []Gap
 }
-
-// Resource returns the resource with a name, which it adds if there is none.
-func (e *Estate) Resource(name string) *Resource {
-	r := e.byName[name]
-	if r == nil {
-		if e.byName == nil {
-			e.byName = map[string]*Resource{}
-		}
-		r = &Resource{Name: name}
-		e.byName[name] = r
-		e.resources = append(e.resources, r)
-	}
-	return r
-}
-
-// Find returns the resource with a name, or nil.
-func (e *Estate) Find(name string) *Resource { return e.byName[name] }
-
-// Resources returns the resources in the order in which they were added. Do not
-// change the slice.
-func (e *Estate) Resources() []*Resource { return e.resources }
 
 // Attach returns the resource's documents, for adding to them.
 func (r *Resource) Attach() *Attached {

@@ -44,7 +44,7 @@ func (s search) inherited(move string) {
 			continue
 		}
 		for _, rule := range s.from.readAncestor(ancestor).rules {
-			rule.Path = move + "; denied by " + rule.Path
+			rule.Path = move + "; by " + rule.Path
 			leaving = append(leaving, rule)
 		}
 	}
