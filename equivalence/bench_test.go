@@ -172,6 +172,65 @@ func BenchmarkEqual(b *testing.B) {
 	})
 }
 
+// titledPerimeter has 200 titled rules, each of 12 identities, 4 sources, 5 resources
+// and 3 operations of 3 methods. Each team has other content, and each seed gives
+// another order.
+func titledPerimeter(team int, seed uint64) *acm.ServicePerimeter {
+	random := rand.New(rand.NewPCG(seed, uint64(team)))
+	config := &acm.ServicePerimeterConfig{RestrictedServices: []string{"bigquery.googleapis.com", "pubsub.googleapis.com", "storage.googleapis.com"}}
+	for i := team * 200; i < (team+1)*200; i++ {
+		from, to := &acm.IngressFrom{}, &acm.IngressTo{}
+		for j := range 12 {
+			from.Identities = append(from.Identities, member(i*12+j))
+		}
+		for j := range 4 {
+			from.Sources = append(from.Sources, &acm.IngressSource{Resource: fmt.Sprint("projects/", 900000000000+i*4+j)})
+		}
+		for j := range 5 {
+			to.Resources = append(to.Resources, fmt.Sprint("projects/", 100000000000+i*5+j))
+		}
+		for _, service := range config.RestrictedServices {
+			op := &acm.ApiOperation{ServiceName: service}
+			for _, verb := range shuffled(random, []string{"get", "list", "create"}) {
+				op.MethodSelectors = append(op.MethodSelectors, &acm.MethodSelector{Method: "google.storage.objects." + verb})
+			}
+			to.Operations = append(to.Operations, op)
+		}
+		shuffled(random, from.Identities)
+		shuffled(random, from.Sources)
+		shuffled(random, to.Resources)
+		shuffled(random, to.Operations)
+		config.IngressPolicies = append(config.IngressPolicies, &acm.IngressPolicy{Title: fmt.Sprint("rule ", i), IngressFrom: from, IngressTo: to})
+	}
+	shuffled(random, config.IngressPolicies)
+	return &acm.ServicePerimeter{Name: "accessPolicies/1/servicePerimeters/p", Title: "p", Etag: fmt.Sprint(seed), Status: config}
+}
+
+// BenchmarkEqualOnFreshDocuments gives each call the next of 32 pairs, so that the
+// processor has neither the text in its cache nor the order of the lists by heart.
+func BenchmarkEqualOnFreshDocuments(b *testing.B) {
+	const pairs = 32
+	var policies, perimeters []workload
+	for i := range pairs {
+		seed := uint64(2 * i)
+		policies = append(policies, newWorkload(equivalence.IAMPolicy, largePolicy(seed, 150, 10), largePolicy(seed+1, 150, 10), func(*crm.Policy) {}))
+		perimeters = append(perimeters, newWorkload(equivalence.Perimeter, titledPerimeter(i, 1), titledPerimeter(i, 2), func(*acm.ServicePerimeter) {}))
+	}
+	for _, workloads := range [][]workload{policies, perimeters} {
+		b.Run(workloads[0].kind.String(), func(b *testing.B) {
+			calls := 0
+			next := func() workload {
+				calls++
+				return workloads[calls%pairs]
+			}
+			beside(b, "B", func() { next().baseline() }, func() {
+				w := next()
+				expect(b, must(w.kind.Equal(w.a, w.b)))
+			})
+		})
+	}
+}
+
 func BenchmarkEqualOnStructs(b *testing.B) {
 	x, y := largePolicy(1, 150, 10), largePolicy(2, 150, 10)
 	beside(b, "B", policyWorkload(150, 10).baseline, func() { expect(b, must(iamapi.FromAPI(x)).Equal(must(iamapi.FromAPI(y)))) })

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -38,11 +39,8 @@ func Guess(file doc.File) (*Kind, error) {
 // isBarePerimeter reports whether the object has a short name and a title, and
 // nothing that a perimeter without a configuration would lack.
 func isBarePerimeter(n *doc.Node) bool {
-	if n.Kind != doc.Object || Find(n, "name") == nil || Find(n, "title") == nil || Perimeter.isForeign(n) {
-		return false
-	}
-	rest := n.Without("name", "title", "description", "etag", "status", "spec")
-	return len(rest.Kids) == 0
+	name := textAt(n, "name")
+	return name != "" && !strings.Contains(name, "/") && Find(n, "title") != nil && hasOnlyPerimeterBasics(n)
 }
 
 // sniff returns the kind that n is marked as, or that it wraps, or nil.

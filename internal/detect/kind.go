@@ -20,6 +20,7 @@ type Kind struct {
 	// Structs are its Go types, below google.golang.org/api.
 	Structs []string
 
+	proof      string   // a key that settles the kind, whatever else the document says
 	keys       []string // dotted paths that only this kind has
 	commonKeys []string // dotted paths that mark it unless its name is another resource's
 	names      []string // the forms of its name: * is one part and ** any number
@@ -54,14 +55,23 @@ func (k *Kind) marks(n *doc.Node) bool {
 		return false
 	}
 	return hasAny(n, k.keys) || hasAny(n, k.commonKeys) || k.ownsName(textAt(n, "name")) ||
-		k.ownsType(textAt(n, "@type")) || k.ownsType(textAt(n, "apiVersion")) ||
-		// Only a kind in Google's own style, with its service, says enough alone.
-		slices.Contains(k.kindNames, textAt(n, "kind")) && k != CloudRun
+		k.ownsType(textAt(n, "@type")) || k.ownsType(textAt(n, "apiVersion")) || k.isNamedByKind(n)
+}
+
+// isNamedByKind reports whether the object's "kind" says enough alone. Cloud Run's
+// does not, because Kubernetes has services and jobs too.
+func (k *Kind) isNamedByKind(n *doc.Node) bool {
+	return k != CloudRun && slices.Contains(k.kindNames, textAt(n, "kind"))
 }
 
 // isForeign reports whether the object's kind, type or name says that it is
 // another resource, whatever other fields it shares with this kind.
 func (k *Kind) isForeign(n *doc.Node) bool {
+	// A model writes this key beside its unknown fields, so that whatever it wrote
+	// reads back, even if one of them is a "kind" or a "name".
+	if k.proof != "" && Find(n, k.proof) != nil {
+		return false
+	}
 	if kind := textAt(n, "kind"); kind != "" && !slices.Contains(k.kindNames, kind) {
 		return true
 	}
@@ -70,16 +80,29 @@ func (k *Kind) isForeign(n *doc.Node) bool {
 			return true
 		}
 	}
-	if hasAny(n, k.keys) {
-		// With a field that only this kind has, an odd name is a mistake for Check
-		// to report, unless it is the name of another kind.
-		name := textAt(n, "name")
+	if k.isNamedByKind(n) {
+		return false
+	}
+	name := textAt(n, "name")
+	if hasAny(n, k.keys) || k == Perimeter && isMisnamedPerimeter(n) {
+		// An odd name is then a mistake for Check to report, unless it is the name of
+		// another kind.
 		return slices.ContainsFunc(kinds, func(other *Kind) bool { return other != k && other.ownsName(name) })
 	}
-	if name := textAt(n, "name"); strings.Contains(name, "/") && !k.ownsName(name) {
-		return true
-	}
-	return lookalikeOf(n) != ""
+	return strings.Contains(name, "/") && !k.ownsName(name) || lookalikeOf(n) != ""
+}
+
+// isMisnamedPerimeter reports whether the object could be the wire form of a
+// perimeter with no configuration, whatever its name. With nothing but a name, it
+// could be any resource of a project, folder or organization.
+func isMisnamedPerimeter(n *doc.Node) bool {
+	root, _, _ := strings.Cut(textAt(n, "name"), "/")
+	return hasOnlyPerimeterBasics(n) && (Find(n, "title") != nil || !slices.Contains([]string{"", "projects", "folders", "organizations"}, root))
+}
+
+func hasOnlyPerimeterBasics(n *doc.Node) bool {
+	basics := []string{"name", "title", "description", "etag", "createTime", "updateTime", "status", "spec"}
+	return n.Kind == doc.Object && !slices.ContainsFunc(n.Kids, func(kid doc.Node) bool { return !slices.Contains(basics, kid.Key) })
 }
 
 func (k *Kind) ownsType(typ string) bool {

@@ -14,14 +14,14 @@ const assetData = "resource.data"
 // others by name, so the rows stand here, below all of the models.
 var (
 	IAM = &Kind{
-		Name: "iam", Noun: "an IAM policy",
+		Name: "iam", Noun: "an IAM policy", proof: "bindings",
 		keys:      []string{"bindings", "auditConfigs"},
 		kindNames: []string{"storage#policy"},
 		typeParts: []string{"google.iam.v1.Policy"},
 		envelopes: []string{"policy", "iamPolicy"},
 	}
 	Perimeter = &Kind{
-		Name: "perimeter", Noun: "a service perimeter",
+		Name: "perimeter", Noun: "a service perimeter", proof: "useExplicitDryRunSpec",
 		AssetTypes: []string{"identity.accesscontextmanager.googleapis.com/ServicePerimeter", "accesscontextmanager.googleapis.com/ServicePerimeter"},
 		Structs:    []string{"accesscontextmanager/v1.ServicePerimeter", "accesscontextmanager/v1.ServicePerimeterConfig"},
 		keys: []string{"perimeterType", "useExplicitDryRunSpec",
@@ -33,12 +33,12 @@ var (
 		streams:   true,
 	}
 	Ingress = &Kind{
-		Name: "ingress", Noun: "an ingress rule",
+		Name: "ingress", Noun: "an ingress rule", proof: "ingressFrom",
 		Structs: []string{"accesscontextmanager/v1.IngressPolicy"},
 		keys:    []string{"ingressFrom", "ingressTo"},
 	}
 	Egress = &Kind{
-		Name: "egress", Noun: "an egress rule",
+		Name: "egress", Noun: "an egress rule", proof: "egressFrom",
 		Structs: []string{"accesscontextmanager/v1.EgressPolicy"},
 		keys:    []string{"egressFrom", "egressTo"},
 	}
@@ -66,7 +66,7 @@ var (
 		envelopes:  []string{assetData},
 	}
 	Level = &Kind{
-		Name: "level", Noun: "an access level",
+		Name: "level", Noun: "an access level", proof: "basic",
 		AssetTypes:       []string{"identity.accesscontextmanager.googleapis.com/AccessLevel", "accesscontextmanager.googleapis.com/AccessLevel"},
 		Structs:          []string{"accesscontextmanager/v1.AccessLevel"},
 		keys:             []string{"basic.conditions", "basic.combiningFunction", "custom.expr"},
@@ -98,7 +98,7 @@ var (
 		entryKeys:  []string{"userByEmail", "groupByEmail", "specialGroup", "iamMember", "domain", "view", "routine", "dataset"},
 	}
 	Role = &Kind{
-		Name: "role", Noun: "a role",
+		Name: "role", Noun: "a role", proof: "includedPermissions",
 		AssetTypes: []string{"iam.googleapis.com/Role"},
 		Structs:    []string{"iam/v1.Role"},
 		keys:       []string{"includedPermissions"},
@@ -114,10 +114,10 @@ var (
 // The parts of a document that can be stored alone. They are never detected.
 var (
 	Config = &Kind{
-		Noun: "a perimeter's configuration",
+		Noun: "a perimeter's configuration", proof: "resources",
 		keys: []string{"resources", "accessLevels", "restrictedServices", "vpcAccessibleServices", "ingressPolicies", "egressPolicies"},
 	}
-	Binding = &Kind{Noun: "a binding", keys: []string{"role", "members"}}
+	Binding = &Kind{Noun: "a binding", proof: "members", keys: []string{"role", "members"}}
 
 	DenyRule       = &Kind{Noun: "a rule of a deny policy", keys: []string{"denyRule"}}
 	DatasetEntry   = &Kind{Noun: "an entry of a dataset's access list", keys: append([]string{"role"}, Dataset.entryKeys...)}

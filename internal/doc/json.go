@@ -49,6 +49,9 @@ func readJSON(src *source, how framing, emit func(Document) bool) error {
 			after := Node{Line: int32(r.lineAt(src.end() - int64(len(rest))))}
 			return Errorf(&after, gcpcanon.ErrTrailingData, "remove everything from %.20q on", rest)
 		}
+		if rest == "{" && src.fill() {
+			rest = src.past(src.released, whitespace) // The next byte tells how the document is laid out.
+		}
 		if err := r.next(); err != nil {
 			return err
 		}

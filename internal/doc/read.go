@@ -59,8 +59,9 @@ func Read(data []byte) (File, error) {
 
 // Stream yields the documents of a text of any length, and holds only one of them
 // in memory: JSON objects one after another, YAML documents, or the entries of a
-// list. The limits apply to each on its own. It ends after the first error, and
-// yields nothing for a text that holds no value.
+// list. The limits apply to each on its own, except that a YAML list is read and
+// limited whole. It ends after the first error, and yields nothing for a text that
+// holds no value.
 func Stream(input io.Reader) iter.Seq2[Document, error] {
 	return documents(newSource(input, chunkSize), asStream)
 }

@@ -73,6 +73,8 @@ func (s *source) fillBy(size int) bool {
 	if s.err != nil {
 		return false
 	}
+	// One byte past the limit is enough to show that it was passed.
+	size = int(min(int64(size)-1, s.limit-s.end())) + 1
 	kept := s.from(s.released)
 	var window strings.Builder
 	window.Grow(len(kept) + size)

@@ -177,6 +177,7 @@ func (b *binder) opaque(n *doc.Node) {
 		n.SettleBare()
 	}
 	for i := range n.Kids {
+		n.Kids[i].Field = 0 // It may have been bound to another shape before.
 		b.opaque(&n.Kids[i])
 	}
 	if n.Kind == doc.Object {

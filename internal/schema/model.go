@@ -15,7 +15,7 @@ type Model struct {
 	*Type
 	Kind *detect.Kind
 	// Mark is a field that only this kind has, with an empty value. It is written
-	// into a document whose unknown fields could otherwise make it pass for
+	// into a document whose name or unknown fields could otherwise make it pass for
 	// something else when it is read back.
 	Mark doc.Node
 }
@@ -105,7 +105,8 @@ func (m *Model) marked(root *doc.Node) doc.Node {
 	markField := uint8(m.index(m.Mark.Key) + 1)
 	hasUnknown := slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return kid.Field == 0 })
 	hasMark := slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return kid.Field == markField })
-	if !hasUnknown || hasMark {
+	hasOddName := root.Get("name") != nil && !m.Kind.Takes(root)
+	if hasMark || !hasUnknown && !hasOddName {
 		return *root
 	}
 	return doc.ObjectOf(insertByKey(slices.Clone(root.Kids), m.Mark)...)

@@ -114,3 +114,15 @@ func InParallel(count int, work func(i int)) {
 
 // ErrorOf returns the error of a call with two results.
 func ErrorOf[T any](_ T, err error) error { return err }
+
+// Panics fails the test unless the call panics with a message that holds mention.
+func Panics(t T, mention string, call func()) {
+	t.Helper()
+	defer func() {
+		t.Helper()
+		if cause := recover(); cause == nil || !strings.Contains(fmt.Sprint(cause), mention) {
+			t.Errorf("got the panic %v, want one that says %q", cause, mention)
+		}
+	}()
+	call()
+}

@@ -1,0 +1,36 @@
+package celexpr_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+)
+
+// TestMatcherAgreesWithKey holds the shortcut that avoids parsing to its twin, which
+// parses both sides. Many of these literals are other spellings of each other.
+func TestMatcherAgreesWithKey(t *testing.T) {
+	var texts []string
+	for _, pair := range slices.Concat(same, different) {
+		texts = append(texts, pair[:]...)
+	}
+	for _, literal := range []string{
+		`"a"`, `'a'`, `r"a"`, `R'a'`, `"""a"""`, `'''a'''`, `"\x61"`, `b"a"`, `b'\141'`, `""`, `''`, `""""""`, `"'"`, `'"'`, `"//"`, `'//'`, "'''a\r\n'''", "'''a\n'''", `"a`,
+		"16", "016", "0x10", "16u", "16U", "0x10u", "16.0", "1.6e1", "1.6e+1", "160e-1", ".5", "0.5", "5e-1", "0", "00", "-0", "- 16", "-16", "-(16)", "--16", "1",
+		"a1", "a.b1", "a . b1", "16 .f()", "(16).f()", "16.f()", "16 // 'a' 1\n", "[1,16]", "[1, 16,]", "[16,1]", "1 && 1", "1 && (1)", "1in[1]", "1 in [1]",
+	} {
+		texts = append(texts, "x == "+literal+" && y", "(y)&&x=="+literal)
+	}
+	keys := make([]string, len(texts))
+	for i, text := range texts {
+		keys[i] = celexpr.Key(text)
+	}
+	for i, text := range texts {
+		matcher := celexpr.NewMatcher(text)
+		for j, other := range slices.Concat(texts, keys[i:i+1]) {
+			if want := j == len(texts) || keys[i] == keys[j]; matcher.Matches(other) != want {
+				t.Errorf("%q matches %q: %v, want %v", text, other, !want, want)
+			}
+		}
+	}
+}
