@@ -91,9 +91,6 @@ func TestLimitsOnNestedCEL(t *testing.T) {
 }
 
 func TestLimitsWorkGrowsLinearly(t *testing.T) {
-	if testing.Short() {
-		t.Skip("large inputs")
-	}
 	policies := func(bindings, members int) (old, new []byte) {
 		changed := largePolicy(2, bindings, members)
 		for _, binding := range changed.Bindings {
@@ -105,9 +102,9 @@ func TestLimitsWorkGrowsLinearly(t *testing.T) {
 		kind  equivalence.Kind
 		build func(tenths int) (old, new []byte)
 	}{
-		"100,000 members in one binding": {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(1, 10_000*tenths) }},
-		"100,000 members in 10,000":      {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(1000*tenths, 10) }},
-		"20,000 untitled, changed rules": {equivalence.Perimeter, func(tenths int) (old, new []byte) { return everyRuleChanged(2000*tenths, 3) }},
+		"10,000 members in one binding": {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(1, 1000*tenths) }},
+		"10,000 members in 1,000":       {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(100*tenths, 10) }},
+		"2,000 untitled, changed rules": {equivalence.Perimeter, func(tenths int) (old, new []byte) { return everyRuleChanged(200*tenths, 3) }},
 	} {
 		cost := func(tenths int) int {
 			old, new := c.build(tenths)
@@ -119,8 +116,9 @@ func TestLimitsWorkGrowsLinearly(t *testing.T) {
 				testutil.Equal(t, must(c.kind.CompareAccess(old, new)).IsSafe(), false)
 			})
 		}
+		cost(1) // The tables are built at first use.
 		if small, large := cost(1), cost(10); large > 15*small {
-			t.Errorf("%s: ten times the input took %d MiB against %d MiB", name, large>>20, small>>20)
+			t.Errorf("%s: ten times the input took %d KiB against %d KiB", name, large>>10, small>>10)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/equivalence"
@@ -32,7 +33,7 @@ func TestStartUpBuildsNoTables(t *testing.T) {
 		t.Fatalf("the trace names none of our packages:\n%s", output)
 	}
 	for _, init := range inits {
-		if must(strconv.Atoi(init[2])) > mostBytes {
+		if !strings.HasSuffix(init[1], "_test") && must(strconv.Atoi(init[2])) > mostBytes {
 			t.Errorf("%s allocates %s bytes at start-up; build its tables at first use", init[1], init[2])
 		}
 	}

@@ -208,7 +208,8 @@ func (r *jsonReader) children(kind Kind, depth int) error {
 // store copies nodes into a block. The result has no spare capacity, so an
 // append to it cannot reach its neighbours.
 func (r *jsonReader) store(nodes []Node) []Node {
-	const smallestBlock, largestBlock = 16, 256
+	// With the allocator's header, 256 nodes would just miss a size class.
+	const smallestBlock, largestBlock = 15, 255
 	if len(nodes) > len(r.block) {
 		// Blocks grow with the document, so that a small one wastes little.
 		size := min(max(r.stored/2, smallestBlock), largestBlock)

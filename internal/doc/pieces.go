@@ -26,7 +26,7 @@ type Piece struct {
 // Pieces cuts a stream into pieces. Reading each in turn gives what [Stream] gives.
 func Pieces(input io.Reader) iter.Seq2[Piece, error] {
 	return func(yield func(Piece, error) bool) {
-		src := newSource(bufio.NewReaderSize(input, pieceSize), chunkSize)
+		src := newSource(bufio.NewReaderSize(input, pieceSize))
 		src.limit = gcpcanon.MaxDocumentSize
 		isJSON := looksLikeJSON(src)
 		switch {

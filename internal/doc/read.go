@@ -63,7 +63,7 @@ func Read(data []byte) (File, error) {
 // limited whole. It ends after the first error, and yields nothing for a text that
 // holds no value.
 func Stream(input io.Reader) iter.Seq2[Document, error] {
-	return documents(newSource(input, chunkSize), asStream)
+	return documents(newSource(input), asStream)
 }
 
 // A framing says what the limits apply to, and what becomes of a list at the top.

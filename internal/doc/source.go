@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -39,11 +40,16 @@ type source struct {
 	transient bool
 }
 
-// newSource returns the input as UTF-8. A byte order mark names its encoding.
-func newSource(input io.Reader, scratchSize int) *source {
+// asUTF8 decodes text whose byte order mark names its encoding.
+func asUTF8(input io.Reader) io.Reader {
+	return transform.NewReader(input, xunicode.BOMOverride(transform.Nop))
+}
+
+// newSource returns the input as UTF-8.
+func newSource(input io.Reader) *source {
 	return &source{
-		input:   transform.NewReader(input, xunicode.BOMOverride(transform.Nop)),
-		scratch: make([]byte, scratchSize),
+		input:   asUTF8(input),
+		scratch: make([]byte, chunkSize),
 		limit:   math.MaxInt64,
 	}
 }
@@ -51,7 +57,11 @@ func newSource(input io.Reader, scratchSize int) *source {
 // sourceOf is newSource for a text that is all in memory.
 func sourceOf(data []byte) *source {
 	// One spare byte lets the first read of a small text also see its end.
-	s := newSource(bytes.NewReader(data), min(len(data)+1, chunkSize))
+	s := &source{input: bytes.NewReader(data), scratch: make([]byte, min(len(data)+1, chunkSize)), limit: math.MaxInt64}
+	// A byte order mark starts with no ASCII character, and most text is spared the copies.
+	if len(data) > 0 && data[0] >= utf8.RuneSelf {
+		s.input = asUTF8(s.input)
+	}
 	s.size = len(data)
 	return s
 }
@@ -63,7 +73,11 @@ func (s *source) from(offset int64) string { return s.window[offset-s.base:] }
 
 // fill reads more text, and reports whether there was any. It at least doubles the
 // text that is held, which keeps the copying linear when one value is very long.
-func (s *source) fill() bool { return s.fillBy(max(len(s.scratch), len(s.from(s.released)))) }
+func (s *source) fill() bool {
+	// The window is then a chunk exactly, which is a size that the allocator wastes nothing on.
+	held := len(s.from(s.released))
+	return s.fillBy(max(len(s.scratch)-held, held))
+}
 
 // fillBy is fill for a given number of bytes.
 func (s *source) fillBy(size int) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -13,25 +14,29 @@ import (
 // change the meaning of a URL.
 type Pattern struct {
 	form   string
-	regexp *regexp.Regexp
+	regexp func() *regexp.Regexp // It is compiled at first use.
 }
 
 // NewPattern takes forms such as "folders/ID", in which each part in capitals
 // stands for one segment. Only a PROJECT may hold a dot or a colon, as the ID
 // of a project in a domain does.
 func NewPattern(forms ...string) Pattern {
+	return Pattern{strings.Join(forms, " or "), sync.OnceValue(func() *regexp.Regexp { return compile(forms) })}
+}
+
+func compile(forms []string) *regexp.Regexp {
 	expression := regexp.MustCompile(`\b[A-Z]{2,}\b`).ReplaceAllStringFunc(strings.Join(forms, "|"), func(part string) string {
 		if part == "PROJECT" {
 			return `(?:[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)+:)?[\w-]+`
 		}
 		return `[\w-]+`
 	})
-	return Pattern{strings.Join(forms, " or "), regexp.MustCompile(`^(?:` + expression + `)$`)}
+	return regexp.MustCompile(`^(?:` + expression + `)$`)
 }
 
 // Check refuses a name that does not have the form.
 func (p Pattern) Check(name string) error {
-	if !p.regexp.MatchString(name) {
+	if !p.regexp().MatchString(name) {
 		return fmt.Errorf("%w: the name %s; want %s", gcpcanon.ErrInvalid, doc.Quote(name), p.form)
 	}
 	return nil

@@ -153,6 +153,9 @@ func (b *binder) member(parent *Type, kid *doc.Node) (keep bool, err error) {
 func (b *binder) list(t *Type, n *doc.Node) error {
 	for i := range n.Kids {
 		entry := &n.Kids[i]
+		if t.elem.kind == textKind && entry.Kind == doc.String {
+			continue // Most entries are such texts, and they need nothing.
+		}
 		isValue, err := b.value(t.elem, entry)
 		switch {
 		case err != nil:
