@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 // conditionVersion is the policy version that can hold conditions. It is valid
@@ -20,7 +20,7 @@ const conditionVersion = 3
 
 // fieldName matches a key that is safe in an update mask. A comma or a dot would
 // make the mask name other fields.
-var fieldName = regexp.MustCompile(`^[A-Za-z_]\w{0,99}$`)
+var fieldName = lazy.Regexp(`^[A-Za-z_]\w{0,99}$`)
 
 // plan returns the policy to store for an edit's result. Its bindings and audit
 // configs are edited's, and any other field is live's unless edited has it too.
@@ -84,7 +84,7 @@ func updateMask(live, desired iampolicy.Policy) (string, error) {
 		if bytes.Equal(before[key], after[key]) {
 			continue
 		}
-		if !fieldName.MatchString(key) {
+		if !fieldName().MatchString(key) {
 			return "", fmt.Errorf("%w: the field %.100q cannot be named in an update mask", gcpcanon.ErrInvalid, key)
 		}
 		mask = append(mask, key)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/genproto/googleapis/rpc/code"
@@ -14,12 +13,13 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
 // operationName admits segments that cannot climb out of the path or end it. The
 // name of a deny policy's operation has escaped slashes inside one segment.
-var operationName = regexp.MustCompile(`^[\w=-][\w.:=-]*(/[\w=-][\w.:=-]*(%2F[\w=-][\w.:=-]*)*)+$`)
+var operationName = lazy.Regexp(`^[\w=-][\w.:=-]*(/[\w=-][\w.:=-]*(%2F[\w=-][\w.:=-]*)*)+$`)
 
 // An operation is lost after this many polls in a row have failed, or have been
 // answered 404. One 404 proves little: a server may not know a new operation yet.
@@ -50,7 +50,7 @@ type failure struct {
 // and also retry.ErrOperationLost if a read of the resource may settle it.
 func (c *Client) Await(ctx context.Context, s retry.Settings, version string, started []byte) error {
 	var op operation
-	if err := json.Unmarshal(started, &op); err != nil || !op.Done && !operationName.MatchString(op.Name) {
+	if err := json.Unmarshal(started, &op); err != nil || !op.Done && !operationName().MatchString(op.Name) {
 		return fmt.Errorf("%w: the answer %s is no operation", gcpcanon.ErrUnconfirmed, doc.Quote(string(started)))
 	}
 	if !op.Done {
