@@ -2,6 +2,7 @@ package equivtest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -86,6 +87,14 @@ func (d drawer) config() object {
 		"ingressPolicies":    d.rules("ingress", 0),
 		"egressPolicies":     d.rules("egress", 0),
 	}
+	// Google refuses an ingress rule whose target is not in the perimeter.
+	for _, rule := range config["ingressPolicies"].([]any) {
+		for _, target := range rule.(object)["ingressTo"].(object)["resources"].([]any) {
+			if members := config["resources"].([]any); target != "*" && !slices.Contains(members, target) {
+				config["resources"] = append(members, target)
+			}
+		}
+	}
 	d.sometimes(4, config, "vpcAccessibleServices", func() any {
 		accessible := object{"enableRestriction": true, "allowedServices": d.picks(0, 2, append([]string{"RESTRICTED-SERVICES"}, services...)...)}
 		d.sometimes(3, accessible, "allowedServicePatterns", func() any {
@@ -146,7 +155,7 @@ func (d drawer) to(direction string) object {
 	}
 	switch {
 	case d.oneIn(5):
-		to["roles"] = d.picks(1, 2, "roles/storage.objectViewer", "roles/bigquery.dataViewer")
+		to["roles"] = d.picks(1, 2, "organizations/100/roles/Loader", "roles/bigquery.dataViewer")
 	case d.oneIn(4):
 		to["operations"] = []any{object{"serviceName": "*"}}
 	default:
