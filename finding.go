@@ -64,6 +64,7 @@ const (
 
 // Codes for Cloud Run workloads and functions.
 const (
+	CodeAnnotationMisplaced   Code = "annotation-misplaced"
 	CodeAliasMisplaced        Code = "alias-misplaced"
 	CodeAliasMalformed        Code = "alias-malformed"
 	CodeAliasDuplicate        Code = "alias-duplicate"

@@ -39,8 +39,11 @@ func probeFields() fields {
 	}
 }
 
-// shapes returns every shape. A rule may name one shape, an API version or a
-// kind of workload.
+// shapeNames returns what a row of a table may call the layout: its API version, its
+// kind, or both.
+func (l *layout) shapeNames() string { return fmt.Sprintf("%[1]s/%[2]s %[1]s %[2]s", l.api, l.kind) }
+
+// shapes returns the shape of each of the layouts.
 func shapes() []schema.Shape {
 	v1Service, v1Job, v1WorkerPool := v1Shapes()
 	v2Service, v2Job, v2WorkerPool := v2Shapes()
@@ -50,8 +53,7 @@ func shapes() []schema.Shape {
 	}
 	all := make([]schema.Shape, len(layouts))
 	for i, l := range layouts {
-		names := fmt.Sprintf("%[1]s/%[2]s %[1]s %[2]s", l.api, l.kind)
-		all[i] = schema.Shape{Names: names, Type: typeOf[l.api][l.kind].Verbatim()}
+		all[i] = schema.Shape{Names: l.shapeNames(), Type: typeOf[l.api][l.kind].Verbatim()}
 	}
 	return all
 }

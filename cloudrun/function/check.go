@@ -1,8 +1,7 @@
 package function
 
 import (
-	"path"
-	"strings"
+	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -12,34 +11,24 @@ import (
 // them.
 func (f Function) Check() []gcpcanon.Finding { return f.CheckWith() }
 
-// CheckWith is [Function.Check] under options, such as [gcpcanon.WithSeverity].
+// CheckWith is [Function.Check] under options, such as [gcpcanon.WithSeverity]. With
+// [gcpcanon.ProjectNumbers] it can also tell a topic's project from the function's when
+// one is given by ID and the other by number.
 func (f Function) CheckWith(opts ...gcpcanon.Option) []gcpcanon.Finding {
 	var report schema.Report
-	l, root := f.layout(), f.value().At("")
-	service, build := root.Field(l.service...), root.Field(l.build...)
-	report.Unknown(root)
-	if account := f.ServiceAccount(); account == "" || strings.HasSuffix(account, appEngineSuffix) || strings.HasSuffix(account, computeSuffix) {
-		report.Warn(gcpcanon.CodeDefaultServiceAccount, service.Field(accountField),
-			"the function runs as the project's default account, on which a deployer then needs actAs; give it an account of its own")
-	}
-	if build.Has(updateDefault) && build.Has("onDeployUpdatePolicy") {
-		report.Error(gcpcanon.CodeConflictingFields, build, "automaticUpdatePolicy and onDeployUpdatePolicy exclude each other; keep one")
-	}
-	for _, variable := range service.Entries(secretEnv) {
-		if _, err := f.resolve(variable.Value, variable.Str("version")); err != nil {
-			report.Error(gcpcanon.CodeInvalidSecret, variable, "%v", err)
-		}
-	}
-	mounted := map[string]bool{}
-	for _, volume := range service.Entries(secretVolumes) {
-		if _, err := f.resolve(volume.Value, ""); err != nil {
-			report.Error(gcpcanon.CodeInvalidSecret, volume, "%v", err)
-		}
-		directory := path.Clean(volume.Str("mountPath"))
-		if mounted[directory] {
-			report.Error(gcpcanon.CodeMountConflict, volume, "two secrets are mounted here; give each its own directory")
-		}
-		mounted[directory] = true
-	}
+	checkers()[f.layout().index].Check(&report, f.value().At(""), opts...)
 	return report.Findings(opts...)
+}
+
+var checkers = sync.OnceValue(func() []*schema.Checker {
+	return schema.Constrain(constraints(), schema.Shape{Names: "v1", Type: v1.model().Type}, schema.Shape{Names: "v2", Type: v2.model().Type})
+})
+
+// functionAt returns the function that is being checked.
+func functionAt(s schema.Site) Function {
+	root := s.Root().Value
+	if root.Type() == v1.model().Type {
+		return v1.function(root)
+	}
+	return v2.function(root)
 }

@@ -103,7 +103,7 @@ func (p podDrawer) pod() object {
 			}
 		}
 		container["env"], container["volumeMounts"] = env, mounts
-		p.sometimes(3, container, "resources", func() any { return object{"limits": object{"cpu": p.pick("1", "500m"), "memory": "512Mi"}} })
+		p.sometimes(3, container, "resources", func() any { return object{"limits": object{"cpu": p.pick("1", "2000m"), "memory": "1Gi"}} })
 		containers = append(containers, p.withFuture(container))
 	}
 	pod := object{"containers": containers, "volumes": volumes}

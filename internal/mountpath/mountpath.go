@@ -90,6 +90,19 @@ func Place[M, F comparable](mounts *Index[M], file string, filesOf func(M) *Inde
 	return none, path.Base(file), nil
 }
 
+// Hidden returns the directory of an outer mount that has a file which a mount at this
+// clean directory covers, or "" if there is none. filesOf never returns nil.
+func Hidden[M, F comparable](mounts *Index[M], directory string, filesOf func(M) *Index[F]) string {
+	for outer, rest := range Splits(directory) {
+		for _, mount := range mounts.At(outer) {
+			if files := filesOf(mount); rest != "." && (files.HasBelow(rest) || len(files.At(rest)) > 0) {
+				return outer
+			}
+		}
+	}
+	return ""
+}
+
 // overlaps reports whether a path is a directory of other files, or leads through one of them.
 func overlaps[F comparable](files *Index[F], file string) bool {
 	for directory, rest := range Splits(file) {

@@ -31,17 +31,14 @@ type property struct {
 	Type       string
 	Format     string
 	Enum       []string
+	Text       string `json:"description"`
 	Items      *property
 	Values     *property `json:"additionalProperties"`
 	Properties map[string]*property
 }
 
-// Discovery fails the test for each field or enum value that the named schema
-// of an API, such as "run/v2", has and shape lacks or gives another type.
-//
-// The shapes follow a recent google.golang.org/api, and go.mod names an old
-// one, so the test is skipped unless .ci/recent runs it.
-func Discovery(t *testing.T, api, name string, shape *schema.Type) {
+// schemasOf returns the schemas of an API, such as "run/v2".
+func schemasOf(t *testing.T, api string) map[string]*property {
 	t.Helper()
 	if os.Getenv("GCPCANON_RECENT") == "" {
 		t.Skip("this test needs recent API descriptions; run it with .ci/recent")
@@ -51,10 +48,28 @@ func Discovery(t *testing.T, api, name string, shape *schema.Type) {
 	if err := json.Unmarshal(testutil.Must(os.ReadFile(file)), &description); err != nil {
 		t.Fatal(err)
 	}
+	return description.Schemas
+}
+
+// Description returns what an API says about one field of a schema. It skips the
+// test as [Discovery] does.
+func Description(t *testing.T, api, name, field string) string {
+	t.Helper()
+	return schemasOf(t, api)[name].Properties[field].Text
+}
+
+// Discovery fails the test for each field or enum value that the named schema
+// of an API, such as "run/v2", has and shape lacks or gives another type.
+//
+// The shapes follow a recent google.golang.org/api, and go.mod names an old
+// one, so the test is skipped unless .ci/recent runs it.
+func Discovery(t *testing.T, api, name string, shape *schema.Type) {
+	t.Helper()
+	schemas := schemasOf(t, api)
 	var walk func(path string, p *property, shape *schema.Type)
 	walk = func(path string, p *property, shape *schema.Type) {
 		if p.Ref != "" {
-			p = description.Schemas[p.Ref]
+			p = schemas[p.Ref]
 		}
 		scalar := map[string]*schema.Type{"string": schema.Text, "stringgoogle-datetime": schema.Text, "stringbyte": schema.Text,
 			"stringgoogle-duration": schema.Duration, "stringint64": schema.Int64, "integerint32": schema.Int,
