@@ -123,7 +123,8 @@ func (a Aliases) clone() Aliases {
 }
 
 // Equal reports whether both give the same aliases to the same secrets, in any
-// order. Names count here, since what refers to them is out of sight.
+// order. The aliases' names count here, unlike in a workload, because the variables
+// and volumes that use them are not part of the comparison.
 func (a Aliases) Equal(other Aliases) bool { return maps.Equal(a.secrets, other.secrets) }
 
 // EqualWith is [Aliases.Equal] under options.
@@ -187,8 +188,8 @@ func writeAliases(root schema.Value, aliases Aliases) {
 	root.Ensure(aliasPath...).Set(SecretsAnnotation, doc.Text(aliases.String()))
 }
 
-// deleteAnnotation removes the annotation at path, and the annotations and
-// metadata that held nothing else.
+// deleteAnnotation removes the secrets annotation from the annotations at path. If that
+// leaves them empty it removes them too, and then the metadata around them.
 func deleteAnnotation(root schema.Value, path []string) {
 	key := SecretsAnnotation
 	for depth := len(path); depth >= max(len(path)-2, 0); depth-- {

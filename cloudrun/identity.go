@@ -21,7 +21,7 @@ const (
 // recreated workload from an updated one. The reads may be of either API.
 func (w Workload) CompareIdentity(later Workload) Identity {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	// An ID and a number may be one project.
+	// An ID and a number may be one project, so only two of one sort can be told apart.
 	otherProject := differ(w.Project(), later.Project()) && project.IsNumber(w.Project()) == project.IsNumber(later.Project())
 	switch {
 	case w.Kind() != later.Kind() || differ(w.ID(), later.ID()) || differ(w.Location(), later.Location()) || otherProject:

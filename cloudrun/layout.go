@@ -73,8 +73,9 @@ func layoutFor(api API, kind Kind) *layout {
 	return nil
 }
 
-// layoutOf tells the version and kind of a document that is not yet bound. A
-// v2 worker pool with no name, "@type" or splits passes for a service.
+// layoutOf tells the API version and kind of a document that is not yet bound. A v2
+// worker pool with no name, "@type" or instance splits is taken for a service, because
+// nothing else tells the two apart.
 func layoutOf(root *doc.Node) (*layout, error) {
 	has := func(paths ...string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return detect.Find(root, path) != nil })
@@ -109,7 +110,8 @@ func layoutOf(root *doc.Node) (*layout, error) {
 	return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "want a Service, Job or WorkerPool, got %s", doc.Quote(string(kind)))
 }
 
-// mark writes down the version and kind, where a document leaves them implied.
+// mark writes the API version and kind into a draft. A document may leave them out,
+// and must compare the same either way.
 func (l *layout) mark(root schema.Value) {
 	if l.api == V2 {
 		root.Set("@type", doc.Text(detect.RunV2TypePrefix+string(l.kind)))

@@ -56,11 +56,14 @@ func (l *layout) renamed(root schema.Canonical, s *option.Settings, how naming, 
 	}).Canonical(s)
 }
 
+// dropImpliedScaling removes the settings of a service that say only what their
+// absence would, given its other fields.
 func (l *layout) dropImpliedScaling(root schema.Value) {
 	if l.kind != Service {
 		return
 	}
-	// A manual count of zero is a choice only where scaling is manual.
+	// Clients send a manual count of zero for "unset". It means "no instances" only
+	// where scaling is manual.
 	if l.api == V2 && root.Str("scaling", "manualInstanceCount") == "0" && root.Str("scaling", "scalingMode") != "MANUAL" {
 		root.Get("scaling").Delete("manualInstanceCount")
 	}
@@ -104,8 +107,8 @@ func (l *layout) defaultConcurrencies(root schema.Value) []string {
 	return []string{forCPU(min(total, capacity.OneCPU)), forCPU(total), forCPU(cmp.Or(serving, total))}
 }
 
-// shortenSecrets names a v2 workload's own secrets by their bare names. The
-// path of a volume with no items stays, as it may name the file.
+// shortenSecrets names a v2 workload's own secrets by their bare names. A volume with
+// no items keeps the path, because its one file may be called after that text.
 func (l *layout) shortenSecrets(root schema.Value, s *option.Settings) {
 	own := l.project(root)
 	for _, use := range l.uses(root) {
@@ -156,6 +159,7 @@ func (l *layout) renameAliases(root schema.Value, mentioned map[string]bool, s *
 		_, shadowed := kept.secrets[secret.name]
 		switch {
 		case !isAlias && how == byPath && strings.Contains(use.name.Str(), "/"):
+			// v1 refuses a path, so it must not compare equal to an alias for that path.
 			use.name.SetText("not an alias: " + use.name.Str())
 		case !isAlias || use.namesFile():
 		case secret.isIn(own) && !shadowed:

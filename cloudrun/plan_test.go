@@ -2,6 +2,7 @@ package cloudrun_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -23,12 +24,15 @@ func applied(live cloudrun.Workload, plan cloudrun.Plan) cloudrun.Workload {
 
 func TestAPlanEndsTheDriftAndKeepsWhatIsSetAside(t *testing.T) {
 	pods := []string{"template", "template.template", "spec.template.spec", "spec.template.spec.template.spec"}
+	examples := map[string][]cloudrun.Workload{}
+	for seed := range 100 {
+		w := equivtest.Workloads().Example(seed)
+		key := fmt.Sprint(w.API(), w.Kind())
+		examples[key] = append(examples[key], w)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		live := equivtest.Workloads().Draw(t, "live").WithEtag("7")
-		var desired cloudrun.Workload
-		for seed := rapid.IntRange(0, 1000).Draw(t, "seed"); desired.ID() == "" || desired.API() != live.API() || desired.Kind() != live.Kind(); seed++ {
-			desired = equivtest.Workloads().Example(seed)
-		}
+		desired := rapid.SampledFrom(examples[fmt.Sprint(live.API(), live.Kind())]).Draw(t, "desired")
 		field := rapid.SampledFrom([]string{"", "containers.env", "containers.image"}).Draw(t, "field")
 		var paths []string
 		for i := 0; field != "" && i < len(pods); i++ {

@@ -44,9 +44,11 @@ func (l *layout) misplacedAliases(root schema.Value) map[string]bool {
 }
 
 // RepairAliases returns the workload with a misplaced secrets annotation moved
-// to the template, and an alias for each path that v1 would refuse. In v2, which
-// has no aliases, it writes each secret's path in place of its alias. It fails
-// with [gcpcanon.ErrConflict] if two places give one alias to different secrets.
+// to the template. In v1 it also makes an alias for each secret that is named by its
+// path, which that API refuses. In v2, which has no aliases, it writes each secret's
+// path in place of its alias.
+//
+// It fails with [gcpcanon.ErrConflict] if two places give one alias to different secrets.
 func (w Workload) RepairAliases() (Workload, error) {
 	return w.editNames(nil, func(n *secretNamer) error {
 		for _, path := range n.misplaced(n.root) {
@@ -70,15 +72,19 @@ func (w Workload) RepairAliases() (Workload, error) {
 
 func (n *secretNamer) repairReferences() error {
 	for _, use := range n.uses(n.root) {
-		if secret, isAlias := n.defined.Lookup(use.name.Str()); isAlias && n.api == V2 {
-			use.name.SetText(secret.String())
-		} else if secret, err := ParseSecretRef(use.name.Str()); err == nil && n.api == V1 && isAliasFor(secret.name, secret) {
-			name, err := n.nameFor(secret)
-			if err != nil {
-				return err
-			}
-			use.name.SetText(name)
+		aliased, isAlias := n.defined.Lookup(use.name.Str())
+		if isAlias && n.api == V2 {
+			use.name.SetText(aliased.String())
 		}
+		secret, err := ParseSecretRef(use.name.Str())
+		if n.api == V2 || err != nil || !isAliasFor(secret.name, secret) {
+			continue
+		}
+		name, err := n.nameFor(secret)
+		if err != nil {
+			return err
+		}
+		use.name.SetText(name)
 	}
 	if n.api == V2 {
 		clear(n.defined.secrets)

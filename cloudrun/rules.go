@@ -19,8 +19,9 @@ const (
 	allTemplates  = v1Revisions + " " + v1Tasks + " template template.template"
 )
 
-// rules serves all six shapes. Annotations and labels are named one by one: a
-// whole prefix would also cover secrets, ingress and invoker-iam-disabled.
+// rules is the table of equivalences for all six shapes. It names annotations and
+// labels one by one, because the prefix that the server's stamps share also covers
+// settings that count, such as secrets, ingress and invoker-iam-disabled.
 // normalise.go and drift.go have the rules that depend on more than one field.
 func rules() []schema.Rule {
 	return []schema.Rule{
@@ -152,7 +153,7 @@ func isDefaultProbe(probe schema.Value) bool {
 		hasOnly(probe, "tcpSocket", "timeoutSeconds", "periodSeconds", "failureThreshold")
 }
 
-// hasOnly reports whether the object says nothing but under these keys.
+// hasOnly reports whether every field of the object, other than these, is false or zero.
 func hasOnly(object schema.Value, keys ...string) bool {
 	return !slices.ContainsFunc(object.Without(keys...).Raw().Kids, func(kid doc.Node) bool {
 		isZero := kid.Field != 0 && (kid.Kind == doc.Bool && kid.Text == "false" || kid.Kind == doc.Number && kid.Text == "0")
@@ -160,8 +161,8 @@ func hasOnly(object schema.Value, keys ...string) bool {
 	})
 }
 
-// matchContainers pairs containers for a diff. It pairs none if their order
-// changed, so that the whole list shows.
+// matchContainers pairs containers for a diff. If their order has changed it pairs
+// none, so that the diff shows both lists whole and the new order can be seen.
 func matchContainers(p *schema.Pairing) []schema.Match {
 	if len(p.Old) == 1 && len(p.New) == 1 {
 		p.Take([]schema.Match{{Old: p.Old[0], New: p.New[0]}})

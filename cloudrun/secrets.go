@@ -30,8 +30,9 @@ type SecretBinding struct {
 	Ref SecretRef `json:"ref"`
 	// Mode is a file's permissions. Zero means 0444.
 	Mode fs.FileMode `json:"mode,omitempty"`
-	// Uncertain marks the file of a volume with no items that names its secret
-	// by an alias: it may be called after either. File has the alias.
+	// Uncertain says that the file's name is not known. That is so for a volume that
+	// lists no items and names its secret by an alias, because Google does not say
+	// whether the file is called after the alias or the secret. File has the alias.
 	Uncertain bool `json:"uncertain,omitempty"`
 }
 

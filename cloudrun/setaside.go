@@ -38,24 +38,26 @@ func (w Workload) keepingSetAside(live Workload, s *option.Settings) (Workload, 
 	return kept, nil
 }
 
-// withAliasesOf returns w with each alias of the sources that it uses. Of two with one
-// name, the later source's counts.
-func (w Workload) withAliasesOf(sources ...Workload) Workload {
-	if w.API() != V1 {
-		return w
+// withAliasesOf returns w, which has parts of both workloads, with the aliases that those
+// parts need. A name that desired uses keeps the meaning that it has there.
+func (w Workload) withAliasesOf(live, desired Workload) Workload {
+	theirs, liveErr := live.Aliases()
+	ours, desiredErr := newResolver(desired.layout(), desired.value())
+	if w.API() != V1 || liveErr != nil || desiredErr != nil {
+		return w // A malformed annotation is kept as it is written.
 	}
 	edited, err := w.editNames(nil, func(n *secretNamer) error {
-		for _, source := range sources {
-			aliases, err := source.Aliases()
-			if err != nil {
-				return err
+		maps.Copy(n.defined.secrets, theirs.secrets)
+		for name := range ours.usedNames() {
+			delete(n.defined.secrets, name)
+			if secret, isAlias := ours.defined.Lookup(name); isAlias {
+				n.defined.secrets[name] = secret
 			}
-			maps.Copy(n.defined.secrets, aliases.secrets)
 		}
 		return nil
 	})
 	if err != nil {
-		return w // A malformed annotation is kept as it is written.
+		return w
 	}
 	return edited
 }

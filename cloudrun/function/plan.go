@@ -84,9 +84,10 @@ func (l *layout) dropStaleUpload(body schema.Value, mask []string) error {
 		}
 		return nil
 	}
-	if url := body.Str(field); !slices.Contains(mask, field) {
+	if !slices.Contains(mask, field) {
 		body.Delete(field)
-	} else if url != "" && unsigned(url, nil) == url {
+	}
+	if url := body.Str(field); url != "" && unsigned(url, nil) == url {
 		return fmt.Errorf("%w: %s has no signature, so it comes from a read of another deployment; remove it to keep the live source, or upload again",
 			gcpcanon.ErrInvalid, field)
 	}

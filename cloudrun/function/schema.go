@@ -97,13 +97,13 @@ func shapes() []schema.Shape {
 	return []schema.Shape{{Names: "v1", Type: v1Shape.Verbatim()}, {Names: "v2", Type: v2Shape.Verbatim()}}
 }
 
-// In these, "." is the document, where v1 has what v2 keeps in a block.
+// v1 keeps at the top of the document, which is ".", what v2 keeps in these two blocks.
 const (
 	inService = ". serviceConfig"
 	inBuild   = ". buildConfig"
 )
 
-// rules serves both shapes. compare.go and drift.go have the rules that depend on
+// rules is the table of equivalences for both shapes. compare.go and drift.go have the rules that depend on
 // more than one field.
 func rules() []schema.Rule {
 	return []schema.Rule{
