@@ -61,7 +61,7 @@ func TestABadLineIsAnErrorWithItsLine(t *testing.T) {
 		{strings.Replace(good, "iam_policy", "iam_polcy", 1), gcpcanon.ErrSyntax, "iamPolicy"},
 		{strings.Replace(good, `["user:ana@example.com"]`, `"x"`, 1), gcpcanon.ErrWrongType, "iam_policy.bindings[0].members"},
 		{strings.Replace(good, "folders/1", "teams/1", 1), gcpcanon.ErrWrongType, "ancestors"},
-		{strings.Replace(good, `"bindings"`, `"kind":"compute#disk","users"`, 1), gcpcanon.ErrWrongKind, ""},
+		{strings.SplitAfter(good, `"iam_policy":`)[0] + `{"kind":"compute#disk"}}`, gcpcanon.ErrWrongKind, ""},
 		{strings.Replace(good, `"name"`, `"iamPolicy":{},"name"`, 1), gcpcanon.ErrDuplicateKey, "two spellings"},
 		{policy(bucket, inProject), gcpcanon.ErrDuplicateKey, "an earlier asset"},
 		{`{"bindings":[]}`, gcpcanon.ErrWrongKind, "got an IAM policy"},
