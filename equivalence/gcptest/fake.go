@@ -2,9 +2,10 @@
 // on, point a client at it, and read back what is stored.
 //
 // It serves the REST calls that read and write IAM policies (of buckets too),
-// service perimeters, Cloud Run services and Cloud Functions, so both this
-// module's clients and those of google.golang.org/api work with it. It checks
-// etags, masks and policy versions, and runs long-running operations.
+// deny policies, BigQuery datasets, service perimeters, Cloud Run services and
+// Cloud Functions, so both this module's clients and those of
+// google.golang.org/api work with it. It checks etags, masks and policy versions,
+// and runs long-running operations.
 //
 // It follows Google's documentation and has not been checked against Google. It
 // shares no code with the models, so that it cannot share their mistakes. Later
@@ -38,6 +39,8 @@ type Fake struct {
 	requests  []Request
 	// writeTimes holds the times of the last minute's writes, oldest first.
 	writeTimes []time.Time
+	// datasetUpdates holds the times of each dataset's recent updates.
+	datasetUpdates map[string][]time.Time
 
 	// resources holds everything but IAM policies, by name. An object that is
 	// stored is never changed again.
@@ -77,6 +80,7 @@ func (f *Fake) lock() {
 		f.random = rand.New(rand.NewPCG(0, 1))
 		f.resources, f.policies, f.accessPolicyEtags = map[string]object{}, map[string][]policyVersion{}, map[string]string{}
 		f.operations, f.clearIn = map[string]*operation{}, map[string]int{}
+		f.datasetUpdates = map[string][]time.Time{}
 	}
 	f.endOperations()
 }
@@ -122,6 +126,9 @@ func (f *Fake) Intercept(hook func(Request) error) {
 // Put stores a perimeter, a Cloud Run service or a function under its resource
 // name. It fails if the document is not a JSON object. Storing a perimeter moves
 // the etag of its access policy, and a service without a uid gets a new one.
+//
+// It also stores a dataset, as projects/PROJECT/datasets/ID, and a deny policy,
+// whose name has escaped slashes. Each gets a new etag.
 //
 // The v1 API of Cloud Run finds its services in the region us-central1.
 func (f *Fake) Put(name, document string) error {
@@ -170,6 +177,10 @@ func (f *Fake) store(name string, resource object) {
 		f.accessPolicyEtags[accessPolicyOf(name)] = f.next("%016x")
 	case isService(name):
 		f.stampService(resource)
+	case isDenyPolicy(name):
+		f.stampDenyPolicy(name, resource)
+	case datasetPath.MatchString(name):
+		f.stampDataset(name, resource)
 	}
 	f.resources[name] = resource
 }

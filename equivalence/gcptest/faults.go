@@ -22,14 +22,17 @@ type Faults struct {
 	Latency time.Duration
 	// An operation takes a random time between these two.
 	MinOperationTime, MaxOperationTime time.Duration
-	// EtagMovesAtOnce stores a perimeter, and moves its etag, when the write is
-	// accepted. Otherwise both happen when the operation ends, and the operation
-	// fails if another has ended meanwhile. Google documents neither.
+	// EtagMovesAtOnce stores a perimeter or deny policy, and moves its etag, when
+	// the write is accepted. Otherwise both happen when the operation ends, and the
+	// operation fails if another has ended meanwhile. Google documents neither.
 	EtagMovesAtOnce bool
 	// WritesPerMinute, unless it is zero, answers 429 to any write beyond it. A
 	// write that is refused for another reason counts. Google allows an
 	// organization 50 perimeter writes a minute.
 	WritesPerMinute int
+	// LimitDatasetUpdates answers 403 rateLimitExceeded, as BigQuery does, to more
+	// than five updates of one dataset in ten seconds.
+	LimitDatasetUpdates bool
 
 	// Refuse is the rate of reads and writes that are answered 429 or 503.
 	Refuse float64

@@ -40,7 +40,8 @@ func at[T any](value any, path ...string) T {
 // unordered lists the fields whose order Google does not promise.
 var unordered = strings.Fields(`bindings members auditConfigs auditLogConfigs exemptedMembers
 	resources accessLevels restrictedServices allowedServices ingressPolicies egressPolicies identities sources
-	operations methodSelectors roles externalResources env volumes volumeMounts`)
+	operations methodSelectors roles externalResources env volumes volumeMounts
+	access rules deniedPrincipals exceptionPrincipals deniedPermissions exceptionPermissions`)
 
 // untidy returns a copy of a value as the faults say it comes back.
 func (f *Fake) untidy(key string, value any) any {

@@ -35,7 +35,8 @@ func (r Request) IsWrite() bool {
 // A call is a request, taken apart.
 type call struct {
 	Request
-	query url.Values
+	query  url.Values
+	header http.Header
 	// version is the first segment of the path, and name the rest.
 	version, name string
 	body          object
@@ -52,6 +53,8 @@ var operationPath = regexp.MustCompile(`/operations/`)
 var routes = []route{
 	{operationPath, (*Fake).poll},
 	{regexp.MustCompile(`:[gs]etIamPolicy$`), (*Fake).iam},
+	{denyPath, (*Fake).denyPolicy},
+	{datasetPath, (*Fake).dataset},
 	{bucketPath, (*Fake).bucketIAM},
 	{regexp.MustCompile(`/servicePerimeters/`), (*Fake).perimeter},
 	{regexp.MustCompile(`^apis/serving\.knative\.dev/`), (*Fake).knativeService},
@@ -89,6 +92,10 @@ func (r *refusal) reply() *reply {
 	failure := object{"code": r.code, "message": r.message}
 	if r.status != "" {
 		failure["status"] = r.status
+	}
+	if r == datasetRateLimit {
+		// Only the reason tells this refusal from a lack of permission.
+		failure["errors"] = []any{object{"reason": "rateLimitExceeded", "message": r.message}}
 	}
 	return &reply{code: r.code, body: encode(object{"error": failure})}
 }
@@ -145,9 +152,10 @@ func (f *Fake) exchange(r *http.Request) (*reply, error) {
 	if err := travel(); err != nil {
 		return nil, err
 	}
-	c := call{query: r.URL.Query()}
+	c := call{query: r.URL.Query(), header: r.Header}
 	c.Request = Request{r.Method, strings.TrimPrefix(r.URL.Path, "/"), c.query.Get("updateMask"), body.String()}
 	c.version, c.name, _ = strings.Cut(c.Path, "/")
+	c.name = escapeAttachmentPoint(c.name)
 	var intercepted error
 	if hook != nil {
 		intercepted = hook(c.Request)

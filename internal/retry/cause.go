@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/api/googleapi"
 	"google.golang.org/grpc/codes"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -58,7 +59,7 @@ func OfWrite(err error) Cause {
 		return Final
 	case answer.isConflict() || errors.Is(err, gcpcanon.ErrConflict):
 		return Conflict
-	case answer.status == http.StatusTooManyRequests:
+	case answer.status == http.StatusTooManyRequests || isRateLimit(err):
 		return Throttled
 	case answer.status == 0 && isBrokenConnection(err):
 		return Unavailable
@@ -66,6 +67,12 @@ func OfWrite(err error) Cause {
 		return Unavailable
 	}
 	return Final
+}
+
+// isRateLimit recognises the 403 with which BigQuery asks a client to slow down.
+func isRateLimit(err error) bool {
+	httpErr, ok := errors.AsType[*googleapi.Error](err)
+	return ok && httpErr != nil && slices.ContainsFunc(httpErr.Errors, func(item googleapi.ErrorItem) bool { return item.Reason == "rateLimitExceeded" })
 }
 
 // OfRead returns the cause of a failed read, from any of Google's clients.
