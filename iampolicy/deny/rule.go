@@ -45,8 +45,14 @@ func NewRule(fields RuleFields) Rule {
 	return Rule{ruleModel().Build(doc.ObjectOf(body.As("denyRule"), doc.Text(fields.Description).As("description"))).Tree()}
 }
 
-// Fields returns a copy of the rule's parts. It has no unknown fields: a rule made
-// from it is Equal to this one only if there are none.
+// WithFields returns the rule with other parts. Unlike [NewRule], it keeps the fields
+// that this library does not know.
+func (r Rule) WithFields(fields RuleFields) Rule {
+	return Rule{NewRule(fields).value().WithUnknownOf(r.value()).Tree()}
+}
+
+// Fields returns a copy of the rule's parts. It has no unknown fields, so change a rule
+// with [Rule.WithFields].
 func (r Rule) Fields() RuleFields {
 	body := r.value().Get("denyRule")
 	return RuleFields{

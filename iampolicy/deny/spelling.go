@@ -16,6 +16,10 @@ type Principal string
 // Everyone holds every principal, signed in or not. It cannot be an exception.
 const Everyone Principal = denials.Everyone
 
+// IsValid reports whether the text can name a principal. It is true of a form that this
+// library does not know, since Google adds new ones.
+func (p Principal) IsValid() bool { return principalFault(string(p)) == "" }
+
 // PrincipalOf returns the principal for a member of an allow policy. It fails with
 // [gcpcanon.ErrInvalid] for a member that has no counterpart, such as
 // allAuthenticatedUsers, a domain or a projectOwner.
@@ -49,6 +53,9 @@ func (p Principal) Member() (iampolicy.Member, error) {
 // "iam.googleapis.com/roles.create", or a group of them, such as
 // "iam.googleapis.com/roles.*". Permissions are compared exactly.
 type Permission string
+
+// IsValid reports whether the text has the form of a permission or of a group.
+func (p Permission) IsValid() bool { return denials.IsPermission(string(p)) }
 
 // PermissionOf returns a deny policy's spelling of a permission in a role, so that
 // "resourcemanager.projects.delete" becomes

@@ -125,7 +125,9 @@ func InRoles(text string) (string, bool) {
 		return "", false
 	}
 	prefix := p.service()
-	if prefix == "iam" && slashResources()[p.resource] && !strings.Contains(p.verb, "PolicyBinding") {
+	// Roles spell only these few permissions of those resources in the usual way.
+	isUsual := p.resource == "workloadIdentityPools" && strings.Contains(p.verb, "PolicyBinding")
+	if prefix == "iam" && slashResources()[p.resource] && !isUsual {
 		return text, true
 	}
 	for _, row := range irregular {

@@ -139,15 +139,15 @@ type identity struct {
 
 func anyone() identity { return identity{keys: []string{Everyone}} }
 
-// in returns the identity that is also in p, if there can be one.
-func (who identity) in(p principalID) (identity, bool) {
-	if who.realm != "" && p.realm != "" && who.realm != p.realm {
-		return identity{}, false
-	}
+func (who identity) canBeIn(p principalID) bool {
+	isOtherRealm := who.realm != "" && p.realm != "" && who.realm != p.realm
+	isSomeoneElse := p.isIndividual && who.individual != "" && who.individual != p.key
+	return !isOtherRealm && !isSomeoneElse
+}
+
+// in returns the identity that is also in p, as it must be able to be.
+func (who identity) in(p principalID) identity {
 	if p.isIndividual {
-		if who.individual != "" && who.individual != p.key {
-			return identity{}, false
-		}
 		who.individual = p.key
 	}
 	if p.realm != "" {
@@ -155,7 +155,7 @@ func (who identity) in(p principalID) (identity, bool) {
 	}
 	who.principals = append(slices.Clip(who.principals), p)
 	who.keys = slices.Concat(who.keys, []string{p.key}, p.within)
-	return who, true
+	return who
 }
 
 func (r *readRule) excepts(who identity) bool {

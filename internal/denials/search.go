@@ -42,7 +42,7 @@ func (s *search) gains(c *class) []Gain {
 	s.class, s.found, s.alike = c, nil, map[string]int{}
 	for _, p := range s.old.denied {
 		s.budget.Begin()
-		who, _ := anyone().in(p)
+		who := anyone().in(p)
 		if s.old.excepts(who) {
 			continue
 		}
@@ -97,7 +97,7 @@ func (s *search) escape(who identity, denying, kept []*readRule, wanted *conditi
 	for _, rule := range denying {
 		switch {
 		case slices.Contains(kept, rule):
-		case len(s.freshExceptions(rule)) == 0:
+		case !s.mayEscape(who, rule):
 			kept = append(kept, rule)
 		default:
 			open = append(open, rule)
@@ -108,11 +108,11 @@ func (s *search) escape(who identity, denying, kept []*readRule, wanted *conditi
 			break
 		}
 		for _, exception := range s.freshExceptions(rule) {
-			excepted, isPossible := who.in(exception)
+			excepted := who.in(exception)
 			if !s.spend(0) {
 				return found
 			}
-			if !isPossible || s.old.excepts(excepted) {
+			if !who.canBeIn(exception) || s.old.excepts(excepted) {
 				continue
 			}
 			rest := s.denying(excepted)
@@ -126,6 +126,13 @@ func (s *search) escape(who identity, denying, kept []*readRule, wanted *conditi
 		kept = append(kept, rule)
 	}
 	return found
+}
+
+// mayEscape reports whether the identity can be in an exception that the old rule lacks.
+func (s *search) mayEscape(who identity, rule *readRule) bool {
+	exceptions := s.freshExceptions(rule)
+	s.spend(len(exceptions))
+	return slices.ContainsFunc(exceptions, who.canBeIn)
 }
 
 func (s *search) freshExceptions(rule *readRule) []principalID {

@@ -88,7 +88,8 @@ func Discovery(t *testing.T, api, name string, shape *schema.Type) {
 			t.Errorf("%s has the wrong type, want %s %s", path, p.Type, p.Format)
 		}
 		for field, child := range p.Properties {
-			if shape != nil && shape != schema.Any {
+			// A model of one part of a resource keeps the other fields without knowing them.
+			if shape != nil && shape != schema.Any && (shape.Lookup(field) != nil || !shape.Describe().IgnoresOthers) {
 				walk(path+"."+field, child, shape.Lookup(field))
 			}
 		}

@@ -1,0 +1,182 @@
+package dataset_test
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/internal/testutil/celtest"
+)
+
+// contents says what each role of these tests holds.
+var contents = map[string][]string{
+	"roles/bigquery.dataOwner":  {"bigquery.tables.getData", "bigquery.tables.update", "bigquery.datasets.update"},
+	"roles/bigquery.dataEditor": {"bigquery.tables.getData", "bigquery.tables.update"},
+	"roles/bigquery.dataViewer": {"bigquery.tables.getData"},
+}
+
+func byPermissions() gcpcanon.Option {
+	var roles []role.Role
+	for name, permissions := range contents {
+		roles = append(roles, must(role.Parse(must(json.Marshal(map[string]any{"name": name, "includedPermissions": permissions})))))
+	}
+	return role.ByPermissions(role.NewCatalogue(roles...))
+}
+
+func TestCompareAccess(t *testing.T) {
+	none, reader := dataset.New(), dataset.New().Grant(dataset.Reader, always, ana)
+	view, views := none.Authorize(monthly), none.Authorize(dataset.Dataset("example-app", "reports", dataset.Views))
+	public := parse(`[{"role": "READER", "iamMember": "allUsers"}]`)
+	odd := parse(`[{"role": "READER", "userByEmail": "ana@example.com", "future": 1}]`)
+	hidden := parse(`[{"role": "roles/bigquery.dataViewer_with_conditionalbinding_7a", "userByEmail": "ana@example.com"}]`)
+	const routine = `"routine": {"projectId": "p", "datasetId": "d", "routineId": "r"}`
+	for name, c := range map[string]struct {
+		old, new dataset.AccessList
+		want     gcpcanon.Relation
+	}{
+		"a view is authorized":                {none, view, gcpcanon.Wider},
+		"a view is not one of the public":     {public, public.Authorize(monthly), gcpcanon.Wider},
+		"a view of an authorized dataset":     {views, views.Authorize(monthly), gcpcanon.Same},
+		"one view in place of its dataset":    {views, view, gcpcanon.Narrower},
+		"a routine of an authorized dataset":  {views, views.Authorize(dataset.Routine("example-app", "reports", "monthly")), gcpcanon.Wider},
+		"a routine gets a role":               {parse(`[{` + routine + `}]`), parse(`[{"role": "roles/bigquery.routineAdmin", ` + routine + `}]`), gcpcanon.Mixed},
+		"roles are opaque":                    {none.Grant(dataset.Owner, always, ana), reader, gcpcanon.Mixed},
+		"an unknown field goes":               {odd, reader, gcpcanon.Unknown},
+		"an unknown field stays":              {odd.Authorize(monthly), odd, gcpcanon.Narrower},
+		"a hidden condition may have changed": {hidden, none.Grant(dataset.Reader, until, ana), gcpcanon.Unknown},
+		"a hidden condition cannot be sent":   {reader, hidden, gcpcanon.Unknown},
+		"a blank condition goes":              {parse(`[{"role": "READER", "userByEmail": "ana@example.com", "condition": {}}]`), reader, gcpcanon.Unknown},
+		"an unknown type of target":           {none, none.Authorize(dataset.Dataset("p", "d", "MODELS")), gcpcanon.Unknown},
+	} {
+		access := c.old.CompareAccess(c.new)
+		if access.Relation() != c.want || c.want == gcpcanon.Unknown && access.IsSafe() {
+			t.Errorf("%s: want %s, got %s", name, c.want, access)
+		}
+	}
+	testutil.Equal(t, none.Grant("OWNER", always, ana).CompareAccess(reader, byPermissions()).Relation(), gcpcanon.Narrower)
+}
+
+// A spelling is one way to write a subject, with the callers for whom it stands.
+type spelling struct {
+	json    string
+	callers []string
+}
+
+var (
+	roleNames = map[string]string{
+		"OWNER": "roles/bigquery.dataOwner", "WRITER": "roles/bigquery.dataEditor", "READER": "roles/bigquery.dataViewer",
+		"roles/bigquery.dataViewer": "roles/bigquery.dataViewer",
+	}
+	memberSpellings = []spelling{
+		{`"userByEmail": "ana@example.com"`, []string{"user:ana@example.com"}},
+		{`"iamMember": "user:Ana@example.com"`, []string{"user:ana@example.com"}},
+		{`"groupByEmail": "ana@example.com"`, []string{"group:ana@example.com"}},
+		{`"iamMember": "group:ana@example.com"`, []string{"group:ana@example.com"}},
+		{`"specialGroup": "projectOwners"`, []string{"projectOwners"}},
+		{`"domain": "example.org"`, []string{"domain:example.org"}},
+		{`"iamMember": "allUsers"`, []string{"allUsers", "user:ana@example.com", "group:ana@example.com", "projectOwners", "domain:example.org"}},
+	}
+	resourceSpellings = []spelling{
+		{`"view": {"projectId": "p", "datasetId": "d", "tableId": "x"}`, []string{"view:p/d/x"}},
+		{`"dataset": {"dataset": {"projectId": "p", "datasetId": "d"}, "targetTypes": ["VIEWS"]}`, []string{"view:p/d/x", "dataset:p/d/VIEWS"}},
+		{`"view": {"projectId": "p", "datasetId": "e", "tableId": "x"}`, []string{"view:p/e/x"}},
+		{`"routine": {"projectId": "p", "datasetId": "d", "routineId": "x"}`, []string{"routine:p/d/x"}},
+	}
+	expressions = []string{"", until.Expression, later.Expression, `request.time >= timestamp("2031-01-01T00:00:00Z")`}
+	moments     = []celtest.Request{{}, {"request.time": "2030-01-01T00:00:00Z"}, {"request.time": "2031-06-01T00:00:00Z"}, {"request.time": "2033-01-01T00:00:00Z"}}
+)
+
+// A plainEntry is an entry as the brute-force evaluator sees it.
+type plainEntry struct {
+	spelling
+	role, expression string
+}
+
+func drawEntry(t *rapid.T) plainEntry {
+	if rapid.IntRange(0, 3).Draw(t, "sort") == 3 {
+		return plainEntry{spelling: rapid.SampledFrom(resourceSpellings).Draw(t, "resource")}
+	}
+	return plainEntry{
+		rapid.SampledFrom(memberSpellings).Draw(t, "member"),
+		rapid.SampledFrom(slices.Sorted(maps.Keys(roleNames))).Draw(t, "role"),
+		rapid.SampledFrom(expressions).Draw(t, "condition"),
+	}
+}
+
+func listOf(entries []plainEntry) dataset.AccessList {
+	var texts []string
+	for _, e := range entries {
+		text := `{"role": "` + e.role + `", ` + e.json
+		if e.expression != "" {
+			text += `, "condition": {"expression": ` + string(must(json.Marshal(e.expression))) + `}`
+		}
+		texts = append(texts, text+"}")
+	}
+	return parse(`{"access": [` + strings.Join(texts, ",") + `]}`)
+}
+
+// holdings returns all that each caller holds at one moment: roles, or their permissions.
+func holdings(oracle *celtest.Oracle, entries []plainEntry, moment celtest.Request, expand bool) map[[2]string]bool {
+	held := map[[2]string]bool{}
+	for _, e := range entries {
+		if oracle.Evaluate(e.expression, celtest.Prepare(moment)) != celtest.True {
+			continue
+		}
+		what := []string{roleNames[e.role]}
+		if e.role == "" {
+			what = []string{"authorized-access"}
+		} else if expand {
+			what = contents[what[0]]
+		}
+		for _, caller := range e.callers {
+			for _, one := range what {
+				held[[2]string{caller, one}] = true
+			}
+		}
+	}
+	return held
+}
+
+func TestCompareAccessAgreesWithBruteForce(t *testing.T) {
+	oracle, catalogue := celtest.NewOracle(), byPermissions()
+	gains := func(old, new []plainEntry, expand bool) bool {
+		return slices.ContainsFunc(moments, func(moment celtest.Request) bool {
+			before, after := holdings(oracle, old, moment, expand), holdings(oracle, new, moment, expand)
+			maps.DeleteFunc(after, func(holding [2]string, _ bool) bool { return before[holding] })
+			return len(after) > 0
+		})
+	}
+	relations := map[gcpcanon.Relation]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		for range 4 {
+			entries := rapid.SliceOfN(rapid.Custom(drawEntry), 0, 2)
+			shared := append(entries.Draw(t, "shared"), entries.Draw(t, "more")...)
+			old, new := slices.Concat(shared, entries.Draw(t, "old")), slices.Concat(shared, entries.Draw(t, "new"))
+			for expand, access := range map[bool]gcpcanon.Access{false: listOf(old).CompareAccess(listOf(new)), true: listOf(old).CompareAccess(listOf(new), catalogue)} {
+				relations[access.Relation()]++
+				testutil.Equal(t, access.Undecided(), nil)
+				testutil.Equal(t, []bool{len(access.Gained()) > 0, len(access.Lost()) > 0}, []bool{gains(old, new, expand), gains(new, old, expand)})
+			}
+			for _, w := range listOf(old).CompareAccess(listOf(new)).Gained() {
+				holding := [2]string{w.Request["member"], w.Request["role"]}
+				moment := maps.Clone(w.Request)
+				maps.DeleteFunc(moment, func(attribute, _ string) bool { return attribute != "request.time" })
+				if holdings(oracle, old, moment, false)[holding] || !holdings(oracle, new, moment, false)[holding] {
+					t.Fatalf("%v is no witness", w)
+				}
+			}
+		}
+	})
+	t.Log(relations)
+	if len(relations) < 4 {
+		t.Errorf("the pairs gave only %v", relations)
+	}
+}

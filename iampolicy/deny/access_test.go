@@ -1,0 +1,86 @@
+package deny_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func when(expression string, rule deny.Rule) deny.Rule {
+	fields := rule.Fields()
+	fields.Condition.Title, fields.Condition.Expression = "t", expression
+	return rule.WithFields(fields)
+}
+
+func TestCompareAccess(t *testing.T) {
+	const (
+		prod       = "resource.matchTag('1/env', 'prod')"
+		tagged     = "resource.hasTagKey('1/env')"
+		capitalAna = "principal://goog/subject/Ana@example.com"
+	)
+	all := denying(deny.Everyone, create)
+	odd := parse(strings.Replace(deny.New(all).String(), `"denyRule":{`, `"denyRule":{"future":1,`, 1))
+	for name, c := range map[string]struct {
+		old, new deny.Policy
+		want     gcpcanon.Relation
+		isSafe   bool
+	}{
+		"a rule is added":                      {deny.New(), deny.New(all), gcpcanon.Narrower, true},
+		"a user may not be in the group":       {deny.New(denying(ana, create)), deny.New(denying(ops, create)), gcpcanon.Mixed, false},
+		"a user may be in an excepted group":   {deny.New(denying(ana, create)), deny.New(denying(deny.Everyone, create, ops)), gcpcanon.Mixed, false},
+		"another rule denies the exception":    {deny.New(all), deny.New(denying(deny.Everyone, create, ops), denying(ops, create)), gcpcanon.Same, true},
+		"nobody is two users":                  {deny.New(all), deny.New(denying(deny.Everyone, create, ana), denying(deny.Everyone, create, ben)), gcpcanon.Same, true},
+		"someone can be in two groups":         {deny.New(all), deny.New(denying(deny.Everyone, create, ops), denying(deny.Everyone, create, eng)), gcpcanon.Wider, false},
+		"a pool holds its members":             {deny.New(denying(staffer, create)), deny.New(denying(wholePool, create)), gcpcanon.Narrower, true},
+		"a group holds its permissions":        {deny.New(all), deny.New(denying(deny.Everyone, "iam.googleapis.com/roles.*")), gcpcanon.Narrower, true},
+		"a group that Google does not list":    {deny.New(all), deny.New(denying(deny.Everyone, "iam.googleapis.com/*.*")), gcpcanon.Unknown, false},
+		"a documented alias":                   {deny.New(denying(ana, "bigquery.googleapis.com/reservations.get")), deny.New(denying(ana, "bigqueryreservation.googleapis.com/reservations.*")), gcpcanon.Narrower, true},
+		"an address in other capitals":         {deny.New(denying(ana, create)), deny.New(denying(capitalAna, create)), gcpcanon.Unknown, false},
+		"an exception in other capitals":       {deny.New(denying(ana, create)), deny.New(denying(deny.Everyone, create, capitalAna)), gcpcanon.Mixed, false},
+		"an exception of an unknown form":      {deny.New(denying(ana, create)), deny.New(denying(deny.Everyone, create, "user:ben@example.com")), gcpcanon.Mixed, false},
+		"a wider condition":                    {deny.New(when(prod, all)), deny.New(when(tagged, all)), gcpcanon.Narrower, true},
+		"an error denies, so halves are whole": {deny.New(all), deny.New(when(prod, all), when("!"+prod, all)), gcpcanon.Same, true},
+		"a condition that is not understood":   {deny.New(all), deny.New(when("resource.name.contains('x')", all)), gcpcanon.Unknown, false},
+		"a blank condition":                    {deny.New(all), deny.New(when("", all)), gcpcanon.Unknown, false},
+		"an unknown field appears":             {deny.New(all), odd, gcpcanon.Unknown, false},
+		"an unknown field stays":               {odd, odd.WithRules(append(odd.Rules(), denying(ana, remove))...), gcpcanon.Narrower, true},
+		"the policy is deleted":                {deny.New(all), parse(`{"deleteTime": "2031-01-01T00:00:00Z",` + deny.New(all).String()[1:]), gcpcanon.Wider, false},
+	} {
+		if access := c.old.CompareAccess(c.new); access.Relation() != c.want || access.IsSafe() != c.isSafe {
+			t.Errorf("%s: want %s, got %s", name, c.want, access)
+		}
+	}
+}
+
+func TestAWitnessSaysWhoIsFreedAndHow(t *testing.T) {
+	old := deny.New(denying(ana, create), denying(ops, remove))
+	new := deny.New(denying(ana, create, ops), denying(ops, remove, ana, ben))
+	testutil.Equal(t, old.CompareAccess(new).String(), "wider\n"+
+		"+ "+string(ana)+" gains the use of "+string(create)+" as a member of "+string(ops)+"\n"+
+		"+ "+string(ana)+" and "+string(ben)+" gain the use of "+string(remove)+" as a member of "+string(ops))
+}
+
+// Escaping every rule takes a choice of groups that does not exist, and there are too
+// many choices to try.
+func TestASearchThatIsTooLargeIsADoubtAndNeverAProof(t *testing.T) {
+	var rules []deny.Rule
+	group := func(rule, n int) deny.Principal {
+		return deny.Principal(fmt.Sprintf("principalSet://goog/group/g%d-%d@example.com", rule, n))
+	}
+	for i := range 30 {
+		rules = append(rules, described(fmt.Sprint("a", i), denying(deny.Everyone, create, group(i, 0), group(i, 1))))
+	}
+	old := deny.New(denying(ana, create))
+	hard := slices.Concat(rules, []deny.Rule{denying(group(9, 0), create), denying(group(9, 1), create)})
+	access := old.CompareAccess(deny.New(hard...))
+	testutil.Equal(t, access.Gained(), nil)
+	testutil.Equal(t, !access.IsSafe() && strings.Contains(access.String(), "too complex"), true)
+
+	// One rule that Ana cannot escape settles it, however many others there are.
+	testutil.Equal(t, old.CompareAccess(deny.New(append(rules, denying(deny.Everyone, create, ben))...)).IsSafe(), true)
+}
