@@ -154,7 +154,7 @@ func eachWorkload(b *testing.B, workloads map[string]workload, run func(*testing
 func atTheLimits() map[string]workload {
 	return map[string]workload{
 		"policy": policyWorkload(150, 10), "perimeter": perimeterWorkload(200),
-		"level": levelWorkload(), "role": roleWorkload(),
+		"level": levelWorkload(), "role": roleWorkload(), "deny": denyWorkload(500), "dataset": datasetWorkload(1500, 2500),
 	}
 }
 

@@ -142,6 +142,13 @@ func corpus(t *testing.T) string {
 	return folder
 }
 
+// notOneDocument lists the files of the corpus that hold several documents, or a part of one.
+var notOneDocument = map[string]error{
+	"role/custom-list.json":             gcpcanon.ErrWrongType,
+	"deny/docs-bare-rule.json":          gcpcanon.ErrWrongKind,
+	"deny/docs-list-without-rules.json": gcpcanon.ErrWrongKind,
+}
+
 func TestCorpusRoundTrips(t *testing.T) {
 	folder := corpus(t)
 	kinds := map[string]equivalence.Kind{"lists": equivalence.Perimeter}
@@ -152,8 +159,8 @@ func TestCorpusRoundTrips(t *testing.T) {
 		for _, file := range glob(t, folder, name, "*") {
 			t.Run(name+"/"+filepath.Base(file), func(t *testing.T) {
 				doc := must(os.ReadFile(file))
-				if name+"/"+filepath.Base(file) == "role/custom-list.json" { // It holds several roles.
-					testutil.Fails(t, testutil.ErrorOf(kind.Format(doc)), gcpcanon.ErrWrongType)
+				if refusal := notOneDocument[name+"/"+filepath.Base(file)]; refusal != nil {
+					testutil.Fails(t, testutil.ErrorOf(kind.Format(doc)), refusal)
 					return
 				}
 				testutil.Equal(t, must(equivalence.Detect(doc)), kind)
@@ -171,7 +178,7 @@ func TestCorpusPairs(t *testing.T) {
 	folder := corpus(t)
 	for pattern, kind := range map[string]equivalence.Kind{
 		"iam-*": equivalence.IAMPolicy, "cloudrun-*": equivalence.CloudRun, "function-*-create": equivalence.Function,
-		"level-*": equivalence.Level, "role-create": equivalence.Role,
+		"level-*": equivalence.Level, "role-create": equivalence.Role, "deny-*": equivalence.DenyPolicy, "dataset-*": equivalence.Dataset,
 	} {
 		for _, file := range glob(t, folder, "pairs", pattern+".sent.json") {
 			t.Run(filepath.Base(file), func(t *testing.T) {

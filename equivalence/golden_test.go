@@ -9,6 +9,8 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
@@ -57,6 +59,18 @@ func fingerprints(kind equivalence.Kind, doc []byte) (lines []byte) {
 		add("level", l.Fingerprint())
 		for _, condition := range l.Conditions() {
 			add("condition", condition.Fingerprint())
+		}
+	case equivalence.DenyPolicy:
+		policy := must(deny.Parse(doc))
+		add("policy", policy.Fingerprint())
+		for _, rule := range policy.Rules() {
+			add("rule", rule.Fingerprint())
+		}
+	case equivalence.Dataset:
+		list := must(dataset.Parse(doc))
+		add("list", list.Fingerprint())
+		for _, entry := range list.Entries() {
+			add("entry", entry.Fingerprint())
 		}
 	default:
 	}

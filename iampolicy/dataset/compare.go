@@ -1,12 +1,10 @@
 package dataset
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -16,9 +14,7 @@ func (l AccessList) Equal(other AccessList) bool { return l.EqualWith(other) }
 
 // EqualWith is [AccessList.Equal] under options.
 func (l AccessList) EqualWith(other AccessList, opts ...gcpcanon.Option) bool {
-	// Parsing CEL costs most, and is needless if the conditions agree as text.
-	asText := append(slices.Clip(opts), func(s *option.Settings) { s.KeepExpressions = true })
-	return l.value().Equal(other.value(), asText) || l.value().Equal(other.value(), opts)
+	return l.value().EqualCheaply(other.value(), opts)
 }
 
 // Diff returns the changes from l to new: one for each entry that is added or removed,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -15,9 +14,7 @@ func (p Policy) Equal(other Policy) bool { return p.EqualWith(other) }
 
 // EqualWith is [Policy.Equal] under options.
 func (p Policy) EqualWith(other Policy, opts ...gcpcanon.Option) bool {
-	// Parsing CEL costs most, and is needless if the conditions agree as text.
-	asText := append(slices.Clip(opts), func(s *option.Settings) { s.KeepExpressions = true })
-	return p.value().Equal(other.value(), asText) || p.value().Equal(other.value(), opts)
+	return p.value().EqualCheaply(other.value(), opts)
 }
 
 // Diff returns the changes from p to new: one for each rule that is added or

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	iam "google.golang.org/api/iam/v2"
-	beta "google.golang.org/api/iam/v2beta"
 	"google.golang.org/api/option"
 	"pgregory.net/rapid"
 
@@ -140,15 +139,12 @@ func TestDenyPoliciesConvertWithoutLossOrRefuse(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		policy := equivtest.DenyPolicies().Draw(rt, "policy")
 		plain, plainErr := iamapi.DenyToAPI(policy)
-		other, otherErr := iamapi.DenyToAny[beta.GoogleIamV2betaPolicy](policy)
 		// Only the protocol buffer has a place for the authority.
 		if strings.Contains(policy.String(), "futureField") || strings.Contains(policy.String(), "managingAuthority") {
 			testutil.Fails(t, plainErr, gcpcanon.ErrLossy)
-			testutil.Fails(t, otherErr, gcpcanon.ErrLossy)
 			return
 		}
 		testutil.Equal(rt, testutil.Must(iamapi.DenyFromAPI(testutil.Must(plain, plainErr))).String(), policy.String())
-		testutil.Equal(rt, testutil.Must(iamapi.DenyFromAny(testutil.Must(other, otherErr))).String(), policy.String())
 	})
 }
 

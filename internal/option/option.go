@@ -26,7 +26,7 @@ type Settings struct {
 	// Paths are set aside by comparisons, and left as they are by writes.
 	Paths []Path
 
-	// KeepExpressions compares CEL as text. No option sets it: iampolicy uses
+	// KeepExpressions compares CEL as text. No option sets it: models use
 	// it to find the few conditions that are worth parsing.
 	KeepExpressions bool
 }

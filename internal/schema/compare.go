@@ -12,6 +12,19 @@ func (v Value) Equal(other Value, opts []gcpcanon.Option) bool {
 	return a.Same(b.Value)
 }
 
+// EqualCheaply is [Value.Equal] for a value that holds CEL. Parsing that costs most,
+// and is needless if the expressions agree as text.
+func (v Value) EqualCheaply(other Value, opts []gcpcanon.Option) bool {
+	// A path that is set aside may name an expression, which it does in canonical spelling.
+	if len(option.Apply(opts).Paths) == 0 {
+		asText := append(opts[:len(opts):len(opts)], func(s *option.Settings) { s.KeepExpressions = true })
+		if v.Equal(other, asText) {
+			return true
+		}
+	}
+	return v.Equal(other, opts)
+}
+
 // Changes returns the diff of the canonical forms of two values that stand at path.
 func (v Value) Changes(path string, new Value, opts []gcpcanon.Option) gcpcanon.Diff {
 	a, b := v.contrast(new, option.Apply(opts))
