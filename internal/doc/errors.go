@@ -26,6 +26,10 @@ func errSyntax(line int, complaint string) error {
 	return &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Line: line, Detail: complaint}
 }
 
+func errEmpty() error {
+	return &gcpcanon.ParseError{Cause: gcpcanon.ErrEmpty, Detail: "it holds no value; check that the command which wrote it succeeded"}
+}
+
 func errTooLarge() error {
 	return &gcpcanon.ParseError{Cause: gcpcanon.ErrTooLarge, Detail: fmt.Sprintf(
 		"the limit is %d MiB and %d values, after YAML aliases expand",

@@ -51,8 +51,7 @@ func Read(data []byte) (File, error) {
 		file.IsYAML = d.IsYAML
 	}
 	if len(file.Roots) == 0 {
-		return File{}, &gcpcanon.ParseError{Cause: gcpcanon.ErrEmpty,
-			Detail: "it holds no value; check that the command which wrote it succeeded"}
+		return File{}, errEmpty()
 	}
 	return file, nil
 }

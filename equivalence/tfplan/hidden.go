@@ -1,0 +1,150 @@
+package tfplan
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// warnOfHiddenEffects says what an apply does to a resource's policies that Terraform
+// does not show.
+func (j *judgement) warnOfHiddenEffects(t *target, kept, ended, written []attachment) {
+	if t.isQuiet() {
+		return
+	}
+	existing := slices.Concat(kept, ended)
+	j.warnOfOverwrites(t, existing, written)
+	j.warnOfLessAuditLogging(t, kept, ended, written)
+	for _, a := range written {
+		if a.form == denyForm {
+			j.warnOfLapse(t, a.share, "deny policy")
+		}
+	}
+	if !t.isUnknown && len(existing)+len(written) > 1 {
+		j.warnOfFights(t, kept, written)
+		j.warnOfSharedGrants(t, kept, ended, written)
+	}
+}
+
+// slot returns the role and condition of a member or a binding, which a binding owns.
+func (a attachment) slot() (key grantKey, hasOne bool) {
+	if len(a.bindings) == 0 || a.form == revocationForm {
+		return grantKey{}, false
+	}
+	condition, _ := a.bindings[0].Condition()
+	return grantKey{role: a.bindings[0].Role(), condition: condition}, true
+}
+
+// warnOfOverwrites warns of each new policy or binding, unless a resource that was
+// refreshed shows all that it replaces.
+func (j *judgement) warnOfOverwrites(t *target, existing, written []attachment) {
+	showsAll := false
+	showsSlot := map[grantKey]bool{}
+	for _, a := range existing {
+		showsAll = showsAll || a.form == policyForm || a.form == datasetForm
+		if key, hasOne := a.slot(); hasOne && a.form == bindingForm {
+			showsSlot[key] = true
+		}
+	}
+	for _, a := range written {
+		if !a.creates || a.form != policyForm && a.form != bindingForm {
+			continue
+		}
+		key, _ := a.slot()
+		switch {
+		case showsAll || showsSlot[key]:
+		case a.form == policyForm:
+			j.warn(t, a.address, gcpcanon.CodeOverwritesUnseen,
+				"it replaces the whole policy, and so removes every live grant that it does not list; the plan does not show those, unless you import it first")
+		default:
+			role := "its role"
+			if name := textAt(a.value, "role"); name != "" {
+				role = proof.Plain(name)
+			}
+			j.warn(t, a.address, gcpcanon.CodeOverwritesUnseen,
+				"it removes every live member of "+role+" that it does not list; the plan does not show those, unless you import it first")
+		}
+		if a.family == datasetFamily {
+			j.warn(t, a.address, gcpcanon.CodeOverwritesUnseen, "it removes the dataset's authorized views, routines and datasets")
+		}
+	}
+}
+
+// ownsAll reports whether a resource resets every grant of its target on each apply.
+func (a attachment) ownsAll() bool {
+	return a.form == policyForm || a.form == datasetForm && a.expressions.Get("access") != nil
+}
+
+// warnOfFights warns where one resource owns what another also writes, so that each apply
+// undoes the last. At least one of the two must change.
+func (j *judgement) warnOfFights(t *target, kept, written []attachment) {
+	// Those that are written come first, so that an owner that changes is the one found.
+	staying := slices.Concat(written, kept)
+	ownerOfAll := slices.IndexFunc(staying, attachment.ownsAll)
+	ownerOfSlot := map[grantKey]int{}
+	for i, a := range slices.Backward(staying) {
+		if key, hasOne := a.slot(); hasOne && a.form == bindingForm {
+			ownerOfSlot[key] = i
+		}
+	}
+	for i, a := range staying {
+		key, _ := a.slot()
+		owner, isOwned := ownerOfSlot[key]
+		what := "every member of " + proof.Plain(string(key.role))
+		if ownerOfAll >= 0 && a.form != denyForm && a.form != revocationForm && (a.form != datasetForm || a.ownsAll()) {
+			owner, isOwned, what = ownerOfAll, true, "the whole policy"
+		}
+		if isOwned && owner != i && min(owner, i) < len(written) {
+			j.warn(t, a.address, gcpcanon.CodeCompetingResources, staying[owner].address+" sets "+what+", so each may undo the other on every apply")
+		}
+	}
+}
+
+// warnOfSharedGrants warns where one resource takes away a grant that another keeps.
+func (j *judgement) warnOfSharedGrants(t *target, kept, ended, written []attachment) {
+	takenBy := map[grantKey]string{}
+	for _, a := range ended {
+		for _, grant := range a.grants() {
+			if a.form != revocationForm {
+				takenBy[keyOf(grant)] = a.address
+			}
+		}
+	}
+	if len(takenBy) == 0 && !slices.ContainsFunc(slices.Concat(kept, written), func(a attachment) bool { return a.form == revocationForm }) {
+		return
+	}
+	revokedBy := map[grantKey]attachment{}
+	for _, a := range slices.Concat(kept, written) {
+		for _, grant := range a.grants() {
+			switch {
+			case a.form == revocationForm:
+				revokedBy[keyOf(grant)] = a
+			case !a.isQuiet() && takenBy[keyOf(grant)] == a.address:
+				delete(takenBy, keyOf(grant)) // The resource writes again what it held.
+			}
+		}
+	}
+	for i, a := range slices.Concat(written, kept) {
+		isKept := i >= len(written)
+		if a.form == revocationForm || a.form == datasetForm {
+			continue
+		}
+		for _, grant := range a.grants() {
+			what := proof.Plain(string(grant.Role)) + " from " + proof.Plain(grant.Member.String())
+			if revoker, isRevoked := revokedBy[keyOf(grant)]; isRevoked && (!isKept || !revoker.isQuiet()) {
+				j.warn(t, a.address, gcpcanon.CodeCompetingResources, revoker.address+" revokes "+what+", so each undoes the other on every apply")
+			} else if taker, isTaken := takenBy[keyOf(grant)]; isTaken && isKept {
+				j.warn(t, a.address, gcpcanon.CodeCompetingResources, taker+" takes "+what+" until this resource grants it again, on the next apply")
+			}
+		}
+	}
+}
+
+// warnOfLapse warns if a protection is deleted before it is created again.
+func (j *judgement) warnOfLapse(t *target, s share, noun string) {
+	if s.creates && s.ends {
+		j.warn(t, s.address, gcpcanon.CodeProtectionLapses,
+			"the "+noun+" is replaced and not updated, so it may protect nothing for a time, or for good if the apply fails halfway")
+	}
+}

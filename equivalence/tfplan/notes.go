@@ -1,0 +1,44 @@
+package tfplan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/perimeter"
+)
+
+// notes returns a sentence for each thing that the judgement leaves out.
+func (j *judgement) notes() []string {
+	const mostNamed = 20
+	var notes, counts []string
+	total := 0
+	for _, typ := range slices.Sorted(maps.Keys(j.unjudged)) {
+		total += j.unjudged[typ]
+		counts = append(counts, fmt.Sprintf("%s (%d)", typ, j.unjudged[typ]))
+	}
+	if len(counts) > mostNamed {
+		counts = append(counts[:mostNamed], fmt.Sprintf("and %d more types", len(counts)-mostNamed))
+	}
+	if total == 1 {
+		notes = append(notes, "1 change shows no sign of bearing on access in Google Cloud, and was not judged: "+counts[0]+".")
+	} else if total > 1 {
+		notes = append(notes, fmt.Sprintf("%d changes show no sign of bearing on access in Google Cloud, and were not judged: %s.", total, strings.Join(counts, ", ")))
+	}
+	if !j.settings.DryRun && slices.ContainsFunc(j.targets, j.changesDryRun) {
+		notes = append(notes, "The dry run of a perimeter changes. It enforces nothing, and was not judged.")
+	}
+	return notes
+}
+
+// changesDryRun reports whether a target is a perimeter whose explicit dry run is written.
+func (j *judgement) changesDryRun(t *target) bool {
+	new, exists := j.new.Perimeters[t.name]
+	if t.kind != perimeterFamily || !exists || t.writesDryRunPart() {
+		return t.writesDryRunPart()
+	}
+	old, existed := j.old.Perimeters[t.name]
+	spec := new.Model().Config(perimeter.DryRun)
+	return new.Model().HasExplicitDryRun() && (!existed || !old.Model().Config(perimeter.DryRun).Equal(spec))
+}

@@ -1,0 +1,52 @@
+package tfplan
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/gcpcanon/gcpcanon"
+)
+
+// The limits on a plan. A plan repeats each resource several times, so it may be larger
+// than a document.
+const (
+	MaxPlanSize   = 512 << 20 // bytes
+	MaxPlanValues = 16 << 20  // objects, lists and scalars in the parts that are read
+)
+
+// A Plan is a plan that has been read. It is immutable, and safe to share between
+// goroutines. A nil or zero Plan was not read, and cannot be judged.
+type Plan struct {
+	changes []*change
+	secrets *secrets
+}
+
+// Parse is [Read] for a plan that is in memory.
+func Parse(data []byte) (*Plan, error) {
+	if len(data) > MaxPlanSize {
+		return nil, &gcpcanon.ParseError{Cause: gcpcanon.ErrTooLarge, Detail: fmt.Sprintf("the limit is %d MiB", MaxPlanSize>>20)}
+	}
+	return Read(bytes.NewReader(data))
+}
+
+// CompareAccess says who gains or loses access if the plan is applied. The origin of each
+// entry is the address of the resource that causes it. The warnings say what Terraform
+// does not show, and what Check finds in the documents that will be written. The notes
+// count the changes that were not judged.
+//
+// Custom roles in the plan are judged by their permissions, and other roles too under
+// role.ByPermissions. For a plan that was read, it fails only if the context ends.
+func (p *Plan) CompareAccess(ctx context.Context, opts ...gcpcanon.Option) (gcpcanon.Report, error) {
+	if p == nil || p.secrets == nil {
+		return gcpcanon.Report{}, fmt.Errorf("%w: the plan was not read; use tfplan.Read or tfplan.Parse", gcpcanon.ErrInvalid)
+	}
+	judged, err := judge(ctx, p.changes, opts)
+	if err != nil {
+		return gcpcanon.Report{}, err
+	}
+	if err := p.secrets.withholdFrom(ctx, judged); err != nil {
+		return gcpcanon.Report{}, err
+	}
+	return gcpcanon.NewReport(judged.entries, judged.warnings, judged.notes()), nil
+}

@@ -1,0 +1,221 @@
+package tfplan
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+)
+
+// An attachment is a share of a resource, read into the one model that it has.
+type attachment struct {
+	share
+	// bindings holds what a member, a binding or a revocation names.
+	bindings []iampolicy.Binding
+	policy   *iampolicy.Policy
+	access   *dataset.AccessList
+	denial   *deny.Policy
+}
+
+// rebuildResource puts a resource with its grants and denials on both sides.
+//
+// The old side is credited only with what the refresh saw. The new side has all that any
+// resource will hold, even where two of them fight, because either may win.
+func (j *judgement) rebuildResource(t *target) {
+	kept, ended := j.readExisting(t, t.kept), j.readExisting(t, t.ended)
+	heldAlways := unconditionalGrants(kept, ended)
+	var written []attachment
+	for _, s := range t.written {
+		written = append(written, j.readWritten(t, s, heldAlways))
+	}
+	j.warnOfHiddenEffects(t, kept, ended, written)
+	if t.isUnknown {
+		return
+	}
+
+	old, new := j.old.Resource(t.name).Attach(), j.new.Resource(t.name).Attach()
+	// A project can have thousands of members that stay, and those need no origin.
+	var staying []iampolicy.Binding
+	for _, a := range kept {
+		switch a.form {
+		case memberForm, bindingForm:
+			staying = append(staying, a.bindings...)
+			continue
+		case datasetForm:
+			a.access = withoutEnded(a.access, ended)
+		default:
+		}
+		a.attachTo(old)
+		a.attachTo(new)
+	}
+	if len(staying) > 0 {
+		document := estate.Typed("", iampolicy.New(staying...))
+		old.Policies, new.Policies = append(old.Policies, document), append(new.Policies, document)
+	}
+	for _, a := range ended {
+		a.attachTo(old)
+	}
+	for _, a := range written {
+		a.attachTo(new)
+	}
+}
+
+func (a attachment) attachTo(side *estate.Attached) {
+	switch {
+	case a.form == revocationForm:
+		// It names a grant that may never have existed, and its deletion restores nothing.
+	case a.bindings != nil:
+		side.Policies = append(side.Policies, estate.Typed(a.address, iampolicy.New(a.bindings...)))
+	case a.policy != nil:
+		side.Policies = append(side.Policies, estate.Built(a.address, *a.policy))
+	case a.access != nil:
+		side.Datasets = append(side.Datasets, estate.Built(a.address, *a.access))
+	case a.denial != nil:
+		side.Denies = append(side.Denies, estate.Built(a.address, *a.denial))
+	}
+}
+
+// readExisting reads shares that exist before the apply.
+func (j *judgement) readExisting(t *target, shares []share) []attachment {
+	attachments := make([]attachment, len(shares))
+	for i, s := range shares {
+		var err error
+		attachments[i], err = readAttachment(s, s.value)
+		// A resource that stays as it is cannot add access, whatever it holds.
+		if err != nil && s.ends {
+			j.doubtUnreadable(t, s, err)
+		}
+	}
+	return attachments
+}
+
+// readAttachment reads the known value of a share.
+func readAttachment(s share, value *doc.Node) (attachment, error) {
+	a := attachment{share: s}
+	var err error
+	switch s.form {
+	case memberForm, bindingForm, revocationForm:
+		a.bindings, err = readBinding(value)
+	case policyForm:
+		a.policy, err = pointerTo(iampolicy.Parse([]byte(textAt(value, "policy_data"))))
+	case auditForm:
+		a.policy, err = pointerTo(readAuditConfig(value))
+	case datasetForm:
+		a.access, err = pointerTo(readAccessList(value.Items("access")))
+	case datasetEntryForm:
+		a.access, err = pointerTo(readAccessList([]doc.Node{content(value, "dataset_id", "project")}))
+	case denyForm:
+		a.denial, err = pointerTo(bind[deny.Policy](content(value, "name", "parent")))
+	default:
+	}
+	return a, err
+}
+
+func pointerTo[M any](model M, err error) (*M, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &model, nil
+}
+
+// readWritten reads what is known of a share that the apply writes. It doubts the rest,
+// and checks what will be written.
+func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attachment {
+	known := j.knownPart(t, s, heldAlways)
+	if known == nil {
+		return attachment{share: s}
+	}
+	a, err := readAttachment(s, known)
+	if err != nil {
+		j.doubtUnreadable(t, s, err)
+		return a
+	}
+	switch {
+	case s.form == revocationForm:
+		j.doubt(t, s, "", "it revokes "+grantsInWords(a)+", and the plan does not show whether that is held", gcpcanon.MayLose)
+		return a
+	case a.bindings != nil:
+		j.pass(t, s.address, iampolicy.New(a.bindings...).CheckWith(j.opts...))
+	case a.policy != nil:
+		j.pass(t, s.address, a.policy.CheckWith(j.opts...))
+	case a.access != nil:
+		j.pass(t, s.address, checkAccessList(a, j.opts))
+	case a.denial != nil:
+		j.pass(t, s.address, a.denial.CheckWith(j.opts...))
+	}
+	if t.isUnknown {
+		j.doubtUnknownTarget(t, a)
+	}
+	return a
+}
+
+func readAccessList(entries []doc.Node) (dataset.AccessList, error) {
+	if len(entries) == 0 {
+		return dataset.New(), nil
+	}
+	list := doc.ObjectOf(doc.ListOf(entries...).As("access"))
+	return bind[dataset.AccessList](content(&list))
+}
+
+// checkAccessList checks a whole list or one entry. What is said of the list as a whole,
+// such as that it lacks an owner, does not hold for an entry.
+func checkAccessList(a attachment, opts []gcpcanon.Option) []gcpcanon.Finding {
+	findings := a.access.CheckWith(opts...)
+	if a.form == datasetForm && !holds(a.value.Get("access"), isUnknown) {
+		return findings
+	}
+	return slices.DeleteFunc(findings, func(f gcpcanon.Finding) bool { return f.Path == "" || f.Path == "access" })
+}
+
+// withoutEnded takes from a refreshed dataset the entries that other resources own and
+// delete, which it still lists after the apply.
+func withoutEnded(list *dataset.AccessList, ended []attachment) *dataset.AccessList {
+	if list == nil {
+		return nil
+	}
+	isEnded := map[string]bool{}
+	for _, a := range ended {
+		for _, entry := range a.datasetEntries() {
+			isEnded[string(entry.Canonical())] = true
+		}
+	}
+	rest := list.WithEntries(slices.DeleteFunc(list.Entries(), func(entry dataset.Entry) bool { return isEnded[string(entry.Canonical())] })...)
+	return &rest
+}
+
+// datasetEntries returns what an attachment grants, as a dataset would list it.
+func (a attachment) datasetEntries() []dataset.Entry {
+	if a.access != nil {
+		return a.access.Entries()
+	}
+	var entries []dataset.Entry
+	for _, grant := range a.grants() {
+		entries = append(entries, dataset.NewGrant(grant.Role, grant.Condition, grant.Member))
+	}
+	return entries
+}
+
+// anyValue reports whether the value of any share passes a test.
+func (t *target) anyValue(test func(*doc.Node) bool) bool {
+	return slices.ContainsFunc(t.kept, func(s share) bool { return test(s.value) })
+}
+
+// grantsCustomRole reports whether a target that does not change may grant a custom role.
+func (t *target) grantsCustomRole() bool {
+	return t.anyValue(func(value *doc.Node) bool {
+		// An id holds "/roles/" for any role, and only the name of a custom role does elsewhere.
+		return slices.ContainsFunc([]string{"role", "policy_data", "access"}, func(key string) bool {
+			return mentions(value.Get(key), "/roles/")
+		})
+	})
+}
+
+// mayTestLevels reports whether a target that does not change may have a condition on
+// request.auth.access_levels.
+func (t *target) mayTestLevels() bool {
+	return t.anyValue(func(value *doc.Node) bool { return mentions(value, "auth") })
+}

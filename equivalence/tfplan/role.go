@@ -1,0 +1,94 @@
+package tfplan
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+)
+
+// roleContent returns a custom role as the API spells it, without its name.
+func roleContent(value *doc.Node) doc.Node {
+	return content(value, "name", "project", "org_id", "role_id")
+}
+
+func readRole(t *target, tree doc.Node) (role.Role, error) {
+	if permissions := tree.Get("permissions"); permissions != nil {
+		permissions.Key = "includedPermissions"
+	}
+	read, err := bind[role.Role](tree)
+	return read.WithName(iampolicy.Role(t.name)), err
+}
+
+// rebuildRole puts a custom role on each side that has it.
+func (j *judgement) rebuildRole(t *target) {
+	existing := slices.Concat(t.ended, t.kept)
+	if len(existing) > 0 {
+		old, err := readRole(t, roleContent(existing[0].value))
+		switch {
+		case err != nil && !t.isQuiet():
+			j.doubtUnreadable(t, existing[0], err)
+			return
+		case err != nil:
+			return
+		}
+		j.old.Roles[t.name] = estate.Built(t.origin(), old)
+		if len(t.ended) > 0 && len(t.written) == 0 {
+			// Grants of a deleted role stay in their policies, and give nothing.
+			old = old.WithStage(role.Disabled)
+		}
+		j.new.Roles[t.name] = estate.Built(t.origin(), old)
+	}
+	j.doubtRivals(t)
+
+	for _, s := range t.written {
+		tree := roleContent(s.value)
+		// To create or update a role, the provider first restores it if it was deleted.
+		tree.Delete("deleted")
+		unknown := slices.Concat(s.unknownInName, unknownPaths(&tree, ""))
+		if len(unknown) > 0 {
+			// Nobody holds a role that is new, and a grant of it is judged where it is made.
+			if len(existing) > 0 || j.mayBeInUse(s) {
+				j.doubtUnknown(t, s, unknown, gcpcanon.MayGainOrLose)
+			} else if !t.isUnknown {
+				j.new.Roles[t.name] = estate.Built(s.address, role.New(iampolicy.Role(t.name)))
+			}
+			continue
+		}
+		new, err := readRole(t, tree)
+		if err != nil {
+			j.doubtUnreadable(t, s, err)
+			continue
+		}
+		j.pass(t, s.address, new.CheckWith(j.opts...))
+		j.new.Roles[t.name] = estate.Built(s.address, new)
+	}
+}
+
+var customRoleID = regexp.MustCompile(`/roles/([\w.]+)`)
+
+// mayBeInUse reports whether a role that is written may be one that the plan shows or
+// grants already, under some parent.
+func (j *judgement) mayBeInUse(s share) bool {
+	if j.roleIDs == nil {
+		j.roleIDs = map[string]bool{}
+		for _, c := range j.changes {
+			for _, key := range []string{"name", "role", "policy_data", "access"} {
+				holds(c.before.Get(key), func(n *doc.Node) bool {
+					for _, match := range customRoleID.FindAllStringSubmatch(n.Text, -1) {
+						j.roleIDs[match[1]] = true
+					}
+					return false
+				})
+			}
+		}
+	}
+	if isUnknown(s.value.Get("role_id")) {
+		return len(j.roleIDs) > 0
+	}
+	return j.roleIDs[textAt(s.value, "role_id")]
+}

@@ -1,0 +1,238 @@
+package tfplan
+
+import (
+	"slices"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+)
+
+// A perimeter or a level may be split: one resource holds the whole, and others each add
+// an entry to one of its lists. The refreshed whole lists those entries too, and still
+// lists them after the apply even if their resources are deleted.
+
+// A sharedList is a list of a whole to which other resources add entries.
+type sharedList struct {
+	// The list is the attribute of a block, such as resources of status.
+	block, attribute string
+	// entry returns what a part adds to the list.
+	entry func(part *doc.Node) doc.Node
+	// identity is the same for two entries that the provider takes for one.
+	identity func(entry doc.Node) string
+}
+
+func (l *sharedList) path() string { return l.block + "[0]." + l.attribute }
+
+// in returns the entries of the list in a whole.
+func (l *sharedList) in(whole *doc.Node) []doc.Node { return block(whole, l.block).Items(l.attribute) }
+
+// set replaces the list in a whole, unless the list or its block is unknown.
+func (l *sharedList) set(whole *doc.Node, entries []doc.Node) {
+	if isUnknown(whole.Get(l.block)) || isUnknown(block(whole, l.block)) || isUnknown(block(whole, l.block).Get(l.attribute)) {
+		return
+	}
+	if block(whole, l.block) == nil {
+		whole.Set(l.block, doc.ListOf(doc.ObjectOf()))
+	}
+	block(whole, l.block).Set(l.attribute, doc.ListOf(entries...))
+}
+
+// canonicalAs returns the identity of an entry that has a model of the type M.
+func canonicalAs[M interface{ Canonical(...gcpcanon.Option) []byte }](entry doc.Node) string {
+	model, err := bind[M](entry.Clone())
+	if err != nil || holds(&entry, isUnknown) {
+		return "unreadable " + string(entry.JSON())
+	}
+	return string(model.Canonical())
+}
+
+// attributesBut returns the entry function of a part whose attributes, but for the one
+// that names the whole, are the entry.
+func attributesBut(name string) func(*doc.Node) doc.Node {
+	return func(part *doc.Node) doc.Node { return content(part, name) }
+}
+
+// wholes returns the shares that hold the whole target.
+func wholes(shares []share) []share {
+	return slices.DeleteFunc(slices.Clone(shares), func(s share) bool { return s.form == partForm })
+}
+
+// partsOf returns the shares that add to the list.
+func (l *sharedList) partsOf(shares []share) []share {
+	return slices.DeleteFunc(slices.Clone(shares), func(s share) bool { return s.list != l })
+}
+
+func (l *sharedList) entriesOf(shares []share) []doc.Node {
+	var entries []doc.Node
+	for _, s := range l.partsOf(shares) {
+		entries = append(entries, l.entry(s.value).As(""))
+	}
+	return entries
+}
+
+func (l *sharedList) identities(entries []doc.Node) map[string]bool {
+	isThere := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		isThere[l.identity(entry)] = true
+	}
+	return isThere
+}
+
+// union returns the entries, and those of the others that are not among them.
+func (l *sharedList) union(entries, others []doc.Node) []doc.Node {
+	if len(others) == 0 {
+		return entries
+	}
+	isThere := l.identities(entries)
+	entries = slices.Clip(entries)
+	for _, other := range others {
+		if identity := l.identity(other); !isThere[identity] {
+			isThere[identity] = true
+			entries = append(entries, other)
+		}
+	}
+	return entries
+}
+
+// without returns the entries that are not among the others.
+func (l *sharedList) without(entries, others []doc.Node) []doc.Node {
+	if len(others) == 0 {
+		return entries
+	}
+	isOther := l.identities(others)
+	return slices.DeleteFunc(slices.Clone(entries), func(entry doc.Node) bool { return isOther[l.identity(entry)] })
+}
+
+// A split is a perimeter or a level as it is put together from its resources.
+type split struct {
+	// Each side is nil if the whole does not exist, or is not in the plan.
+	old, new *doc.Node
+	// writer is the share that writes the whole, or nil.
+	writer *share
+}
+
+// splitOf returns the whole on each side, as its own resource shows it.
+func splitOf(t *target) split {
+	var sp split
+	if existing := slices.Concat(wholes(t.ended), wholes(t.kept)); len(existing) > 0 {
+		old := content(existing[0].value, "parent")
+		sp.old = &old
+	}
+	if written := wholes(t.written); len(written) > 0 {
+		new := content(written[0].value, "parent")
+		sp.new, sp.writer = &new, &written[0]
+	} else if sp.old != nil && len(wholes(t.ended)) == 0 {
+		new := sp.old.Clone()
+		sp.new = &new
+	}
+	return sp
+}
+
+// join applies the parts of one list to both sides.
+//
+// If a part is deleted while the whole is written with that entry, the order of the two
+// decides. The outcome that lets more through is taken: the entry is gone if it protects,
+// and stays if it does not.
+func (j *judgement) join(t *target, sp split, l *sharedList, protects bool) {
+	kept, ended, written := l.entriesOf(t.kept), l.entriesOf(t.ended), l.entriesOf(t.written)
+	if len(kept)+len(ended)+len(written) == 0 {
+		return
+	}
+	if sp.old != nil {
+		l.set(sp.old, l.union(l.in(sp.old), slices.Concat(kept, ended)))
+	}
+	if sp.new == nil {
+		return
+	}
+	entries := l.in(sp.new)
+	if sp.writer == nil {
+		entries = l.union(entries, kept)
+	}
+	if sp.writer == nil || protects {
+		entries = l.without(entries, ended)
+	}
+	entries = l.union(entries, written)
+	l.set(sp.new, entries)
+	j.warnOfFightOverList(t, sp, l)
+}
+
+func (j *judgement) warnOfFightOverList(t *target, sp split, l *sharedList) {
+	if t.isQuiet() || holds(sp.new, isUnknown) {
+		return
+	}
+	stays := l.identities(l.in(sp.new))
+	for _, s := range l.partsOf(t.kept) {
+		if !stays[l.identity(l.entry(s.value))] {
+			j.warn(t, s.address, gcpcanon.CodeCompetingResources, "the apply takes this resource's entry out of "+l.path()+
+				", and the next apply puts it back; if the "+t.kind+" does not set that list, add it to ignore_changes")
+		}
+	}
+	for _, whole := range wholes(slices.Concat(t.written, t.kept)) {
+		if block(whole.expressions, l.block).Get(l.attribute) == nil {
+			continue
+		}
+		for _, s := range l.partsOf(t.written) {
+			j.warn(t, s.address, gcpcanon.CodeCompetingResources,
+				whole.address+" also sets "+l.path()+", so each undoes the other on every apply unless that list is in ignore_changes")
+		}
+	}
+}
+
+// doubtRivals doubts a target that several resources write whole, each in its own way.
+func (j *judgement) doubtRivals(t *target) {
+	written := wholes(t.written)
+	if t.isUnknown || len(written) == 0 {
+		return
+	}
+	first := content(written[0].value, "parent")
+	for _, s := range written[1:] {
+		if other := content(s.value, "parent"); !doc.Same(&first, &other) {
+			j.doubt(t, s, "", written[0].address+" writes the same "+t.kind+", and either may be last", gcpcanon.MayGainOrLose)
+		}
+	}
+	for _, s := range wholes(t.kept) {
+		if s.isQuiet() {
+			j.warn(t, s.address, gcpcanon.CodeCompetingResources,
+				written[0].address+" writes the same "+t.kind+", so each may undo the other on every apply")
+		}
+	}
+}
+
+// unknownIn returns the paths of the unknown values that a share of a split target writes.
+func unknownIn(s share) []string {
+	if isUnknown(s.value) {
+		return []string{s.nameAttribute}
+	}
+	tree := content(s.value, "parent")
+	return unknownPaths(&tree, "")
+}
+
+// doubtUnknownWhole doubts what is written to a perimeter or level whose name is unknown,
+// and which may therefore be any.
+func (j *judgement) doubtUnknownWhole(t *target, matters func(share) bool) {
+	for _, s := range t.written {
+		unknown := unknownIn(s)
+		if len(unknown) == 0 {
+			unknown = s.unknownInName
+		}
+		if matters(s) {
+			j.doubtUnknown(t, s, unknown, gcpcanon.MayGainOrLose)
+		}
+	}
+}
+
+// bindSides returns the model of each side that exists. If one cannot be read, it adds a
+// doubt and reports false.
+func bindSides[M any](j *judgement, t *target, sp split) (old, new *M, ok bool) {
+	var err error
+	if sp.old != nil {
+		old, err = pointerTo(bind[M](sp.old.Clone()))
+	}
+	if sp.new != nil && err == nil {
+		new, err = pointerTo(bind[M](sp.new.Clone()))
+	}
+	if err != nil {
+		j.add(t.name, t.origin(), gcpcanon.Doubt{Cause: "the " + t.kind + " cannot be read: " + err.Error()})
+	}
+	return old, new, err == nil
+}

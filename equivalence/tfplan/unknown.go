@@ -1,0 +1,150 @@
+package tfplan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+// knownPart doubts each unknown value that could matter in a share of a resource. It
+// returns the part of the share that is sure to be written, or nil if there is none.
+func (j *judgement) knownPart(t *target, s share, heldAlways grantTest) *doc.Node {
+	var attributes []string
+	switch s.form {
+	case memberForm, bindingForm, revocationForm, policyForm:
+		attributes = grantAttributes
+	case auditForm:
+		attributes = []string{"service", "audit_log_config"}
+	case datasetForm:
+		attributes = []string{"access"}
+	default:
+		for _, attribute := range s.value.Kids {
+			if !slices.Contains([]string{"name", "parent", "dataset_id", "project"}, attribute.Key) {
+				attributes = append(attributes, attribute.Key)
+			}
+		}
+	}
+	if !slices.ContainsFunc(attributes, func(key string) bool { return holds(s.value.Get(key), isUnknown) }) {
+		return s.value
+	}
+	known := content(s.value)
+	var unknown []string
+	for _, key := range attributes {
+		unknown = append(unknown, unknownPaths(known.Get(key), key)...)
+	}
+	if len(unknown) == 0 {
+		return &known
+	}
+
+	j.partlyKnown[s.address] = true
+	isPartOfUse := false
+	switch s.form {
+	case auditForm:
+		j.warn(t, s.address, gcpcanon.CodeAuditReduced, unknown[0]+" is unknown until apply, so audit logging may be reduced")
+	case revocationForm:
+		j.doubtUnknown(t, s, unknown, gcpcanon.MayLose)
+	case denyForm:
+		j.doubtUnknownDenial(t, s, unknown)
+	case datasetForm:
+		j.doubtUnknownAccess(t, s, unknown)
+		known.Get("access").DeleteFunc(func(entry *doc.Node) bool { return holds(entry, isUnknown) })
+		isPartOfUse = len(known.Items("access")) > 0
+	case memberForm, bindingForm:
+		isPartOfUse = j.doubtUnknownGrant(t, s, &known, unknown, heldAlways)
+	default:
+		j.doubtUnknown(t, s, unknown, s.effectOfGrants())
+	}
+	if t.isUnknown && !isPartOfUse && s.form != auditForm {
+		j.doubtUnknown(t, s, s.unknownInName, gcpcanon.MayLose) // The doubt above says whether someone may gain.
+	}
+	if !isPartOfUse {
+		return nil
+	}
+	return &known
+}
+
+// effectOfGrants says what unknown grants could do. They take nothing away unless they
+// stand in the place of others.
+func (s share) effectOfGrants() gcpcanon.Effect {
+	if s.ends {
+		return gcpcanon.MayGainOrLose
+	}
+	return gcpcanon.MayGain
+}
+
+// doubtUnknownGrant doubts a member or a binding. It takes the unknown members out of
+// known, and reports whether a grant to the others is left.
+func (j *judgement) doubtUnknownGrant(t *target, s share, known *doc.Node, unknown []string, heldAlways grantTest) bool {
+	role, members := known.Get("role"), membersOf(known)
+	// No condition can add to what a member holds without one.
+	isHeld := func(member doc.Node) bool { return member.Kind == doc.String && heldAlways(role.Str(), member.Text) }
+	if len(members) == 0 || !slices.ContainsFunc(members, func(member doc.Node) bool { return !isHeld(member) }) {
+		j.doubtUnknown(t, s, unknown, gcpcanon.MayLose)
+		return false
+	}
+
+	isGrantKnown := !isUnknown(role) && !holds(known.Get("condition"), isUnknown)
+	var who []string
+	for _, member := range doc.Pointers(members) {
+		if isUnknown(member) {
+			who = append(who, "someone")
+		} else if !isGrantKnown {
+			who = append(who, proof.Plain(member.Text))
+		}
+	}
+	what := "a role"
+	if !isUnknown(role) {
+		what = proof.Plain(role.Str())
+	}
+	for _, attribute := range unknown {
+		j.doubt(t, s, attribute, unknownCause+", so "+strings.Join(slices.Compact(who), ", ")+" may gain "+what, s.effectOfGrants())
+	}
+	if !isGrantKnown || len(known.Items("members")) == 0 {
+		return false
+	}
+	known.Get("members").DeleteFunc(isUnknown)
+	return len(known.Items("members")) > 0
+}
+
+func (j *judgement) doubtUnknownAccess(t *target, s share, unknown []string) {
+	if s.creates && !s.maySet("access") && isUnknown(s.value.Get("access")) {
+		j.doubt(t, s, "access", unknownCause+"; a dataset that is created without access blocks grants roles "+
+			"to its creator and to the project's owners, editors and viewers", s.effectOfGrants())
+		return
+	}
+	j.doubtUnknown(t, s, unknown, s.effectOfGrants())
+}
+
+// doubtUnknownDenial doubts a deny policy. A new one can only take access away.
+func (j *judgement) doubtUnknownDenial(t *target, s share, unknown []string) {
+	if !s.ends {
+		j.doubtUnknown(t, s, unknown, gcpcanon.MayLose)
+		return
+	}
+	j.doubtUnknown(t, s, unknown, gcpcanon.MayGainOrLose)
+	j.undecidedDenials[s.address] = true
+}
+
+// doubtUnknownTarget doubts a share that is known, and whose target is not.
+func (j *judgement) doubtUnknownTarget(t *target, a attachment) {
+	if a.form == denyForm {
+		j.doubtUnknownDenial(t, a.share, a.unknownInName)
+		return
+	}
+	granted := grantsInWords(a)
+	if granted == "" && (a.policy == nil || a.form == auditForm || iampolicy.New().CompareAccess(*a.policy).IsSafe()) {
+		return
+	}
+	j.partlyKnown[a.address] = true
+	for _, attribute := range a.unknownInName {
+		cause := unknownCause
+		if isScope(attribute) && !a.maySet(attribute) {
+			cause = "the value is left to a provider that sets no constant for it"
+		}
+		j.doubt(t, a.share, attribute, cause+", so this may be a gain: "+granted, a.effectOfGrants())
+	}
+}

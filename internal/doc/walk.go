@@ -1,0 +1,153 @@
+package doc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gcpcanon/gcpcanon"
+)
+
+// A Walker stands on one value of a JSON text that is too large to hold as a tree. Its
+// user reads that value or steps into it, at most once. A value that is left alone is
+// checked for syntax and skipped, at no cost in memory.
+//
+// The text may hold secrets, so no error quotes a value or the keys inside a tree.
+type Walker struct {
+	reader *jsonReader
+	depth  int
+	isRead bool
+}
+
+// Walk calls visit on the one JSON value of the input. The input may have maxSize
+// bytes, and the trees that are read from it maxValues values in all.
+func Walk(input io.Reader, maxSize int64, maxValues int, visit func(*Walker) error) error {
+	src := newSource(input, chunkSize)
+	src.limit = maxSize
+	w := &Walker{reader: newJSONReader(src, maxValues), depth: 1}
+	err := w.whole(visit)
+	if errors.Is(err, gcpcanon.ErrTooLarge) || src.end() > maxSize {
+		return &gcpcanon.ParseError{Cause: gcpcanon.ErrTooLarge,
+			Detail: fmt.Sprintf("the limit is %d MiB, and %d values in the parts that are read", maxSize>>20, maxValues)}
+	}
+	return err
+}
+
+func (w *Walker) whole(visit func(*Walker) error) error {
+	src := w.reader.src
+	if src.past(0, whitespace) == "" {
+		if err := src.failure(); err != nil {
+			return err
+		}
+		return errEmpty()
+	}
+	if err := w.reader.next(); err != nil {
+		return err
+	}
+	if err := w.offer(func() error { return visit(w) }); err != nil {
+		return err
+	}
+	if rest := src.past(src.released, whitespace); rest != "" {
+		after := Node{Line: int32(w.reader.lineAt(src.end() - int64(len(rest))))}
+		return Errorf(&after, gcpcanon.ErrTrailingData, "keep only the first JSON value")
+	}
+	return src.failure()
+}
+
+// offer lets visit use the value that starts with the token just read, and skips the
+// value if visit does not.
+func (w *Walker) offer(visit func() error) error {
+	w.isRead = false
+	if err := visit(); err != nil || w.isRead {
+		return err
+	}
+	w.isRead = true
+	for open := 0; ; {
+		switch w.reader.token[0] {
+		case '{', '[':
+			open++
+		case '}', ']':
+			open--
+		}
+		if open == 0 {
+			return nil
+		}
+		if err := w.reader.next(); err != nil {
+			return err
+		}
+	}
+}
+
+// Value reads the value as a tree.
+func (w *Walker) Value() (Node, error) {
+	w.isRead = true
+	w.reader.open = append(w.reader.open[:0], Node{})
+	err := w.reader.value(w.depth)
+	if parseErr, ok := errors.AsType[*gcpcanon.ParseError](err); ok {
+		parseErr.Path = ""
+	}
+	return w.reader.open[0], err
+}
+
+// Members calls visit with the walker on each member of an object. Null has none.
+func (w *Walker) Members(visit func(key string) error) error {
+	var keys []Node
+	err := w.children(Object, func() error {
+		key := w.reader.text()
+		keys = append(keys, Node{Key: key, Line: w.reader.line})
+		err := w.reader.next()
+		if err == nil {
+			err = w.offer(func() error { return visit(key) })
+		}
+		if err != nil {
+			return Within(key, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return checkKeys(keys)
+}
+
+// Entries calls visit with the walker on each entry of a list. Null has none.
+func (w *Walker) Entries(visit func() error) error {
+	i := 0
+	return w.children(List, func() error {
+		if err := w.offer(visit); err != nil {
+			return WithinEntry(i, err)
+		}
+		i++
+		return nil
+	})
+}
+
+// children calls read when the first token of each member or entry has been read.
+func (w *Walker) children(kind Kind, read func() error) error {
+	w.isRead = true
+	opening, closing := "{", "}"
+	if kind == List {
+		opening, closing = "[", "]"
+	}
+	switch here := (&Node{Line: w.reader.line}); {
+	case w.reader.token == "null":
+		return nil
+	case w.reader.token != opening:
+		return Errorf(here, gcpcanon.ErrWrongType, "want %s", kind)
+	case w.depth > gcpcanon.MaxDocumentDepth:
+		return errTooDeep(here)
+	}
+	w.depth++
+	defer func() { w.depth-- }()
+	for {
+		if err := w.reader.next(); err != nil {
+			return err
+		}
+		if w.reader.token == closing {
+			return nil
+		}
+		if err := read(); err != nil {
+			return err
+		}
+	}
+}
