@@ -76,6 +76,14 @@ const (
 	CodeDefaultServiceAccount Code = "default-service-account"
 )
 
+// Codes for the warnings about a Terraform plan.
+const (
+	CodeOverwritesUnseen   Code = "overwrites-unseen"
+	CodeCompetingResources Code = "competing-resources"
+	CodeAuditReduced       Code = "audit-reduced"
+	CodeProtectionLapses   Code = "protection-lapses"
+)
+
 var knownCodes = []Code{
 	CodeUnknownField, CodeUnknownValue, CodeInvalidMember, CodeDeletedMember, CodeOverLimit, CodeProjectNotNumber,
 	CodeConflictingFields, CodeInvalidName, CodeInvalidValue, CodeMissingField,
@@ -85,6 +93,7 @@ var knownCodes = []Code{
 	CodeTargetOutside,
 	CodeAliasMisplaced, CodeAliasMalformed, CodeAliasDuplicate, CodeAliasUnused, CodeSecretPathInV1,
 	CodeRegionalSecret, CodeInvalidSecret, CodeMountConflict, CodeDefaultServiceAccount,
+	CodeOverwritesUnseen, CodeCompetingResources, CodeAuditReduced, CodeProtectionLapses,
 }
 
 // IsValid reports whether this release knows the code. Use it on a code that a

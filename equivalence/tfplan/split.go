@@ -38,7 +38,9 @@ func (l *sharedList) set(whole *doc.Node, entries []doc.Node) {
 }
 
 // canonicalAs returns the identity of an entry that has a model of the type M.
-func canonicalAs[M interface{ Canonical(...gcpcanon.Option) []byte }](entry doc.Node) string {
+func canonicalAs[M interface {
+	Canonical(...gcpcanon.Option) []byte
+}](entry doc.Node) string {
 	model, err := bind[M](entry.Clone())
 	if err != nil || holds(&entry, isUnknown) {
 		return "unreadable " + string(entry.JSON())

@@ -30,7 +30,7 @@ type invocation struct {
 
 // argumentCounts gives the number of arguments of each command. Only check takes more.
 var argumentCounts = map[string]int{
-	"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1,
+	"diff": 2, "drift": 2, "access": 2, "dry-run": 1, "check": 1, "fmt": 1, "plan": 1,
 	"org diff": 2, "org access": 2, "org who": 3,
 }
 
@@ -66,7 +66,7 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 	switches := map[*bool]gcpcanon.Option{
 		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):        gcpcanon.IgnoreDescriptions(),
 		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):  gcpcanon.IgnoreUnknownFields(),
-		flags.Bool("dry-run", false, "with access, judge dry runs as if they were enforced"): gcpcanon.AsIfDryRunEnforced(),
+		flags.Bool("dry-run", false, "with access or plan, judge dry runs as if they were enforced"): gcpcanon.AsIfDryRunEnforced(),
 	}
 	return flags, func() {
 		for on, option := range switches {

@@ -24,6 +24,9 @@ func (inv *invocation) run(open opener) (code int, output string, err error) {
 	if inv.command == "check" {
 		return inv.check(open)
 	}
+	if inv.command == "plan" {
+		return inv.plan(context.Background(), open)
+	}
 	if strings.HasPrefix(inv.command, "org ") {
 		return inv.org(context.Background(), open)
 	}

@@ -21,6 +21,8 @@ const usage = `Usage: gcpcanon COMMAND [FLAGS] FILE...
   check FILE...       mistakes, with their lines, and how to mend them
   fmt FILE            the document as deterministic JSON
 
+  plan PLAN           who gains access if a Terraform plan, as show -json prints it, is applied
+
   org diff OLD NEW    what changed between two exports of Cloud Asset Inventory
   org access OLD NEW  who gained or lost access between them
   org who EXPORT RESOURCE ROLE-OR-PERMISSION

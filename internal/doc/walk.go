@@ -22,7 +22,7 @@ type Walker struct {
 // Walk calls visit on the one JSON value of the input. The input may have maxSize
 // bytes, and the trees that are read from it maxValues values in all.
 func Walk(input io.Reader, maxSize int64, maxValues int, visit func(*Walker) error) error {
-	src := newSource(input, chunkSize)
+	src := newSource(input)
 	src.limit = maxSize
 	w := &Walker{reader: newJSONReader(src, maxValues), depth: 1}
 	err := w.whole(visit)

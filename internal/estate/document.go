@@ -14,11 +14,19 @@ type Document[M fmt.Stringer] struct {
 	Origin string
 	model  *M
 	text   string
+	// isTyped says that the model has no field that its prover does not evaluate.
+	isTyped bool
 }
 
 // Built returns the document that holds a model.
 func Built[M fmt.Stringer](origin string, model M) Document[M] {
 	return Document[M]{Origin: origin, model: &model}
+}
+
+// Typed is Built for a model that was made from typed values and not parsed, and so has
+// no unknown field to look for.
+func Typed[M fmt.Stringer](origin string, model M) Document[M] {
+	return Document[M]{Origin: origin, model: &model, isTyped: true}
 }
 
 // Stored returns the document that holds a model as JSON, which takes a fraction of
@@ -50,5 +58,7 @@ func (d Document[M]) Text() string {
 // writtenAlike reports whether two lists hold the same documents in the same order
 // and spelling, in which case there is nothing to judge.
 func writtenAlike[M fmt.Stringer](a, b []Document[M]) bool {
-	return slices.EqualFunc(a, b, func(a, b Document[M]) bool { return a.Text() == b.Text() })
+	return slices.EqualFunc(a, b, func(a, b Document[M]) bool {
+		return a.model != nil && a.model == b.model || a.Text() == b.Text()
+	})
 }

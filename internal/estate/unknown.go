@@ -38,9 +38,14 @@ func doubtUnknownIn[M accessModel[M]](found *findings, old, new []Document[M], e
 	}
 	unpaired := map[string][]Document[M]{}
 	for _, d := range old {
-		unpaired[d.Origin] = append(unpaired[d.Origin], d)
+		if !d.isTyped {
+			unpaired[d.Origin] = append(unpaired[d.Origin], d)
+		}
 	}
 	for _, d := range new {
+		if d.isTyped {
+			continue
+		}
 		earlier := unpaired[d.Origin]
 		if len(earlier) == 0 {
 			judge(d.Origin, empty, d.Model())
