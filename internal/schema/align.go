@@ -8,7 +8,8 @@ import (
 )
 
 // Align returns a document equal to live in which what did not change keeps the
-// order and spelling that it has in prior. It returns nil if nothing changed.
+// order and spelling that it has in prior, and what is new is written in prior's
+// dialect. It returns nil if nothing changed.
 // live is one document or a list of them, and prior is a file that a copy of has
 // been bound without error.
 func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
@@ -30,8 +31,9 @@ func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 	if doc.Same(live.typ.meaning(&written), live.Canonical(nil).node) {
 		return nil, nil
 	}
-	aligned := live.typ.align(&written, live.node)
-	if len(documents) == 1 && documents[0].FromBareList {
+	isBareList := len(documents) == 1 && documents[0].FromBareList
+	aligned := live.typ.align(&written, live.node, live.typ.dialectOf(&written, isBareList))
+	if isBareList {
 		if bare := m.Kind.BareList(&aligned); bare != nil {
 			return bare, nil
 		}
@@ -50,21 +52,23 @@ func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 
 // align returns a value equal to live that keeps as much of prior as it can.
 // prior is bound as written and live as usual.
-func (t *Type) align(prior, live *doc.Node) doc.Node {
+func (t *Type) align(prior, live *doc.Node, d dialect) doc.Node {
 	var aligned doc.Node
 	switch {
 	case doc.Same(t.meaning(prior), t.meaning(live)):
 		return *prior
 	case (t.kind == objectKind || t.kind == mapKind) && prior.Kind == doc.Object:
-		aligned = t.alignObject(prior, live)
+		aligned = t.alignObject(prior, live, d)
+	case t.kind == objectKind && prior.Kind == doc.List && len(prior.Kids) == 1:
+		aligned = doc.ListOf(t.alignObject(blockIn(prior), live, d))
 	case t.order == set && prior.Kind == doc.List:
-		aligned = t.alignSet(prior, live)
+		aligned = t.alignSet(prior, live, d)
 	case t.order == keyed && prior.Kind == doc.List:
-		aligned = t.alignKeyed(prior, live)
+		aligned = t.alignKeyed(prior, live, d)
 	case t.kind == listKind && prior.Kind == doc.List:
-		aligned = t.alignSequence(prior, live)
+		aligned = t.alignSequence(prior, live, d)
 	default:
-		aligned = *live
+		aligned = d.value(t, live)
 	}
 	aligned.Key, aligned.Field = prior.Key, prior.Field
 	return aligned
@@ -85,7 +89,7 @@ func (t *Type) meaning(n *doc.Node) *doc.Node {
 	return t.canonical(&clone, new(option.Settings))
 }
 
-func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
+func (t *Type) alignObject(prior, live *doc.Node, d dialect) doc.Node {
 	var aligned doc.Node
 	unplaced := make(map[string]*doc.Node, len(live.Kids))
 	for i := range live.Kids {
@@ -93,7 +97,7 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 	}
 	// A key of a map counts even when its value is empty, unless a rule says otherwise.
 	counts := func(t *Type, n *doc.Node) bool {
-		return n.Field == 0 || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
+		return t == nil || n.Field == 0 && !t.ignored || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
 	}
 	for i := range prior.Kids {
 		kid := &prior.Kids[i]
@@ -105,33 +109,39 @@ func (t *Type) alignObject(prior, live *doc.Node) doc.Node {
 		delete(unplaced, name)
 		switch {
 		case kidType == nil && liveKid != nil:
-			aligned.Kids = append(aligned.Kids, Any.align(kid, liveKid))
+			aligned.Kids = append(aligned.Kids, Any.align(kid, liveKid, d))
 		case kidType != nil && (kidType.ignored || liveKid == nil && !counts(kidType, kid)):
 			aligned.Kids = append(aligned.Kids, *kid)
 		case liveKid != nil:
-			aligned.Kids = append(aligned.Kids, kidType.align(kid, liveKid))
+			aligned.Kids = append(aligned.Kids, kidType.align(kid, liveKid, d))
+		case kidType != nil && t.kind == objectKind && d.hasBlocks:
+			aligned.Kids = append(aligned.Kids, kidType.unset(kid))
 		}
 	}
 	for i := range live.Kids {
 		if kid := &live.Kids[i]; unplaced[kid.Key] != nil && counts(t.of(kid), kid) {
-			aligned.Kids = append(aligned.Kids, *kid)
+			aligned.Kids = append(aligned.Kids, d.field(t, kid))
 		}
 	}
 	return aligned
 }
 
 // alignSequence aligns each live entry with the one that prior has in its position.
-func (t *Type) alignSequence(prior, live *doc.Node) doc.Node {
-	aligned := doc.ListOf(slices.Clone(live.Kids)...)
-	for i := range min(len(prior.Kids), len(live.Kids)) {
-		aligned.Kids[i] = t.elem.align(&prior.Kids[i], &live.Kids[i])
+func (t *Type) alignSequence(prior, live *doc.Node, d dialect) doc.Node {
+	aligned := doc.ListOf()
+	for i, entry := range doc.Pointers(live.Kids) {
+		if i < len(prior.Kids) {
+			aligned.Kids = append(aligned.Kids, t.elem.align(&prior.Kids[i], entry, d))
+		} else {
+			aligned.Kids = append(aligned.Kids, d.entry(t, entry))
+		}
 	}
 	return aligned
 }
 
 // alignKeyed keeps prior's order, and puts new keys last. The entries that share a key
 // stay in live's order, since that counts.
-func (t *Type) alignKeyed(prior, live *doc.Node) doc.Node {
+func (t *Type) alignKeyed(prior, live *doc.Node, d dialect) doc.Node {
 	keyOf := func(entry *doc.Node) string { return t.elem.meaning(entry).Str(t.sortBy[0]) }
 	waiting := map[string][]*doc.Node{}
 	for _, entry := range doc.Pointers(live.Kids) {
@@ -143,14 +153,14 @@ func (t *Type) alignKeyed(prior, live *doc.Node) doc.Node {
 	for _, entry := range doc.Pointers(prior.Kids) {
 		key := keyOf(entry)
 		if next := waiting[key]; len(next) > 0 {
-			aligned.Kids = append(aligned.Kids, t.elem.align(entry, next[0]))
+			aligned.Kids = append(aligned.Kids, t.elem.align(entry, next[0], d))
 			isPlaced[next[0]] = true
 			waiting[key] = next[1:]
 		}
 	}
 	for _, entry := range doc.Pointers(live.Kids) {
 		if !isPlaced[entry] {
-			aligned.Kids = append(aligned.Kids, *entry)
+			aligned.Kids = append(aligned.Kids, d.entry(t, entry))
 		}
 	}
 	return aligned
@@ -170,14 +180,14 @@ func (t *Type) groups(list, canonical *doc.Node) map[*doc.Node][]*doc.Node {
 }
 
 // alignSet touches only the entries that a diff would mention.
-func (t *Type) alignSet(prior, live *doc.Node) doc.Node {
+func (t *Type) alignSet(prior, live *doc.Node, d dialect) doc.Node {
 	priorMeaning, liveMeaning := t.meaning(prior), t.meaning(live)
 	priorGroups, liveGroups := t.groups(prior, priorMeaning), t.groups(live, liveMeaning)
 	becomes := map[*doc.Node]*doc.Node{}
 	var added []doc.Node
 	for _, m := range t.matches(priorMeaning, liveMeaning) {
 		if !m.Old.Exists() {
-			added = append(added, *t.united(liveGroups[m.New.node]))
+			added = append(added, d.entry(t, t.united(liveGroups[m.New.node])))
 			continue
 		}
 		entries := priorGroups[m.Old.node]
@@ -194,7 +204,7 @@ func (t *Type) alignSet(prior, live *doc.Node) doc.Node {
 		if target, changed := becomes[entry]; !changed {
 			aligned.Kids = append(aligned.Kids, *entry)
 		} else if target != nil {
-			aligned.Kids = append(aligned.Kids, t.elem.align(entry, target))
+			aligned.Kids = append(aligned.Kids, t.elem.align(entry, target, d))
 		}
 	}
 	aligned.Kids = append(aligned.Kids, added...)

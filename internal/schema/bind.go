@@ -25,7 +25,7 @@ type mode uint8
 const (
 	tidy      mode = iota // Sets are sorted, and empty fields are dropped.
 	verbatim              // The order of lists and explicit zeros are kept.
-	asWritten             // Nulls and the order and spelling of keys are kept too.
+	asWritten             // Nulls, Terraform's lists around blocks, and the order and spelling of keys are kept too.
 )
 
 // mode returns how the wire form of the type is bound.
@@ -54,9 +54,9 @@ func (b *binder) value(t *Type, n *doc.Node) (bool, error) {
 			return false, nil
 		}
 		if n.Kind == doc.List && len(n.Kids) == 1 {
-			block := n.Kids[0]
-			if block.Kind == doc.Null { // It writes a block that sets nothing as [null].
-				block = doc.ObjectOf()
+			block := blockIn(n)
+			if b.mode == asWritten {
+				return true, b.object(t, block)
 			}
 			n.Kind, n.Text, n.Kids = block.Kind, block.Text, block.Kids
 		}
@@ -74,6 +74,15 @@ func (b *binder) value(t *Type, n *doc.Node) (bool, error) {
 	default:
 		return b.scalar(t, n)
 	}
+}
+
+// blockIn returns the one block that a list wraps. Terraform writes a block that
+// sets nothing as [null].
+func blockIn(list *doc.Node) *doc.Node {
+	if list.Kids[0].Kind == doc.Null {
+		return new(doc.Node)
+	}
+	return &list.Kids[0]
 }
 
 func (b *binder) object(t *Type, n *doc.Node) error {
