@@ -191,7 +191,7 @@ func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	aligned, err := alignFiles(binder.For[M](), priorFile, liveFile.Clone())
+	aligned, err := binder.For[M]().AlignTrees(priorFile, liveFile.Clone())
 	if err != nil {
 		return nil, err
 	}
@@ -202,19 +202,4 @@ func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
 		}
 	}
 	return fromTree[T](aligned)
-}
-
-func alignFiles[M any](b binder.Binder[M], prior, live doc.File) (*doc.Node, error) {
-	model, err := b.Bind(live)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := b.Bind(prior.Clone()); err != nil {
-		return nil, err
-	}
-	aligned, err := b.Align(model, prior.Clone())
-	if aligned == nil && err == nil {
-		return &prior.Roots[0], nil
-	}
-	return aligned, err
 }

@@ -178,3 +178,44 @@ func AlignByMeaning[M interface{ Equal(M) bool }](live M, prior doc.File, bind f
 	}
 	return &file.Roots[0], nil
 }
+
+// AlignTrees returns the tree of live with as much of prior as it can keep. Unlike
+// Align, it also serves the parts of a document, such as one rule. It may change the
+// trees of live.
+func (b Binder[M]) AlignTrees(prior, live doc.File) (*doc.Node, error) {
+	now, err := b.Bind(live.Clone())
+	if err != nil {
+		return nil, err
+	}
+	before, err := b.Bind(prior.Clone())
+	if err != nil {
+		return nil, err
+	}
+	var aligned *doc.Node
+	switch {
+	case b.Align != nil:
+		aligned, err = b.Align(now, prior.Clone())
+	case !isEqual(before, now):
+		aligned, err = b.alignPart(prior.Clone(), live)
+	}
+	if aligned == nil && err == nil {
+		return &prior.Roots[0], nil
+	}
+	return aligned, err
+}
+
+// isEqual asks the models, since a part may know of spellings that only the list
+// around it has a rule for.
+func isEqual[M any](a, b M) bool {
+	model, hasEqual := any(a).(interface{ Equal(M) bool })
+	return hasEqual && model.Equal(b)
+}
+
+func (b Binder[M]) alignPart(prior, live doc.File) (*doc.Node, error) {
+	model := b.Models()[0]
+	value, err := model.BindOne(live)
+	if err != nil {
+		return nil, err
+	}
+	return model.Align(value, prior)
+}
