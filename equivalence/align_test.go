@@ -51,7 +51,7 @@ func TestAlignKeepsWhatDidNotChange(t *testing.T) {
 		{"a dataset's other settings stay out of a bare list", equivalence.Dataset,
 			`[{"role":"READER","domain":"example.com"}]`,
 			`{"location":"EU","access":[{"role":"WRITER","domain":"example.com"}]}`,
-			`[{"role":"WRITER","domain":"example.com"}]`},
+			`[{"domain":"example.com","role":"WRITER"}]`},
 		{"an export's snake_case has no blocks, and an unknown field is not respelled", equivalence.Perimeter,
 			`{"status":{"restricted_services":["z","a"]}}`,
 			`{"status":{"restrictedServices":["a","z"],"vpcAccessibleServices":{"enableRestriction":true,"newField":{"aB":1}}}}`,

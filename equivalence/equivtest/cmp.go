@@ -19,16 +19,22 @@ import (
 // Equate returns a go-cmp option that compares by meaning, wherever they stand
 // inside a larger value, this library's models and Google's own structs: the IAM
 // policy of any service, perimeters and their configurations, rules and slices
-// of rules, Cloud Run workloads and functions. A nil pointer differs from an
+// of rules, and the other kinds of document. A nil pointer differs from an
 // empty struct.
+//
+// It does the same for an iam.Policy3 and for the protocol buffers of those
+// documents, and compares any other message, such as a request, field by field. It
+// may be combined with protocmp.Transform. Where two messages differ in meaning, the
+// report shows all that differs between them; [AssertEqual] shows only what counts.
 func Equate(opts ...gcpcanon.Option) cmp.Option {
 	return cmp.Options{
 		cmp.FilterPath(
-			func(path cmp.Path) bool { return kindOf(path.Last().Type()) != 0 },
+			func(path cmp.Path) bool { return kindOf(path.Last().Type()) != 0 && !holdsMessages(path.Last().Type()) },
 			cmp.Transformer("gcpcanon", func(value any) meaning { return meaningOf(value, opts) })),
 		cmp.FilterPath(
 			func(path cmp.Path) bool { return isModel(path.Last().Type()) },
 			cmp.Transformer("gcpcanon", func(m model) string { return string(m.Canonical(opts...)) })),
+		equateMessages(opts),
 	}
 }
 
@@ -51,7 +57,11 @@ func encodeStruct(value any) ([]byte, error) {
 	}
 	t := reflect.Indirect(reflect.ValueOf(value)).Type()
 	root, _ := decode(data).(object)
-	switch name, isRunV2 := strings.CutPrefix(t.Name(), "GoogleCloudRunV2"); {
+	message := descriptorOf(t)
+	name, isRunV2 := strings.CutPrefix(t.Name(), "GoogleCloudRunV2")
+	switch {
+	case message != nil && (kindOf(t) == equivalence.CloudRun || kindOf(t) == equivalence.Function):
+		root["@type"] = apiconv.TypeURL(message)
 	case isRunV2:
 		root["@type"] = detect.RunV2TypePrefix + name
 	case kindOf(t) == equivalence.CloudRun:
@@ -113,8 +123,14 @@ func kindOf(t reflect.Type) equivalence.Kind {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if message := descriptorOf(t); message != nil {
+		return kindOfMessage(message)
+	}
+	if apiconv.IsPolicy3(t) {
+		return equivalence.IAMPolicy
+	}
 	api, isREST := strings.CutPrefix(t.PkgPath(), "google.golang.org/api/")
-	if t.Kind() != reflect.Struct || !isREST && t.PkgPath() != "cloud.google.com/go/iam/apiv1/iampb" {
+	if t.Kind() != reflect.Struct || !isREST {
 		return 0
 	}
 	_, hasBindings := t.FieldByName("Bindings")

@@ -101,7 +101,7 @@ func expand[M any](shape *schema.Type, value any) (M, error) {
 }
 
 // fileOf returns a copy of the tree, since binding changes it.
-func fileOf(tree *doc.Node) doc.File { return doc.File{Roots: []doc.Node{tree.Clone()}} }
+func fileOf(tree *doc.Node) doc.File { return doc.FileOf(tree.Clone()) }
 
 // align returns the tree of live in prior's order and spelling, and the tree of prior.
 func align[M json.Marshaler](shape *schema.Type, live M, prior any, opts []gcpcanon.Option) (aligned, before *doc.Node, err error) {

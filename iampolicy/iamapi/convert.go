@@ -16,7 +16,7 @@ import (
 )
 
 // FromAny converts the policy type of any service: a struct of
-// google.golang.org/api, or a protobuf message such as iampb.Policy.
+// google.golang.org/api, a protobuf message such as iampb.Policy, or an iam.Policy3.
 func FromAny[T any](policy *T) (iampolicy.Policy, error) {
 	return apiconv.From[iampolicy.Policy](policy)
 }
@@ -27,7 +27,8 @@ func FromAny[T any](policy *T) (iampolicy.Policy, error) {
 //
 // It fails with [gcpcanon.ErrLossy] if the type has no place for a field, as
 // storage.Policy has none for audit configs, and with
-// [gcpcanon.ErrHiddenCondition] for a policy that must not be written.
+// [gcpcanon.ErrHiddenCondition] for a policy that must not be written. An
+// iam.Policy3 cannot be given an etag; see [IntoPolicy3].
 func ToAny[T any](policy iampolicy.Policy) (*T, error) {
 	return apiconv.To[T](policy, "kind", "resourceId")
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// Marshal returns the JSON that a client would send for a REST struct or a
-// protobuf message.
+// Marshal returns the JSON that a client would send for a REST struct, a
+// protobuf message or an iam.Policy3.
 func Marshal[T any](value *T) ([]byte, error) {
 	if value == nil {
 		return nil, fmt.Errorf("%w: a nil %T", gcpcanon.ErrInvalid, value)
@@ -30,6 +30,13 @@ func Marshal[T any](value *T) ([]byte, error) {
 
 // Encode is Marshal for a value whose type is known only at run time.
 func Encode(value any) ([]byte, error) {
+	if v := reflect.Indirect(reflect.ValueOf(value)); v.IsValid() && IsPolicy3(v.Type()) {
+		policy, err := messageOfPolicy3(v)
+		if err != nil {
+			return nil, err
+		}
+		return Encode(policy)
+	}
 	message, isProto := value.(proto.Message)
 	if !isProto {
 		return json.Marshal(value)
@@ -90,6 +97,9 @@ func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 func fromTree[T any](wanted *doc.Node, expendable ...string) (*T, error) {
 	needed := wanted.Without(expendable...)
 	value := new(T)
+	if IsPolicy3(reflect.TypeFor[T]()) {
+		return intoCopy(value, &needed)
+	}
 	var err error
 	message, isProto := any(value).(proto.Message)
 	if isProto {
@@ -184,8 +194,12 @@ func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
 		return nil, err
 	}
 	liveRoot := &liveFile.Roots[0]
+	convert := func(tree *doc.Node) (*T, error) { return fromTree[T](tree) }
+	if IsPolicy3(reflect.TypeFor[T]()) {
+		convert = func(tree *doc.Node) (*T, error) { return intoCopy(live, tree) }
+	}
 	if prior == nil {
-		return fromTree[T](liveRoot)
+		return convert(liveRoot)
 	}
 	priorFile, err := Read(prior)
 	if err != nil {
@@ -201,5 +215,5 @@ func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
 			aligned.Set(key, *value)
 		}
 	}
-	return fromTree[T](aligned)
+	return convert(aligned)
 }
