@@ -9,12 +9,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/equivalence/tfvalue"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
-var ruleType = tfvalue.NewType(equivalence.IngressRules)
+// Google accepts a rule that can never match, and people have such rules in use. So
+// this provider does not fail a plan for one.
+var acceptedByGoogle = gcpcanon.WithSeverity(gcpcanon.CodeRuleNeverMatches, gcpcanon.SeverityWarning)
+
+var ruleType = tfvalue.NewType(equivalence.IngressRules, acceptedByGoogle)
 
 // ruleResource is one ingress rule of a perimeter that others write to as well.
 type ruleResource struct{ clients }
@@ -70,8 +75,8 @@ func (r ruleResource) read(ctx context.Context, state *ruleModel) (bool, error) 
 	rules := p.Config(perimeter.Enforced).IngressRules()
 	live, found := rules.Find(state.stored())
 	if prior, err := state.rule(); !found && err == nil {
-		// A titled rule that someone edited is drift, not a missing rule.
-		live, found = rules.Find(perimeter.ByTitle(perimeter.Ingress, prior.Title()))
+		// A rule that someone edited is drift, and must not be added a second time.
+		live, found = rules.FindLike(prior)
 	}
 	if !found {
 		return false, nil

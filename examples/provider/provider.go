@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -55,6 +54,7 @@ func (exampleProvider) DataSources(context.Context) []func() datasource.DataSour
 func (p exampleProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return adapter[policyModel]{policyResource{p.google}} },
+		func() resource.Resource { return adapter[memberModel]{memberResource{p.google}} },
 		func() resource.Resource { return importableRule{adapter[ruleModel]{ruleResource{p.google}}} },
 		func() resource.Resource { return adapter[serviceModel]{serviceResource{p.google}} },
 		func() resource.Resource { return adapter[servicePolicyModel]{servicePolicyResource{p.google}} },
@@ -71,7 +71,7 @@ type handler[M any] interface {
 	remove(ctx context.Context, state *M) error
 }
 
-// An adapter holds the framework's plumbing, which is the same for all four.
+// An adapter holds the framework's plumbing, which is the same for every resource.
 type adapter[M any] struct{ handler[M] }
 
 func (a adapter[M]) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -89,49 +89,62 @@ func (adapter[M]) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, 
 
 func (a adapter[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var planned M
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); succeeds(&resp.Diagnostics, func() error { return a.write(ctx, nil, &planned) }) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	if resp.Diagnostics.HasError() {
+		return
 	}
+	if err := a.write(ctx, nil, &planned); err != nil {
+		resp.Diagnostics.AddError(callFailed, err.Error())
+		return
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
 }
 
 func (a adapter[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var prior, planned M
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); succeeds(&resp.Diagnostics, func() error { return a.write(ctx, &prior, &planned) }) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	if resp.Diagnostics.HasError() {
+		return
 	}
+	if err := a.write(ctx, &prior, &planned); err != nil {
+		resp.Diagnostics.AddError(callFailed, err.Error())
+		return
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, planned)...)
 }
 
 func (a adapter[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state M
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	succeeds(&resp.Diagnostics, func() error {
-		exists, err := a.read(ctx, &state)
-		if err = unlessGone(err); err == nil && exists {
-			resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
-		} else if err == nil {
-			resp.State.RemoveResource(ctx)
-		}
-		return err
-	})
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	exists, err := a.read(ctx, &state)
+	switch {
+	case unlessGone(err) != nil:
+		resp.Diagnostics.AddError(callFailed, err.Error())
+	case exists:
+		resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+	default:
+		resp.State.RemoveResource(ctx)
+	}
 }
 
 func (a adapter[M]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state M
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	succeeds(&resp.Diagnostics, func() error { return unlessGone(a.remove(ctx, &state)) })
-}
-
-// succeeds runs a step unless an earlier one failed, and records its error.
-func succeeds(diags *diag.Diagnostics, step func() error) bool {
-	if !diags.HasError() {
-		if err := step(); err != nil {
-			diags.AddError("Google Cloud call failed", err.Error())
-		}
+	if resp.Diagnostics.HasError() {
+		return
 	}
-	return !diags.HasError()
+	if err := unlessGone(a.remove(ctx, &state)); err != nil {
+		resp.Diagnostics.AddError(callFailed, err.Error())
+	}
 }
 
+const callFailed = "Google Cloud call failed"
+
+// unlessGone returns nil for the error that says that the resource does not exist.
 func unlessGone(err error) error {
 	if apiErr, ok := errors.AsType[*googleapi.Error](err); ok && apiErr.Code == http.StatusNotFound {
 		return nil

@@ -75,9 +75,15 @@ func (r serviceResource) read(ctx context.Context, state *serviceModel) (bool, e
 		return false, err
 	}
 	desired, err := cloudrun.Parse(state.Document.Bytes())
-	if state.UID = types.StringValue(live.UID()); len(desired.Drift(live)) > 0 {
-		state.Document = serviceType.Value(live.String())
+	if err != nil {
+		return false, err
 	}
+	state.UID = types.StringValue(live.UID())
+	if len(desired.Drift(live)) == 0 {
+		return true, nil
+	}
+	aligned, err := live.Align(state.Document.Bytes())
+	state.Document = serviceType.Value(string(aligned))
 	return true, err
 }
 
