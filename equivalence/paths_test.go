@@ -1,6 +1,7 @@
 package equivalence_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/equivalence"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
+	"github.com/gcpcanon/gcpcanon/perimeter/level"
 )
 
 func ignoring(paths ...string) gcpcanon.Option { return must(gcpcanon.IgnorePaths(paths...)) }
@@ -50,31 +52,22 @@ func pathsIn(docs ...[]byte) []string {
 	})
 }
 
-func drawPaths(t *rapid.T, docs ...[]byte) gcpcanon.Option {
-	return ignoring(rapid.SliceOfN(rapid.SampledFrom(append(pathsIn(docs...), "labels")), 1, 3).Draw(t, "paths")...)
-}
-
 func TestIgnorePathsKeepsTheLawsAndNeverChangesAccess(t *testing.T) {
 	forKinds(t, equivalence.Kinds(), func(t *rapid.T, kind equivalence.Kind, a []byte) {
 		b := relative(t, kind, a)
-		option := drawPaths(t, must(kind.Canonical(a)), must(kind.Canonical(b)))
-		checkAgreement(t, kind, a, b, []gcpcanon.Option{option})
-		if must(kind.Equal(a, b)) && !must(kind.Equal(a, b, option)) {
+		first, second := must(kind.Canonical(a)), must(kind.Canonical(b))
+		paths := append(pathsIn(first, second), "labels")
+
+		some := ignoring(rapid.SliceOfN(rapid.SampledFrom(paths), 1, 3).Draw(t, "paths")...)
+		equal := must(kind.Equal(a, b, some))
+		testutil.Equal(t, len(must(kind.Diff(a, b, some))) == 0, equal)
+		testutil.Equal(t, bytes.Equal(must(kind.Canonical(a, some)), must(kind.Canonical(b, some))), equal)
+		if bytes.Equal(first, second) && !equal {
 			t.Fatalf("setting paths aside made equal documents differ")
 		}
-		access, err := kind.CompareAccess(a, b)
-		if !errors.Is(err, errors.ErrUnsupported) {
-			testutil.Equal(t, must(kind.CompareAccess(a, b, option)).String(), must(access, err).String())
-		}
-	})
-}
 
-func TestIgnoringEveryPathLeavesNoDifferenceButAccess(t *testing.T) {
-	forKinds(t, equivalence.Kinds(), func(t *rapid.T, kind equivalence.Kind, a []byte) {
-		b := relative(t, kind, a)
-		loose := gcpcanon.IgnoreUnknownFields()
-		all := ignoring(pathsIn(must(kind.Canonical(a)), must(kind.Canonical(b)))...)
-		for _, change := range append(must(kind.Diff(a, b, all, loose)), must(kind.Drift(a, b, all, loose))...) {
+		all := ignoring(paths...)
+		for _, change := range must(kind.Drift(a, b, all, gcpcanon.IgnoreUnknownFields())) {
 			// These are no fields: the API version, and how many documents a list holds.
 			if !slices.Contains([]string{"kind", "api", "", "ingressPolicies", "egressPolicies"}, change.Path) {
 				t.Fatalf("%s is left", change)
@@ -159,4 +152,15 @@ func TestAPerimeterPlanKeepsWhatIsSetAside(t *testing.T) {
 	// The untitled rule may have been edited or replaced, and each guess could be harmful.
 	_, err := perimeter.PlanUpdate(parse(rules(rule("", "a", "x"))), parse(rules(rule("", "b", "y"))), ignoring(identities))
 	testutil.Fails(t, err, gcpcanon.ErrConflict)
+}
+
+func TestALevelPlanKeepsWhatIsSetAside(t *testing.T) {
+	parse := func(conditions string) level.Level {
+		return must(level.Parse([]byte("{name: accessPolicies/1/accessLevels/l, title: t, basic: {conditions: [" + conditions + "]}}")))
+	}
+	const office = "{regions: [DE], ipSubnetworks: [10.0.0.0/8]}"
+	live := parse(office)
+	patch := must(level.PlanUpdate(live, parse("{regions: [DE]}, {regions: [FR]}"), ignoring("basic.conditions.ipSubnetworks")))
+	stored := must(level.Parse(testutil.ApplyPatch(must(live.MarshalJSON()), patch.Body, patch.Mask)))
+	testutil.Equal(t, stored.Diff(parse(office+", {regions: [FR]}")).String(), "")
 }

@@ -13,7 +13,8 @@ import (
 // the fields that change. Live keeps its title if desired has none, and outside the
 // conditions it keeps an unknown field that desired lacks. If desired is a bare list
 // of conditions, the patch writes those alone, as gcloud does. What the options set
-// aside is not worth a write.
+// aside is not worth a write, and the paths of [gcpcanon.IgnorePaths] keep their live
+// values.
 //
 // Warning: a level has no etag. The patch replaces the whole list of conditions, so
 // it silently undoes any change that someone else has made to them since live was
@@ -32,13 +33,16 @@ func PlanUpdate(live, desired Level, opts ...gcpcanon.Option) (gcpcanon.Patch, e
 	if desired.combiningUnstated {
 		desired = desired.WithCombining(live.Combining()).WithDescription(cmp.Or(desired.Description(), live.Description()))
 	}
-	wanted := desired.value().Fill(live.value())
+	s := option.Apply(opts)
+	wanted, err := desired.value().Fill(live.value()).KeepSetAside(live.value(), s)
+	if err != nil {
+		return gcpcanon.Patch{}, err
+	}
 	// A level is basic or custom, so a change from one to the other writes both whole.
 	whole := []string{"custom"}
 	if live.value().Has("basic") != wanted.Has("basic") {
 		whole = append(whole, "basic")
 	}
-	s := option.Apply(opts)
 	mask, err := live.value().Canonical(s).Mask(wanted.Canonical(s), whole...)
 	if err != nil || len(mask) == 0 {
 		return gcpcanon.Patch{}, err
