@@ -178,7 +178,7 @@ func (b *binder) list(t *Type, n *doc.Node) error {
 		}
 	}
 	if t.order == set && b.mode == tidy {
-		sortNodes(n.Kids, t.wireOrder())
+		t.sortSet(n.Kids)
 	}
 	return nil
 }

@@ -216,7 +216,7 @@ func (t *Type) ListOf(items []Value) Value {
 		list.Line = list.Kids[0].Line
 	}
 	if t.order == set && !t.verbatim {
-		sortNodes(list.Kids, t.wireOrder())
+		t.sortSet(list.Kids)
 	}
 	return Value{typ: t, node: &list}
 }
