@@ -101,7 +101,7 @@ type plainEntry struct {
 }
 
 func drawEntry(t *rapid.T) plainEntry {
-	if rapid.IntRange(0, 3).Draw(t, "sort") == 3 {
+	if rapid.Bool().Draw(t, "is a resource") {
 		return plainEntry{spelling: rapid.SampledFrom(resourceSpellings).Draw(t, "resource")}
 	}
 	return plainEntry{

@@ -65,6 +65,17 @@ func TestAWitnessSaysWhoIsFreedAndHow(t *testing.T) {
 		"+ "+string(ana)+" and "+string(ben)+" gain the use of "+string(remove)+" as a member of "+string(ops))
 }
 
+func TestTwoGroupsOfPermissionsMeetInOneThatNoRuleNames(t *testing.T) {
+	whole := denying(ana, "pubsub.googleapis.com/*.*")
+	but := func(group deny.Permission) deny.Rule {
+		fields := whole.Fields()
+		fields.ExceptionPermissions = []deny.Permission{group}
+		return deny.NewRule(fields)
+	}
+	access := deny.New(whole).CompareAccess(deny.New(but("pubsub.googleapis.com/topics.*"), but("pubsub.googleapis.com/*.get")))
+	testutil.Equal(t, access.String(), "wider\n+ "+string(ana)+" gains the use of pubsub.googleapis.com/topics.get")
+}
+
 // Escaping every rule takes a choice of groups that does not exist, and there are too
 // many choices to try.
 func TestASearchThatIsTooLargeIsADoubtAndNeverAProof(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,7 +98,7 @@ func TestCorpusEveryDeniablePermissionConverts(t *testing.T) {
 	t.Logf("%d permissions convert both ways, and %d of them are in no predefined role", len(singles), len(unmatched))
 	for _, inRole := range unmatched {
 		// Google lists a few names of these services that no role has in any spelling.
-		if service, _, _ := strings.Cut(inRole, "."); !strings.Contains("chronicle datamigration firestore", service) {
+		if service, _, _ := strings.Cut(inRole, "."); !slices.Contains([]string{"chronicle", "datamigration", "firestore"}, service) {
 			t.Errorf("%s is in no role", inRole)
 		}
 	}

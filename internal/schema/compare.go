@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"slices"
+
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -17,7 +19,7 @@ func (v Value) Equal(other Value, opts []gcpcanon.Option) bool {
 func (v Value) EqualCheaply(other Value, opts []gcpcanon.Option) bool {
 	// A path that is set aside may name an expression, which it does in canonical spelling.
 	if len(option.Apply(opts).Paths) == 0 {
-		asText := append(opts[:len(opts):len(opts)], func(s *option.Settings) { s.KeepExpressions = true })
+		asText := append(slices.Clip(opts), func(s *option.Settings) { s.KeepExpressions = true })
 		if v.Equal(other, asText) {
 			return true
 		}
