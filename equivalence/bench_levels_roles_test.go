@@ -68,6 +68,14 @@ func roleWorkload() workload {
 	})
 }
 
+// sortedRoleWorkload has both lists in the order in which the server and Terraform give them.
+func sortedRoleWorkload() workload {
+	a, b := largeRole(1), largeRole(2)
+	slices.Sort(a.IncludedPermissions)
+	slices.Sort(b.IncludedPermissions)
+	return newWorkload(equivalence.Role, a, b, func(*iamadmin.Role) {})
+}
+
 // predefinedRoles returns Google's predefined roles, one to a line.
 func predefinedRoles(b *testing.B) []byte {
 	b.Helper()

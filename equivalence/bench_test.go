@@ -161,6 +161,7 @@ func atTheLimits() map[string]workload {
 func BenchmarkEqual(b *testing.B) {
 	workloads := atTheLimits()
 	workloads["policy-x10"], workloads["perimeter-x10"], workloads["policy-small"] = policyWorkload(1500, 10), perimeterWorkload(2000), policyWorkload(5, 3)
+	workloads["role-sorted"] = sortedRoleWorkload()
 	for _, name := range []string{"policy", "perimeter"} {
 		w := workloads[name]
 		// Every address differs in case, so nothing can be skipped as identical.

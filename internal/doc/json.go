@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -180,6 +181,10 @@ func (r *jsonReader) children(kind Kind, depth int) error {
 			break
 		}
 		at := len(r.open)
+		if at == cap(r.open) {
+			// Left to itself, append grows a long list by a quarter, and copies it many times.
+			r.open = slices.Grow(r.open, at)
+		}
 		r.open = append(r.open, Node{})
 		if kind == List {
 			if err := r.value(depth + 1); err != nil {

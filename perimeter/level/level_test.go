@@ -212,6 +212,8 @@ func TestPatchMasks(t *testing.T) {
 	} {
 		testutil.Equal(t, must(level.PlanUpdate(live, parse(desired))).UpdateMask(), want)
 	}
+	keepingCombining := must(gcpcanon.IgnorePaths("basic.combiningFunction"))
+	testutil.Equal(t, must(level.PlanUpdate(live, parse(head+all(office)), keepingCombining)).UpdateMask(), "basic.conditions")
 	for _, desired := range []level.Level{{}, live.WithName("accessPolicies/1/accessLevels/b")} {
 		testutil.Fails(t, testutil.ErrorOf(level.PlanUpdate(live, desired)), gcpcanon.ErrInvalid)
 	}
