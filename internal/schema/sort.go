@@ -43,6 +43,22 @@ func (t *Type) wireOrder() func(a, b *doc.Node) int {
 	}
 }
 
+// sortSet puts the entries of a set in the order of the wire form. Long sets of texts
+// and of plain objects each have a faster sort of their own.
+func (t *Type) sortSet(entries []doc.Node) {
+	isLongTexts := t.elem.kind == textKind && len(entries) > fewTexts
+	isLongObjects := t.elem.kind == objectKind && len(t.sortBy) == 0 && t.join == "" && len(entries) > fewNodes
+	switch order := t.wireOrder(); {
+	case !isLongTexts && !isLongObjects:
+		sortNodes(entries, order)
+	case ascending(entries, order, 0):
+	case isLongTexts:
+		sortTexts(entries)
+	default:
+		sortFlat(entries)
+	}
+}
+
 func compareKeys(a, b *doc.Node) int { return strings.Compare(a.Key, b.Key) }
 
 // fewNodes is how many nodes may be out of place for binary insertion to be

@@ -8,16 +8,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// sortSet puts the entries of a set in the order of the wire form.
-func (t *Type) sortSet(entries []doc.Node) {
-	isPlain := t.elem.kind == objectKind && len(t.sortBy) == 0 && t.join == ""
-	if isPlain && len(entries) > fewNodes && !ascending(entries, doc.Compare, 0) {
-		sortFlat(entries)
-		return
-	}
-	sortNodes(entries, t.wireOrder())
-}
-
 // sortFlat is sortNodes by doc.Compare, for many objects. Comparing two of them follows
 // pointers all over memory, so it walks each only once, and sorts flat keys.
 func sortFlat(nodes []doc.Node) {

@@ -7,15 +7,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// sortSet puts the entries of a set in the order of the wire form.
-func (t *Type) sortSet(entries []doc.Node) {
-	if t.elem.kind != textKind || len(entries) <= fewTexts {
-		sortNodes(entries, t.wireOrder())
-	} else if !ascending(entries, t.wireOrder(), 0) {
-		sortTexts(entries)
-	}
-}
-
 // fewTexts is how many texts it takes for sorting by bytes to be worth its set-up.
 const fewTexts = 64
 
