@@ -6,9 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	functionsv2 "google.golang.org/api/cloudfunctions/v2"
 	"google.golang.org/api/option"
-	runv2 "google.golang.org/api/run/v2"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/cloudrun"
@@ -44,11 +42,11 @@ type Client struct {
 // option.WithHTTPClient brings your own, and option.WithEndpoint applies to
 // both APIs.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	run, err := rest.Dial(ctx, opts, runv2.NewService, func(s *runv2.Service) string { return s.BasePath })
+	run, err := rest.Dial(ctx, "run", opts)
 	if err != nil {
 		return nil, err
 	}
-	functions, err := rest.Dial(ctx, opts, functionsv2.NewService, func(s *functionsv2.Service) string { return s.BasePath })
+	functions, err := rest.Dial(ctx, "cloudfunctions", opts)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,7 @@ import (
 	"log/slog"
 	"strings"
 
-	crm "google.golang.org/api/cloudresourcemanager/v1"
 	"google.golang.org/api/option"
-	run "google.golang.org/api/run/v2"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
@@ -53,11 +51,11 @@ type shared struct {
 // your own, and option.WithEndpoint applies to both Resource Manager and Cloud
 // Run.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	resourceManager, err := rest.Dial(ctx, opts, crm.NewService, func(s *crm.Service) string { return s.BasePath })
+	resourceManager, err := rest.Dial(ctx, "cloudresourcemanager", opts)
 	if err != nil {
 		return nil, err
 	}
-	cloudRun, err := rest.Dial(ctx, opts, run.NewService, func(s *run.Service) string { return s.BasePath })
+	cloudRun, err := rest.Dial(ctx, "run", opts)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"google.golang.org/api/bigquery/v2"
 	"google.golang.org/api/option"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -41,7 +40,7 @@ type DatasetClient struct {
 // NewDatasetClient returns a client. The options are those of Google's own clients:
 // option.WithHTTPClient brings your own.
 func NewDatasetClient(ctx context.Context, opts ...option.ClientOption) (*DatasetClient, error) {
-	api, err := rest.Dial(ctx, opts, bigquery.NewService, func(s *bigquery.Service) string { return s.BasePath })
+	api, err := rest.Dial(ctx, "bigquery/bigquery/v2/", opts)
 	if err != nil {
 		return nil, err
 	}

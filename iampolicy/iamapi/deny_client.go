@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 
-	iam "google.golang.org/api/iam/v2"
 	"google.golang.org/api/option"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -42,7 +41,7 @@ type DenyClient struct {
 // NewDenyClient returns a client. The options are those of Google's own clients:
 // option.WithHTTPClient brings your own.
 func NewDenyClient(ctx context.Context, opts ...option.ClientOption) (*DenyClient, error) {
-	api, err := rest.Dial(ctx, opts, iam.NewService, func(s *iam.Service) string { return s.BasePath })
+	api, err := rest.Dial(ctx, "iam", opts)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
+	"google.golang.org/api/option/internaloption"
 	transport "google.golang.org/api/transport/http"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -33,35 +34,34 @@ type Client struct {
 	endpoint string
 }
 
-// Dial returns a client for the API whose generated client newService makes.
-// That client is asked only for its base path. No public option sets a default
-// endpoint, and so this is how to get the one that Google chooses for a universe
-// domain or for mutual TLS.
-func Dial[S any](ctx context.Context, opts []option.ClientOption,
-	newService func(context.Context, ...option.ClientOption) (*S, error), basePath func(*S) string,
-) (*Client, error) {
+// Dial returns a client for a service such as "run", which connects and authenticates
+// as its generated client does. If the service's URLs have a prefix, as BigQuery's do, it
+// follows the name: "bigquery/bigquery/v2/".
+//
+// It passes the same options as a generated client, although internaloption is meant only
+// for those. No public option selects the transport that they use, and the one that
+// remains does not check the universe of a token and presents no client certificate
+// unless a variable asks for it.
+func Dial(ctx context.Context, service string, opts []option.ClientOption) (*Client, error) {
 	if ctx == nil {
 		return nil, retry.ErrNilContext
 	}
 	if slices.Contains(opts, nil) {
 		return nil, fmt.Errorf("%w: a nil option", gcpcanon.ErrInvalid)
 	}
-	service, err := newService(ctx, slices.Clone(opts)...)
-	if err != nil {
-		return nil, fmt.Errorf("connecting to Google Cloud: %w", err)
+	name, prefix, _ := strings.Cut(service, "/")
+	defaults := []option.ClientOption{
+		internaloption.WithDefaultScopes(scope),
+		internaloption.WithDefaultEndpointTemplate("https://" + name + ".UNIVERSE_DOMAIN/" + prefix),
+		internaloption.WithDefaultMTLSEndpoint("https://" + name + ".mtls.googleapis.com/" + prefix),
+		internaloption.EnableNewAuthLibrary(),
 	}
-	// The transport keeps this context to refresh tokens, long after this call.
-	ctx = context.WithoutCancel(ctx)
-	client, _, err := transport.NewClient(ctx, slices.Concat([]option.ClientOption{option.WithScopes(scope)}, opts)...)
+	// The transport may keep this context to refresh tokens, long after this call.
+	client, endpoint, err := transport.NewClient(context.WithoutCancel(ctx), slices.Concat(defaults, opts)...)
 	if err != nil {
-		// The caller's options have passed above, so they exclude a scope, as an
-		// audience does.
-		client, _, err = transport.NewClient(ctx, opts...)
+		return nil, fmt.Errorf("connecting to %s: %w", name, err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("connecting to Google Cloud: %w", err)
-	}
-	return &Client{client, strings.TrimSuffix(basePath(service), "/") + "/"}, nil
+	return &Client{client, strings.TrimSuffix(endpoint, "/") + "/"}, nil
 }
 
 // A Request is one call of an API.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	acm "google.golang.org/api/accesscontextmanager/v1"
 	"google.golang.org/api/option"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -63,7 +62,7 @@ type Client struct {
 // NewClient returns a client. The options are those of Google's own clients:
 // option.WithHTTPClient brings your own.
 func NewClient(ctx context.Context, opts ...option.ClientOption) (*Client, error) {
-	api, err := rest.Dial(ctx, opts, acm.NewService, func(s *acm.Service) string { return s.BasePath })
+	api, err := rest.Dial(ctx, "accesscontextmanager", opts)
 	if err != nil {
 		return nil, err
 	}
