@@ -24,27 +24,30 @@ func ExampleExpand() {
 
 func ExampleFlatten() {
 	// Google has sorted the identities and changed a capital, and someone has added Eve.
-	var live perimeter.IngressRule
-	err := live.UnmarshalJSON([]byte(`{"ingressFrom": {"identities":
-		["user:ana@example.com", "user:eve@example.com", "user:zoe@example.com"]}}`))
+	var live perimeter.EgressRule
+	err := live.UnmarshalJSON([]byte(`{
+		"egressFrom": {"identities": ["user:ana@example.com", "user:eve@example.com", "user:zoe@example.com"]},
+		"egressTo": {"resources": ["projects/1"], "operations": [{"serviceName": "*"}]}}`))
 	if err != nil {
 		log.Fatal(err)
 	}
 	state := map[string]any{
-		"ingress_from": []any{map[string]any{"identities": []any{"user:Zoe@example.com", "user:ana@example.com"}}},
+		"egress_from": []any{map[string]any{"identities": []any{"user:Zoe@example.com", "user:ana@example.com"}}},
 	}
 	attributes, err := tfblock.Flatten(live, state)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(attributes["ingress_from"])
+	fmt.Println(attributes["egress_from"])
 	// Output: [map[identities:[user:Zoe@example.com user:ana@example.com user:eve@example.com]]]
 }
 
 func ExampleFlattenRules() {
 	live, err := perimeter.ParseRules[perimeter.EgressRule]([]byte(`[
-		{"title": "backups", "egressTo": {"resources": ["projects/2"]}},
-		{"title": "reports", "egressTo": {"resources": ["projects/1"]}}]`))
+		{"title": "backups", "egressFrom": {"identityType": "ANY_SERVICE_ACCOUNT"},
+		 "egressTo": {"resources": ["projects/2"], "operations": [{"serviceName": "*"}]}},
+		{"title": "reports", "egressFrom": {"identityType": "ANY_USER_ACCOUNT"},
+		 "egressTo": {"resources": ["projects/1"], "operations": [{"serviceName": "*"}]}}]`))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -57,6 +60,6 @@ func ExampleFlattenRules() {
 		fmt.Println(block)
 	}
 	// Output:
-	// map[egress_to:[map[resources:[projects/1]]] title:reports]
-	// map[egress_to:[map[resources:[projects/2]]] title:backups]
+	// map[egress_from:[map[identity_type:ANY_USER_ACCOUNT]] egress_to:[map[operations:[map[service_name:*]] resources:[projects/1]]] title:reports]
+	// map[egress_from:[map[identity_type:ANY_SERVICE_ACCOUNT]] egress_to:[map[operations:[map[service_name:*]] resources:[projects/2]]] title:backups]
 }

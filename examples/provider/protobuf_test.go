@@ -227,7 +227,8 @@ func TestPolicy3KeepsItsEtag(t *testing.T) {
 	}
 
 	wantError[*iam.Policy3](t, gcpcanon.ErrLossy)(iamapi.ToAny[iam.Policy3](edited))
-	for _, lossy := range []iampolicy.Policy{policy.WithEtag("CAI="), policy.SetAuditLog("allServices", iampolicy.DataRead)} {
+	for _, lossy := range []iampolicy.Policy{policy.WithEtag("CAI="), policy.SetAuditLog("allServices", iampolicy.DataRead),
+		must(iampolicy.Parse([]byte(`{"bindings":[{"role":"r","members":["allUsers"],"future":1}]}`)))} {
 		wantError[int](t, gcpcanon.ErrLossy)(0, iamapi.IntoPolicy3(read, lossy))
 	}
 	wantError[int](t, gcpcanon.ErrInvalid)(0, iamapi.IntoPolicy3(holder.policy, policy))

@@ -201,6 +201,19 @@ func TestAccNestedBlocksAreImportedClearedAndNeverCutShort(t *testing.T) {
 	)
 }
 
+func TestAccAReorderedListIsNotWritten(t *testing.T) {
+	w := newWorld(t)
+	const ana, zoe = `"user:ana@example.com"`, `"user:zoe@example.com"`
+	w.test(
+		resource.TestStep{Config: egressConfig("egress_from { identities = [" + ana + "," + zoe + "] }")},
+		resource.TestStep{Config: egressConfig("egress_from { identities = [" + zoe + "," + ana + "] }"), Check: holds(func() {
+			if writes := w.Writes(); len(writes) != 1 {
+				t.Errorf("%d writes, want 1", len(writes))
+			}
+		})},
+	)
+}
+
 func TestAccTheProviderChoosesWhichFindingsFailAPlan(t *testing.T) {
 	w := newWorld(t)
 	fails := func(config, code string) resource.TestStep {

@@ -31,11 +31,7 @@ func Marshal[T any](value *T) ([]byte, error) {
 // Encode is Marshal for a value whose type is known only at run time.
 func Encode(value any) ([]byte, error) {
 	if v := reflect.Indirect(reflect.ValueOf(value)); v.IsValid() && IsPolicy3(v.Type()) {
-		policy, err := messageOfPolicy3(v)
-		if err != nil {
-			return nil, err
-		}
-		return Encode(policy)
+		return encodePolicy3(v)
 	}
 	message, isProto := value.(proto.Message)
 	if !isProto {
