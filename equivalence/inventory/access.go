@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
@@ -24,7 +25,7 @@ func (e *Export) CompareAccess(ctx context.Context, new *Export, opts ...gcpcano
 	if err != nil {
 		return gcpcanon.Report{}, err
 	}
-	entries = slices.Concat(entries, contentDoubts(e, new), truncationDoubts(e, new), exposureDoubts(e, new))
+	entries = slices.Concat(entries, contentDoubts(e, new, entries), truncationDoubts(e, new), exposureDoubts(e, new))
 	return gcpcanon.NewReport(entries, nil, notesOn(opts, e, new)), nil
 }
 
@@ -32,18 +33,39 @@ func doubtOn(target, cause string, effect gcpcanon.Effect) gcpcanon.ReportEntry 
 	return gcpcanon.ReportEntry{Target: target, Access: gcpcanon.NewAccess(nil, nil, []gcpcanon.Doubt{{Cause: cause, Effect: effect}})}
 }
 
-// contentDoubts keeps an export that lacks its policies from passing as one in which
-// everybody lost access.
-func contentDoubts(old, new *Export) []gcpcanon.ReportEntry {
-	const target = "the new export"
-	bearsOnAccess := new.estate.Whole || len(new.documents) > 0 || len(old.documents) > 0
-	switch {
-	case old.estate.Whole && !new.estate.Whole:
-		return []gcpcanon.ReportEntry{doubtOn(target, "it holds no IAM_POLICY content, although the old one does", gcpcanon.MayGainOrLose)}
-	case !bearsOnAccess:
-		return []gcpcanon.ReportEntry{doubtOn(target, "it holds no policy of any kind; export with --content-type=iam-policy", gcpcanon.MayGainOrLose)}
+// contentTypes names the content types as Cloud Asset Inventory does.
+var contentTypes = []struct {
+	content content
+	name    string
+}{{policyContent, "IAM_POLICY"}, {resourceContent, "RESOURCE"}, {accessPolicyContent, "ACCESS_POLICY"}}
+
+// contentDoubts keeps an export that lacks a file from passing as one in which access was
+// only removed. The entries are those that the comparison found.
+func contentDoubts(old, new *Export, entries []gcpcanon.ReportEntry) []gcpcanon.ReportEntry {
+	var doubts []gcpcanon.ReportEntry
+	add := func(cause string) { doubts = append(doubts, doubtOn("the new export", cause, gcpcanon.MayGainOrLose)) }
+	for _, t := range contentTypes {
+		if old.content&t.content != 0 && new.content&t.content == 0 {
+			add("it holds no " + t.name + " content, although the old one does")
+		}
 	}
-	return nil
+	if len(doubts) > 0 {
+		return doubts
+	}
+	if !new.estate.Whole && len(new.documents) == 0 && len(old.documents) == 0 {
+		add("it holds no policy of any kind; export with --content-type=iam-policy")
+	}
+	// A role has an entry of its own only if some grant of it stays.
+	isAboutRole := func(entry gcpcanon.ReportEntry) bool { return old.documents[entry.Target].kind == roleKind }
+	if len(new.estate.Roles) == 0 && slices.ContainsFunc(entries, isAboutRole) {
+		add("it holds no custom role, although roles of the old one are still granted")
+	}
+	for _, r := range old.estate.Resources() {
+		if r.Parent == nil && r.Policy != "" && strings.HasPrefix(r.Name, hierarchy+"organizations/") && new.state(r.Name).policy.kind == nil {
+			add("it lacks the policy of " + r.Name + ", which always has one, so a part of it is missing")
+		}
+	}
+	return doubts
 }
 
 // truncationDoubts doubts the roles, levels and perimeters that were cut short. The estate

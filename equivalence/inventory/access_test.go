@@ -22,11 +22,17 @@ type accessCase struct {
 
 func lines(texts ...string) []string { return texts }
 
+// everyContentType keeps the last asset of a content type from looking like a lost file.
+var everyContentType = lines(
+	resource(fullName(organization), "cloudresourcemanager.googleapis.com/Organization", inProject[2:], "{}"),
+	inAccessPolicy(`"access_policy":{"name":"accessPolicies/9"}`),
+)
+
 func runAccessCases(t *testing.T, cases map[string]accessCase) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			old, new := read(t, slices.Concat(base, c.both, c.old)...), read(t, slices.Concat(base, c.both, c.new)...)
+			old, new := read(t, slices.Concat(base, everyContentType, c.both, c.old)...), read(t, slices.Concat(base, everyContentType, c.both, c.new)...)
 			report := must(old.CompareAccess(t.Context(), new, c.opts...))
 			testutil.Equal(t, report.IsSafe(), c.safe)
 			for _, text := range c.shows {
@@ -87,8 +93,14 @@ func TestInheritance(t *testing.T) {
 			new:   lines(resource("//run.googleapis.com/projects/app/locations/l/services/s", "run.googleapis.com/Service", inProject, `{"template":{},"invokerIamDisabled":true}`)),
 			shows: lines("invoker check"),
 		},
+		"an ACL names the team of another project": {
+			new: lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"project-viewers-2","role":"READER"}]}`)),
+		},
+		"an ACL makes owners of the project's viewers": {
+			new: lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"project-viewers-1","role":"OWNER"}]}`)),
+		},
 		"an ACL makes a bucket public": {
-			new:   lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"allUsers","role":"READER"},{"entity":"project-owners-1"}]}`)),
+			new:   lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"allUsers","role":"READER"},{"entity":"project-owners-1","role":"OWNER"}]}`)),
 			shows: lines("allUsers", "not project-owners", "1 storage.googleapis.com/Bucket"),
 		},
 	})
@@ -163,15 +175,32 @@ func TestRoles(t *testing.T) {
 			opts: []gcpcanon.Option{catalogue}, safe: toEditors == "roles/writer",
 		}
 	}
+	app := resource(theProject, "cloudresourcemanager.googleapis.com/Project", inProject, `{"projectId":"app","projectNumber":"1"}`)
+	demotionUnder := func(safe bool, both ...string) accessCase {
+		c := demotion("", "")
+		c.both, c.safe = both, safe
+		return c
+	}
+	datasetGiving := func(toWriters, toReaders string) string {
+		return resource("//bigquery.googleapis.com/projects/app/datasets/d", "bigquery.googleapis.com/Dataset", inProject, fmt.Sprintf(
+			`{"access":[{"role":%q,"specialGroup":"projectWriters"},{"role":%q,"specialGroup":"projectReaders"}]}`, toWriters, toReaders))
+	}
+	inOther := []string{"projects/2", organization}
 	runAccessCases(t, map[string]accessCase{
-		"one that nobody holds grows": {old: lines(small), new: lines(large), safe: true},
+		"a bucket of another project gives viewers more": demotionUnder(false, app, policy(bucket, inOther, binding("roles/reader", "projectViewer:app"))),
+		"a bucket gives another project's viewers more":  demotionUnder(true, app, policy(fullName(inOther[0]), inOther), policy(bucket, inProject, binding("roles/reader", "projectViewer:2"))),
+		"a dataset gives readers more than writers":      demotionUnder(false, datasetGiving("roles/reader", "roles/writer")),
+		"a dataset gives writers more than readers":      demotionUnder(true, datasetGiving("roles/writer", "roles/reader")),
+		"one that nobody holds grows":                    {old: lines(small), new: lines(large), safe: true},
 		"one that is held twice grows": {
 			both: lines(held, policy(bucket, inProject, binding(customRole, ben))), old: lines(small), new: lines(large),
 			shows: lines(customRole+" (reaches 2 resources)", "user:ana@example.com and user:ben@example.com gain", "a.b.delete", "projects/1 and 1 more"),
 		},
-		"one shrinks":    {both: lines(held), old: lines(large), new: lines(small), safe: true, shows: lines("loses")},
-		"one is enabled": {both: lines(held), old: lines(custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), new: lines(small)},
-		"one is gone":    {both: lines(held), old: lines(small), safe: true},
+		"one shrinks":                            {both: lines(held), old: lines(large), new: lines(small), safe: true, shows: lines("loses")},
+		"one is enabled":                         {both: lines(held), old: lines(custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), new: lines(small)},
+		"one is gone":                            {both: lines(held, strings.ReplaceAll(small, "custom", "other")), old: lines(small), safe: true},
+		"all are gone, and one is still granted": {both: lines(held), old: lines(small), shows: lines("it holds no custom role")},
+		"all are gone, with their grants":        {old: lines(held, small), safe: true},
 		"one appears under a grant, whatever the catalogue says": {both: lines(held), new: lines(small), opts: []gcpcanon.Option{catalogue}},
 		"one is truncated":                         {both: lines(held, truncated(small)), shows: lines("truncated")},
 		"an editor becomes a viewer":               demotion("roles/writer", "roles/reader"),
@@ -216,4 +245,77 @@ func TestAnExportWithoutPoliciesIsNotSafe(t *testing.T) {
 	resources := read(t, resource(bucket, "storage.googleapis.com/Bucket", inProject, "{}"))
 	testutil.Equal(t, must(read(t, base...).CompareAccess(t.Context(), resources)).IsSafe(), false)
 	testutil.Equal(t, must(resources.CompareAccess(t.Context(), resources)).IsSafe(), false)
+}
+
+func TestALostFileIsNotSafe(t *testing.T) {
+	whole := slices.Concat(base, everyContentType)
+	for lost, want := range map[int]string{0: "lacks the policy of", len(base): "no RESOURCE content", len(base) + 1: "no ACCESS_POLICY content"} {
+		report := must(read(t, whole...).CompareAccess(t.Context(), read(t, slices.Delete(slices.Clone(whole), lost, lost+1)...)))
+		testutil.Equal(t, report.IsSafe(), false)
+		testutil.Equal(t, strings.Contains(report.String(), want), true)
+	}
+}
+
+func TestDeletedAccounts(t *testing.T) {
+	const gone = "deleted:" + ana + "?uid=7"
+	granting := func(role, member string) []string { return lines(policy(theProject, inProject, binding(role, member))) }
+	excepting := func(principal string) []string {
+		return lines(denyPolicy("folders/1", `{"denyRule":{`+denyBody+`,"exceptionPrincipals":["`+principal+`"]}}`))
+	}
+	const subject = "principal://goog/subject/ana@example.com"
+	runAccessCases(t, map[string]accessCase{
+		"a holder is deleted":                {old: granting("roles/a", ana), new: granting("roles/a", gone), safe: true, shows: lines(ana + " loses")},
+		"a holder is restored":               {old: granting("roles/a", gone), new: granting("roles/a", ana)},
+		"a deleted account has another role": {old: granting("roles/a", ana), new: granting("roles/b", gone)},
+		"an exception is deleted":            {old: excepting(subject), new: excepting("deleted:" + subject + "?uid=7"), safe: true},
+		"an exception is restored":           {old: excepting("deleted:" + subject + "?uid=7"), new: excepting(subject)},
+	})
+}
+
+func TestAnInheritedSetCoversItsMembers(t *testing.T) {
+	const pool = "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog"
+	const workload = "principal:" + pool + "/subject/ns/n/sa/s"
+	under := func(set string, safe bool, shows ...string) accessCase {
+		return accessCase{
+			both: lines(policy(theProject, inProject, binding("roles/a", set))),
+			new:  lines(policy(bucket, inProject, binding("roles/a", workload))), safe: safe, shows: shows,
+		}
+	}
+	runAccessCases(t, map[string]accessCase{
+		"everyone":          under("allUsers", true),
+		"its pool":          under("principalSet:"+pool+"/*", true),
+		"its namespace":     under("principalSet:"+pool+"/namespace/n", true),
+		"another namespace": under("principalSet:"+pool+"/namespace/m", false, "Gains"),
+		"its legacy name":   under("serviceAccount:app.svc.id.goog[n/s]", false, "not Gains"),
+	})
+}
+
+func TestResourcesThatMoveTogetherAreJudgedApart(t *testing.T) {
+	in := func(folder, project string, bindings ...string) string {
+		return policy(fullName(project), []string{project, folder, organization}, bindings...)
+	}
+	granting := func(folder, role string) string {
+		return policy(fullName(folder), []string{folder, organization}, binding(role, ana))
+	}
+	own := binding("roles/a", ana)
+	small, large := custom(`"includedPermissions":["a.b.get"]`), custom(`"includedPermissions":["a.b.get","a.b.delete"]`)
+	runAccessCases(t, map[string]accessCase{
+		"one had the grant already": {
+			both:  lines(granting("folders/3", "roles/a")),
+			old:   lines(in("folders/1", "projects/1", own), in("folders/1", "projects/2"), in("folders/1", "projects/3", own)),
+			new:   lines(in("folders/3", "projects/1", own), in("folders/3", "projects/2"), in("folders/3", "projects/3", own)),
+			shows: lines("projects/2", "not projects/1", "not projects/3"),
+		},
+		"one came from a folder with the grant": {
+			both:  lines(granting("folders/3", "roles/a"), granting("folders/4", "roles/a")),
+			old:   lines(in("folders/4", "projects/1"), in("folders/1", "projects/2"), in("folders/4", "projects/3")),
+			new:   lines(in("folders/3", "projects/1"), in("folders/3", "projects/2"), in("folders/3", "projects/3")),
+			shows: lines("projects/2", "not projects/1", "not projects/3"),
+		},
+		"both folders grant a role that grew": {
+			old:  lines(small, granting("folders/4", customRole), granting("folders/3", "roles/wide"), in("folders/4", "projects/1")),
+			new:  lines(large, granting("folders/3", customRole), in("folders/3", "projects/1")),
+			opts: []gcpcanon.Option{role.ByPermissions(role.NewCatalogue(role.New("roles/wide", "a.b.get", "a.b.delete")))}, shows: lines("a.b.delete"),
+		},
+	})
 }

@@ -71,7 +71,7 @@ func (l *line) asset() (asset, error) {
 	}
 	if resource := l.fields[resourceField]; resource != nil {
 		a.content |= resourceContent
-		if err := a.addResource(l.fields[assetTypeField].Text, resource, l.isYAML); err != nil {
+		if err := a.addResource(l, resource); err != nil {
 			return asset{}, doc.Within("resource", doc.Within("data", err))
 		}
 	}
@@ -91,13 +91,14 @@ func (a *asset) detailed() *details {
 	return a.details
 }
 
-func (a *asset) addResource(assetType string, resource *doc.Node, isYAML bool) error {
+func (a *asset) addResource(l *line, resource *doc.Node) error {
+	assetType := l.fields[assetTypeField].Text
 	a.parent = resource.Str("parent")
 	data := detect.Find(resource, "data")
 	if data == nil {
 		data = &doc.Node{Line: resource.Line}
 	}
-	if exposures := exposuresIn(assetType, data); exposures != nil {
+	if exposures := exposuresIn(assetType, data, l.fields[ancestorsField].Items()); exposures != nil {
 		a.detailed().exposures = exposures
 	}
 	if assetType == projectType {
@@ -105,7 +106,7 @@ func (a *asset) addResource(assetType string, resource *doc.Node, isYAML bool) e
 		a.projectNumber = strings.Clone(detect.Find(data, "projectNumber").Str())
 	}
 	if kind := kindOfAssetType(assetType); kind != nil {
-		return a.addDocument(kind, data, isYAML)
+		return a.addDocument(kind, data, l.isYAML)
 	}
 	if !strings.HasPrefix(assetType, "cloudresourcemanager.googleapis.com/") || !isContainer(strings.TrimPrefix(a.name, hierarchy)) {
 		a.skipped = assetType

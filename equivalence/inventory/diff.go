@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/parallel"
@@ -65,12 +67,20 @@ type state struct {
 	content  document
 	// unknown says why the export does not show all of the asset, or is "".
 	unknown string
+	// hiddenVersion is the etag of a deny policy that shows no rules. It is the only sign
+	// that they changed.
+	hiddenVersion string
 }
 
 func (e *Export) state(name string) state {
 	s := state{resource: e.estate.Find(name), content: e.documents[name]}
 	if s.resource != nil && s.resource.Policy != "" {
 		s.policy = document{kind: policyKind, text: s.resource.Policy}
+	}
+	if s.content.kind == denyKind {
+		if policy := estate.Stored[deny.Policy]("", s.content.text).Model(); len(policy.Rules()) == 0 {
+			s.hiddenVersion = policy.Etag()
+		}
 	}
 	if e.truncated[name] {
 		s.unknown = "truncated"
@@ -137,6 +147,9 @@ func diffAsset(path string, old, new state, opts []gcpcanon.Option) gcpcanon.Dif
 	}
 	diff = append(diff, diffDocument(path+".iamPolicy", old.policy.orEmptyPolicy(), new.policy.orEmptyPolicy(), opts)...)
 	diff = append(diff, diffDocument(path+".resource", old.content, new.content, opts)...)
+	if old.hiddenVersion != "" && new.hiddenVersion != "" && old.hiddenVersion != new.hiddenVersion {
+		new.unknown = cmp.Or(new.unknown, "the deny policy was written again, and shows no rules")
+	}
 	return append(diff, change(path+".unknown", textJSON(old.unknown), textJSON(new.unknown))...)
 }
 

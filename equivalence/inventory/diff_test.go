@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcpcanon/gcpcanon/equivalence/inventory"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -40,4 +41,12 @@ func TestDiff(t *testing.T) {
 	testutil.Equal(t, new.Skipped(), map[string]int{"compute.googleapis.com/Image": 1})
 	// What is cut short on both sides may still have changed.
 	testutil.Equal(t, len(must(new.Diff(t.Context(), new))), 1)
+}
+
+func TestDiffNoticesAnEditOfRulesThatAreNotShown(t *testing.T) {
+	at := func(etag string) *inventory.Export {
+		return read(t, strings.Replace(denyPolicy("folders/1", ""), `"rules":[]`, `"etag":"`+etag+`"`, 1))
+	}
+	testutil.Equal(t, len(must(at("1").Diff(t.Context(), at("1")))), 0)
+	testutil.Equal(t, len(must(at("1").Diff(t.Context(), at("2")))), 1)
 }

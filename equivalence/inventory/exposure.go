@@ -10,7 +10,7 @@ import (
 
 // exposuresIn returns a phrase for each setting of a resource that lets someone in
 // without any policy. These are not judged, so a new one is a doubt.
-func exposuresIn(assetType string, data *doc.Node) []string {
+func exposuresIn(assetType string, data *doc.Node, ancestors []doc.Node) []string {
 	var phrases []string
 	switch assetType {
 	case "run.googleapis.com/Service":
@@ -21,8 +21,7 @@ func exposuresIn(assetType string, data *doc.Node) []string {
 	case "storage.googleapis.com/Bucket":
 		for _, list := range []string{"acl", "defaultObjectAcl"} {
 			for _, entry := range data.Items(list) {
-				// A project's own teams stand in the lists that every bucket starts with.
-				if entity := entry.Str("entity"); !strings.HasPrefix(entity, "project-") {
+				if entity := entry.Str("entity"); !isDefaultACLEntry(entity, entry.Str("role"), ancestors) {
 					phrases = append(phrases, list+" gives "+doc.Quote(entry.Str("role"))+" to "+doc.Quote(entity)+", and ACLs are not judged")
 				}
 			}
@@ -30,4 +29,15 @@ func exposuresIn(assetType string, data *doc.Node) []string {
 	}
 	slices.Sort(phrases)
 	return slices.Compact(phrases)
+}
+
+// defaultACL gives the role with which each team of a project starts on its buckets.
+var defaultACL = map[string]string{"project-owners-": "OWNER", "project-editors-": "OWNER", "project-viewers-": "READER"}
+
+// isDefaultACLEntry reports whether an entry is one that every bucket starts with. A team
+// of another project is not, and nor is a team with another role.
+func isDefaultACLEntry(entity, role string, ancestors []doc.Node) bool {
+	team := strings.TrimRight(entity, "0123456789")
+	isOwnProject := len(ancestors) > 0 && ancestors[0].Text == "projects/"+entity[len(team):]
+	return isOwnProject && role != "" && defaultACL[team] == role
 }

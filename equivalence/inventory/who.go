@@ -70,7 +70,8 @@ type Denial struct {
 // export lacks it.
 //
 // A role is matched by its name. A permission is looked for in the export's custom roles
-// and in those of role.ByPermissions, and any other role may contain it.
+// and in those of role.ByPermissions, and any other role may contain it. It may be
+// spelled as in a role or as in a deny policy.
 func (e *Export) Who(ctx context.Context, resource, roleOrPermission string, opts ...gcpcanon.Option) (Holders, error) {
 	r, inquiry, err := e.inquire(ctx, resource, roleOrPermission, opts)
 	if err != nil {
@@ -85,6 +86,9 @@ func (e *Export) Who(ctx context.Context, resource, roleOrPermission string, opt
 	}
 	for _, gap := range inquiry.Gaps() {
 		holders.Doubts = append(holders.Doubts, gap.Cause)
+	}
+	if doubt := inquiry.SpellingDoubt(); doubt != "" && len(holders.Grants) == 0 {
+		holders.Doubts = append(holders.Doubts, doubt)
 	}
 	return holders, nil
 }

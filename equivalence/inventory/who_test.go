@@ -63,3 +63,31 @@ func TestEvaluateIsNotSureOfWhatTheExportHides(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoDoesNotAnswerAMisspeltQuestionWithNobody(t *testing.T) {
+	export := read(t, append(lines(policy(bucket, inProject, binding("roles/admin", ana))), base[1], policy(fullName(organization), inProject[2:]))...)
+	who := func(asked string) inventory.Holders {
+		return must(export.Who(t.Context(), bucket, asked, byPermissions()))
+	}
+	testutil.Equal(t, who("storage.googleapis.com/objects.delete").Grants, []inventory.Holder{{Member: ana, Role: "roles/admin", GrantedOn: bucket}})
+	testutil.Equal(t, who("storage.object.delete").Doubts, lines("no role that is known contains storage.object.delete; check its spelling"))
+	testutil.Equal(t, who("roles/Admin").Doubts, lines("neither the catalogue nor the export defines roles/Admin; check its spelling"))
+	testutil.Equal(t, who("roles/reader").Doubts, nil)
+}
+
+func TestADisabledRoleGivesNothing(t *testing.T) {
+	export := read(t, append(lines(policy(bucket, inProject, binding(customRole, ana)), custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), base...)...)
+	testutil.Equal(t, len(must(export.Who(t.Context(), bucket, customRole)).Grants[0].DependsOn), 1)
+	request := iampolicy.Request{Member: iampolicy.MustParseMember(ana)}
+	testutil.Equal(t, must(export.Evaluate(t.Context(), bucket, customRole, request)).Verdict, gcpcanon.No)
+}
+
+func TestWhoNamesAPolicyThatMayBeInherited(t *testing.T) {
+	const lake, dataset = "//dataplex.googleapis.com/projects/app/locations/l/lakes/a", "//bigquery.googleapis.com/projects/app/datasets/d"
+	export := read(t, append(lines(
+		policy(lake, inProject, binding("roles/a", ana)), policy(lake+"/zones/z", inProject),
+		policy(dataset, inProject, binding("roles/a", ana)), policy(dataset+"/tables/t", inProject),
+	), base...)...)
+	testutil.Equal(t, must(export.Who(t.Context(), lake+"/zones/z", "roles/a")).Doubts, lines("the export does not say whether the policy of "+lake+" is inherited"))
+	testutil.Equal(t, must(export.Who(t.Context(), dataset+"/tables/t", "roles/a")).Doubts, nil)
+}

@@ -51,7 +51,7 @@ const unlistedDoubt = "it depends on a permission or a group of permissions that
 // freed, whoever is in a group. Swap the sides for losses. The budget must be the
 // prover's.
 func Gains(prover *condition.Prover, budget *proof.Budget, old, new []Rule) []Gain {
-	dropped := without(old, new)
+	dropped := Without(old, new)
 	if len(dropped) == 0 {
 		return nil
 	}
@@ -74,8 +74,8 @@ func Gains(prover *condition.Prover, budget *proof.Budget, old, new []Rule) []Ga
 	return nil
 }
 
-// without returns the rules of old that new lacks. Only they can free anyone.
-func without(old, new []Rule) []Rule {
+// Without returns the rules of old that new lacks. Only they can free anyone.
+func Without(old, new []Rule) []Rule {
 	seen := make(map[string]bool, len(new))
 	for i := range new {
 		seen[new[i].key()] = true

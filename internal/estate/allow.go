@@ -36,7 +36,11 @@ func (s search) grantGains(candidates []grants.Grant) []grants.Gain {
 	if len(candidates) == 0 {
 		return nil
 	}
-	return s.gainsBeyond(s.from.grantsThatMayCover(candidates), candidates)
+	held := s.from.grantsThatMayCover(membersOf(candidates))
+	if !s.losing {
+		held = append(held, s.from.grantsBeforeDeletion(candidates)...)
+	}
+	return s.gainsBeyond(held, candidates)
 }
 
 func (s search) gainsBeyond(held, candidates []grants.Grant) []grants.Gain {
@@ -46,7 +50,9 @@ func (s search) gainsBeyond(held, candidates []grants.Grant) []grants.Gain {
 	if len(gains) == 0 {
 		return nil
 	}
-	if rules := s.to.rules(); len(rules) > 0 {
+	members := membersOf(candidates)
+	rules := s.to.rules(func(f denials.Finder) []denials.Rule { return f.ForMembers(members) })
+	if len(rules) > 0 {
 		denied := denials.NewIndex(s.prover, rules)
 		var unblocked []grants.Gain
 		for _, gain := range gains {

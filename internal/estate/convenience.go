@@ -1,88 +1,137 @@
 package estate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// convenienceSets gives, for each basic role, the start of the member that stands for
-// its holders in a project. Buckets and datasets grant further roles to these.
-var convenienceSets = map[string]string{
-	"roles/viewer": "projectViewer:",
-	"roles/editor": "projectEditor:",
-	"roles/owner":  "projectOwner:",
+// A convenienceSet stands for the holders of a basic role in a project. Buckets and
+// datasets grant further roles to these.
+type convenienceSet struct {
+	role string
+	// prefix comes before the project in an allow policy. A dataset's access list says
+	// specialGroup, which means the set of the dataset's own project.
+	prefix, specialGroup string
+}
+
+var convenienceSets = []convenienceSet{
+	{"roles/viewer", "projectViewer:", "projectReaders"},
+	{"roles/editor", "projectEditor:", "projectWriters"},
+	{"roles/owner", "projectOwner:", "projectOwners"},
+}
+
+// member returns the set of a project as a member. The project is "" for a special group.
+func (set convenienceSet) member(project string) string {
+	if project == "" {
+		return set.specialGroup
+	}
+	return set.prefix + project
+}
+
+// A convenienceUse is a resource that may grant to the convenience sets of a project.
+type convenienceUse struct {
+	on      *Resource
+	project string
 }
 
 // doubtConvenienceSets looks at each added grant of a basic role that gives no new
 // permission by itself, as when an editor becomes a viewer. Its member still joins
-// projectViewer, to which a bucket below may grant more than to projectEditor.
+// projectViewer, to which a bucket may grant more than to projectEditor.
 func (s search) doubtConvenienceSets(added []grants.Grant, gains []grants.Gain) {
 	if s.losing || s.to.roles == nil {
 		return
 	}
 	for _, grant := range added {
+		i := slices.IndexFunc(convenienceSets, func(set convenienceSet) bool { return set.role == grant.Role })
 		isReported := func(gain grants.Gain) bool { return gain.Member == grant.Member && gain.Role == grant.Role }
-		if convenienceSets[grant.Role] == "" || slices.ContainsFunc(gains, isReported) {
+		if i < 0 || nameBeforeDeletion(grant.Member) != "" || slices.ContainsFunc(gains, isReported) {
 			continue
 		}
-		if where := s.whereJoiningGives(grant); where != nil {
-			what := "what " + where.Name + " grants to " + strings.TrimSuffix(convenienceSets[grant.Role], ":")
+		if where := s.whereJoiningGives(grant, convenienceSets[i]); where != nil {
+			what := "what " + where.Name + " grants to " + strings.TrimSuffix(convenienceSets[i].prefix, ":")
 			s.record(grant.Path).Possible("", proof.Plain(grant.Member), what, "holding "+grant.Role+" puts a member in that set")
 		}
 	}
 }
 
-// whereJoiningGives returns the first resource by name on which the convenience set
-// of a grant's role has more than the grant's member had, or nil.
-func (s search) whereJoiningGives(joining grants.Grant) *Resource {
-	before := grants.NewIndex(s.prover, s.from.grantsThatMayCover([]grants.Grant{joining}))
+// whereJoiningGives returns the first resource by name on which the set that a grant's
+// member joins has more than that member had, or nil.
+func (s search) whereJoiningGives(joining grants.Grant, joined convenienceSet) *Resource {
+	before := grants.NewIndex(s.prover, s.from.grantsThatMayCover([]string{joining.Member}))
 	after := grants.NewIndex(s.prover, []grants.Grant{joining})
-	var formerSets []string
-	for _, role := range []string{"roles/viewer", "roles/editor", "roles/owner"} {
-		if s.prover.Gain(before.Holds(joining.Member, role), after.Names(joining.Member, joining.Role)).Never() {
-			formerSets = append(formerSets, convenienceSets[role])
+	var formerSets []convenienceSet
+	for _, set := range convenienceSets {
+		if s.prover.Gain(before.Holds(joining.Member, set.role), after.Names(joining.Member, joining.Role)).Never() {
+			formerSets = append(formerSets, set)
 		}
 	}
-	joined := convenienceSets[joining.Role]
 	if slices.Contains(formerSets, joined) {
 		return nil
 	}
-	for _, user := range s.to.convenienceUses() {
-		if !slices.Contains(slices.Collect(user.Lineage()), s.to.resource) {
-			continue
+	for _, use := range s.to.convenienceUses()[s.to.resource] {
+		there := s.at(use.on.Name)
+		held := there.from.grantsThatMayCover([]string{joining.Member})
+		for _, set := range formerSets {
+			held = append(held, regranted(there.from.grantsThatMayCover([]string{set.member(use.project)}), set.member(use.project), joining.Member)...)
 		}
-		there := s.at(user.Name)
-		for _, grant := range there.to.own.toSets {
-			project, isToSet := strings.CutPrefix(grant.Member, joined)
-			if !isToSet {
-				continue
-			}
-			grant.Member = joining.Member
-			held := there.from.grantsThatMayCover([]grants.Grant{grant})
-			for i := range held {
-				if slices.ContainsFunc(formerSets, func(set string) bool { return held[i].Member == set+project }) {
-					held[i].Member = joining.Member
-				}
-			}
-			if len(there.gainsBeyond(held, []grants.Grant{grant})) > 0 {
-				return user
-			}
+		given := regranted(there.to.own.grants, joined.member(use.project), joining.Member)
+		if len(there.gainsBeyond(held, given)) > 0 {
+			return use.on
 		}
 	}
 	return nil
 }
 
-// findConvenienceUses returns, sorted, the resources that may grant to a convenience set.
-func (s *side) findConvenienceUses() []*Resource {
-	var users []*Resource
-	for _, r := range s.resources {
-		if r.mentions(`"projectViewer:`) || r.mentions(`"projectEditor:`) || r.mentions(`"projectOwner:`) {
-			users = append(users, r)
+// regranted returns the grants of a list that name one member, as grants to another.
+func regranted(list []grants.Grant, from, to string) []grants.Grant {
+	var own []grants.Grant
+	for _, grant := range list {
+		if grant.Member == from {
+			grant.Member = to
+			own = append(own, grant)
 		}
 	}
-	slices.SortFunc(users, func(a, b *Resource) int { return strings.Compare(a.Name, b.Name) })
-	return users
+	return own
+}
+
+// findConvenienceUses lists, under each project and its ancestors, the uses of that
+// project's sets, sorted by resource. A project whose ID the estate does not pair with a
+// number is taken to be the one in which the resource stands.
+func (s *side) findConvenienceUses() map[*Resource][]convenienceUse {
+	var all []convenienceUse
+	for _, r := range s.resources {
+		for _, id := range s.convenienceProjects(r) {
+			all = append(all, convenienceUse{r, id})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b convenienceUse) int { return strings.Compare(a.on.Name, b.on.Name) })
+	uses := map[*Resource][]convenienceUse{}
+	for _, use := range all {
+		for at := range cmp.Or(s.Find(Hierarchy+"projects/"+use.project), use.on).Lineage() {
+			uses[at] = append(uses[at], use)
+		}
+	}
+	return uses
+}
+
+// convenienceProjects returns, sorted, the projects to whose sets a resource may grant.
+func (s *side) convenienceProjects(r *Resource) []string {
+	var projects []string
+	for text := range r.texts() {
+		for _, set := range convenienceSets {
+			for id := range following(text, `"`+set.prefix) {
+				projects = append(projects, project.Key(id, s.settings))
+			}
+			if strings.Contains(text, set.specialGroup+`"`) {
+				projects = append(projects, "")
+			}
+		}
+	}
+	slices.Sort(projects)
+	return slices.Compact(projects)
 }

@@ -12,15 +12,19 @@ func (s search) ownDenials() {
 	if s.to.resource == nil && s.to.Whole && s.from.resource.Policy != "" {
 		return
 	}
-	s.recordFreed(s.from.own.rules)
+	s.recordFreed(denials.Without(s.from.own.rules, s.to.own.rules))
 }
 
 // recordFreed records what some rules of the side searched from deny on the resource,
 // and the other side does not. The Path of a rule is the origin of what it causes.
 func (s search) recordFreed(rules []denials.Rule) {
+	remaining := s.to.rules(func(f denials.Finder) []denials.Rule { return f.ForServicesOf(rules) })
+	if !s.losing {
+		rules = exceptingDeleted(rules, remaining)
+	}
 	gap := s.to.hiding(Denials)
 	byOrigin := map[string][]denials.Gain{}
-	for _, gain := range denials.Gains(s.prover, s.budget, rules, s.to.rules()) {
+	for _, gain := range denials.Gains(s.prover, s.budget, rules, remaining) {
 		origin := gain.Path
 		gain.Path = ""
 		gain.Answer = unlessHidden(gain.Answer, gap)

@@ -29,6 +29,9 @@ func (q *Inquiry) Evaluate(r grants.Request) gcpcanon.Decision {
 }
 
 func (q *Inquiry) evaluate(r grants.Request) gcpcanon.Decision {
+	if q.isInert() {
+		return gcpcanon.Decision{Verdict: gcpcanon.No, Reason: proof.Plain(q.role) + " is disabled, deleted or empty, and grants nothing"}
+	}
 	candidates := q.Grants()
 	index := grants.NewIndex(q.prover, candidates)
 	if q.role != "" {

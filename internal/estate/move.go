@@ -26,6 +26,28 @@ func moveInWords(old, new *Resource) string {
 // inherited records what a resource that moves gains from its other ancestors, and
 // which of its former ancestors' denials it leaves behind.
 func (s search) inherited(move string) {
+	// Many resources move between the same two parents. The work that they share has a
+	// budget of its own, so that no answer depends on which of them came first.
+	changed := once(&s.to.arrivals, [2]*Resource{s.from.parent, s.to.parent}, func() inheritance {
+		shared := newSearch(nil, s.from, s.to, s.losing)
+		return inheritance{arriving: shared.arrivingGrants(move), leaving: shared.leavingRules(move)}
+	})
+	gains := s.grantGains(changed.arriving)
+	s.recordGrantGains(gains)
+	s.doubtConvenienceSets(changed.arriving, gains)
+	s.recordFreed(changed.leaving)
+}
+
+// An inheritance is what differs between two parents, for any resource that moves from
+// the one to the other. Its lists are shared: do not change them.
+type inheritance struct {
+	arriving []grants.Grant
+	leaving  []denials.Rule
+}
+
+// arrivingGrants returns the grants of the ancestors after a move, except those that
+// plainly give nothing new.
+func (s search) arrivingGrants(move string) []grants.Grant {
 	var arriving []grants.Grant
 	for ancestor := range s.to.parent.Lineage() {
 		for _, grant := range s.unreportedGrants(ancestor) {
@@ -33,10 +55,17 @@ func (s search) inherited(move string) {
 			arriving = append(arriving, grant)
 		}
 	}
-	gains := s.grantGains(arriving)
-	s.recordGrantGains(gains)
-	s.doubtConvenienceSets(arriving, gains)
+	above := s.from
+	above.own = new(contents)
+	hasChanged := func(grant grants.Grant) bool {
+		return !s.from.roles.Entry(grant.Role).Equal(s.to.roles.Entry(grant.Role))
+	}
+	return grantsWithout(arriving, slices.DeleteFunc(above.grantsThatMayCover(membersOf(arriving)), hasChanged))
+}
 
+// leavingRules returns the deny rules of the ancestors before a move, except those that
+// the ancestors after it repeat.
+func (s search) leavingRules(move string) []denials.Rule {
 	var leaving []denials.Rule
 	for ancestor := range s.from.parent.Lineage() {
 		// What ends on an ancestor that the resource keeps is reported there.
@@ -48,7 +77,9 @@ func (s search) inherited(move string) {
 			leaving = append(leaving, rule)
 		}
 	}
-	s.recordFreed(leaving)
+	above := s.to
+	above.own = new(contents)
+	return denials.Without(leaving, above.rules(func(f denials.Finder) []denials.Rule { return f.ForServicesOf(leaving) }))
 }
 
 // unreportedGrants returns the grants of an ancestor that could be a gain below it and

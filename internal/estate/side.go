@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -22,9 +23,12 @@ type side struct {
 	// ancestors maps each *Resource that has been read as an ancestor to a function that
 	// returns its *contents. Many changes share few ancestors, which are then parsed once.
 	ancestors sync.Map
+	// arrivals maps each [2]*Resource, a parent on the other side and one on this, to a
+	// function that returns the inheritance of a move between them.
+	arrivals sync.Map
 	// These come from passes over every policy, which few comparisons need.
 	moveRisks       func() moveRisks
-	convenienceUses func() []*Resource
+	convenienceUses func() map[*Resource][]convenienceUse
 }
 
 func newSide(e *Estate, settings *option.Settings, roles *catalogue.Catalogue) *side {
@@ -47,9 +51,9 @@ func (s *side) perimeterMode() perimeter.Mode {
 type contents struct {
 	grants []grants.Grant
 	rules  []denials.Rule
-	// byName finds the grants to a member that stands for no other, and toSets holds the rest.
-	byName map[string][]grants.Grant
-	toSets []grants.Grant
+	// byHolder finds the grants to a member under its holderKey.
+	byHolder map[string][]grants.Grant
+	finder   denials.Finder
 }
 
 // policiesOf returns all the allow policies of a resource, which may be nil.
@@ -63,7 +67,7 @@ func policiesOf(r *Resource) []Document[iampolicy.Policy] {
 
 // read returns the contents of a resource, which may be nil.
 func (s *side) read(r *Resource) *contents {
-	c := &contents{byName: map[string][]grants.Grant{}}
+	c := &contents{byHolder: map[string][]grants.Grant{}}
 	for _, d := range policiesOf(r) {
 		c.addGrants(d.Origin, binder.View[[]grants.Grant](d.Model(), s.settings))
 	}
@@ -76,6 +80,7 @@ func (s *side) read(r *Resource) *contents {
 			c.rules = append(c.rules, rule)
 		}
 	}
+	c.finder = denials.NewFinder(c.rules)
 	return c
 }
 
@@ -83,22 +88,27 @@ func (c *contents) addGrants(origin string, list []grants.Grant) {
 	for _, grant := range list {
 		grant.Path = origin
 		c.grants = append(c.grants, grant)
-		if principal.Split(grant.Member).IsEmail() {
-			c.byName[grant.Member] = append(c.byName[grant.Member], grant)
-		} else {
-			c.toSets = append(c.toSets, grant)
-		}
+		key := holderKey(grant.Member)
+		c.byHolder[key] = append(c.byHolder[key], grant)
 	}
 }
 
+// holderKey is the same for the two ways to name a GKE workload.
+func holderKey(member string) string { return cmp.Or(principal.GKEAlias(member), member) }
+
 // readAncestor is read for a resource that has others below it.
 func (s *side) readAncestor(r *Resource) *contents {
-	cached, isCached := s.ancestors.Load(r)
+	return once(&s.ancestors, r, func() *contents { return s.read(r) })
+}
+
+// once returns the value that a cache has for a key. Only the first caller makes it.
+func once[K comparable, V any](cache *sync.Map, key K, create func() V) V {
+	cached, isCached := cache.Load(key)
 	if !isCached {
-		cached, _ = s.ancestors.LoadOrStore(r, sync.OnceValue(func() *contents { return s.read(r) }))
+		cached, _ = cache.LoadOrStore(key, sync.OnceValue(create))
 	}
-	read, _ := cached.(func() *contents) // The map holds nothing else.
-	return read()
+	value, _ := cached.(func() V) // Each cache holds one type.
+	return value()
 }
 
 // A standing is a resource with all that applies to it on one side.
@@ -135,29 +145,41 @@ func (st standing) layers() []*contents {
 	return layers
 }
 
-// grantsThatMayCover returns the grants, own or inherited, that could give the members
-// of some other grants what those do. It spares a small change the cost of a large
-// policy above it.
-func (st standing) grantsThatMayCover(others []grants.Grant) []grants.Grant {
+// grantsThatMayCover returns the grants, own or inherited, that could apply to some
+// members. It spares a small change the cost of a large policy above it.
+func (st standing) grantsThatMayCover(members []string) []grants.Grant {
+	var keys []string
+	for _, member := range members {
+		for _, holder := range grants.PossibleHolders(member) {
+			keys = append(keys, holderKey(holder))
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
 	var covering []grants.Grant
 	for _, layer := range st.layers() {
-		covering = append(covering, layer.toSets...)
-		isDone := map[string]bool{}
-		for _, other := range others {
-			if !isDone[other.Member] {
-				isDone[other.Member] = true
-				covering = append(covering, layer.byName[other.Member]...)
-			}
+		for _, key := range keys {
+			covering = append(covering, layer.byHolder[key]...)
 		}
 	}
 	return covering
 }
 
-// rules returns the deny rules that apply, own or inherited.
-func (st standing) rules() []denials.Rule {
+// membersOf returns, sorted, the members of some grants.
+func membersOf(list []grants.Grant) []string {
+	members := make([]string, len(list))
+	for i, grant := range list {
+		members[i] = grant.Member
+	}
+	slices.Sort(members)
+	return slices.Compact(members)
+}
+
+// rules returns the deny rules, own or inherited, that pick finds.
+func (st standing) rules(pick func(denials.Finder) []denials.Rule) []denials.Rule {
 	var rules []denials.Rule
 	for _, layer := range st.layers() {
-		rules = append(rules, layer.rules...)
+		rules = append(rules, pick(layer.finder)...)
 	}
 	return rules
 }

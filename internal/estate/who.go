@@ -2,6 +2,7 @@ package estate
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ type Inquiry struct {
 
 	prover *condition.Prover
 	denied *denials.Index
+	// atStake lists the permissions asked about that some rule is about, if isKnown says
+	// that they are known.
+	atStake []string
+	isKnown bool
 }
 
 // IsRole tells the name of a role from that of a permission.
@@ -44,7 +49,7 @@ func (e *Estate) Inquire(r *Resource, roleOrPermission string, opts []gcpcanon.O
 	if IsRole(roleOrPermission) {
 		q.role = roleOrPermission
 	} else {
-		q.permission = roleOrPermission
+		q.permission = q.side.asInRoles(roleOrPermission)
 	}
 	var rules []denials.Rule
 	for at := range r.Lineage() {
@@ -56,7 +61,42 @@ func (e *Estate) Inquire(r *Resource, roleOrPermission string, opts []gcpcanon.O
 		}
 	}
 	q.denied = denials.NewIndex(q.prover, rules)
+	permissions, isKnown := []string{q.permission}, true
+	if q.role != "" {
+		permissions, isKnown = q.side.roles.Permissions(q.role)
+	}
+	q.isKnown = isKnown
+	q.atStake = slices.DeleteFunc(slices.Clone(permissions), func(permission string) bool { return !q.denied.IsAbout(permission) })
 	return q
+}
+
+// asInRoles returns the spelling that roles have for a permission, which may be given as
+// in a deny policy. Some roles have that spelling too.
+func (s *side) asInRoles(permission string) string {
+	if inRoles, isConverted := denials.InRoles(permission); isConverted && !s.isInSomeRole(permission) {
+		return inRoles
+	}
+	return permission
+}
+
+func (s *side) isInSomeRole(permission string) bool {
+	return slices.ContainsFunc(s.roles.Roles(), func(role string) bool {
+		gives, _ := s.roles.Grants(role, permission)
+		return gives
+	})
+}
+
+// SpellingDoubt says so if the caller's catalogue has never heard of what is asked about.
+// Otherwise it returns "".
+func (q *Inquiry) SpellingDoubt() string {
+	switch {
+	case q.side.settings.NewRoles == nil:
+	case q.role == "" && !q.side.isInSomeRole(q.permission):
+		return "no role that is known contains " + proof.Plain(q.permission) + "; check its spelling"
+	case q.role != "" && !slices.Contains(q.side.roles.Roles(), q.role):
+		return "neither the catalogue nor the export defines " + proof.Plain(q.role) + "; check its spelling"
+	}
+	return ""
 }
 
 // Grants returns the grants that give what is asked about, or may, from the resource
@@ -92,10 +132,19 @@ func (q *Inquiry) mayGive(role string) bool {
 // RoleDoubt says, as a phrase that follows "it depends on", why a role of one of the
 // [Inquiry.Grants] may not give what is asked about. It returns "" if the role does.
 func (q *Inquiry) RoleDoubt(role string) string {
+	if q.isInert() {
+		return "whether " + proof.Plain(role) + " is put back to use; it is disabled, deleted or empty, and grants nothing"
+	}
 	if q.role != "" || q.side.roles.Entry(role).Known {
 		return ""
 	}
 	return "whether " + proof.Plain(role) + " contains " + proof.Plain(q.permission)
+}
+
+// isInert reports whether a role is asked about that is known to grant nothing.
+func (q *Inquiry) isInert() bool {
+	entry := q.side.roles.Entry(q.role)
+	return entry.Known && len(entry.Permissions) == 0
 }
 
 // A Block is a deny rule that stands in a member's way, or may.
@@ -110,21 +159,19 @@ type Block struct {
 
 // Blocks returns the deny rules that take from a member some of what is asked about, or may.
 func (q *Inquiry) Blocks(member string) []Block {
-	permissions, isKnown := []string{q.permission}, true
-	if q.role != "" {
-		permissions, isKnown = q.side.roles.Permissions(q.role)
-	}
 	request := denials.Request{Member: member}
 	var blocks []Block
-	for _, rule := range q.denied.Naming(request) {
-		blocks = append(blocks, Block{Rule: rule, IsSure: isKnown})
+	position := map[*denials.Rule]int{}
+	for i, rule := range q.denied.Naming(request) {
+		blocks = append(blocks, Block{Rule: rule, IsSure: q.isKnown})
+		position[rule] = i
 	}
-	if !isKnown || len(blocks) == 0 {
+	if !q.isKnown || len(blocks) == 0 {
 		return blocks
 	}
-	for _, request.Permission = range permissions {
+	for _, request.Permission = range q.atStake {
 		for _, denial := range q.denied.Denials(request) {
-			block := &blocks[slices.IndexFunc(blocks, func(b Block) bool { return b.Rule == denial.Rule })]
+			block := &blocks[position[denial.Rule]]
 			block.Permissions = append(block.Permissions, request.Permission)
 			block.IsSure = block.IsSure && denial.IsSure
 		}
@@ -153,5 +200,22 @@ func (q *Inquiry) Gaps() []Gap {
 			gaps = append(gaps, Gap{Cause: "the export does not hold the policy of " + at.Name, Hides: Grants})
 		}
 	}
+	for _, outer := range q.enclosing() {
+		gaps = append(gaps, Gap{Cause: "the export does not say whether the policy of " + outer.Name + " is inherited", Hides: Grants})
+	}
 	return gaps
+}
+
+// enclosing returns the resources with a policy that are not known as ancestors, although
+// the name of the resource starts with theirs. Many services pass such a policy down.
+func (q *Inquiry) enclosing() []*Resource {
+	var found []*Resource
+	for name := path.Dir(q.resource.Name); strings.Count(name, "/") > 1; name = path.Dir(name) {
+		// Dir leaves one of the two slashes with which a full name starts.
+		outer := q.side.Find("/" + name)
+		if outer != nil && outer.Policy != "" && !hasAncestor(q.resource, outer.Name) {
+			found = append(found, outer)
+		}
+	}
+	return found
 }

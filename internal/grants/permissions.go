@@ -181,17 +181,23 @@ func (s *permissionSearch) rolesOf(member string) []string {
 	if s.oldRoles == nil {
 		s.oldRoles = s.old.knownRolesByHolder()
 	}
+	var roles []string
+	for _, holder := range PossibleHolders(member) {
+		roles = append(roles, s.oldRoles[holder]...)
+	}
+	slices.Sort(roles)
+	return slices.Compact(roles)
+}
+
+// PossibleHolders returns the members whose grants [Index.Holds] may count for a member.
+// A GKE workload is among them under its principal.GKEAlias too.
+func PossibleHolders(member string) []string {
 	holders := append(principal.EnclosingSets(member), member, allUsers, allSignedIn)
 	if alias := principal.GKEAlias(member); alias != "" {
 		holders = append(holders, alias)
 		holders = append(holders, principal.EnclosingSets(alias)...)
 	}
-	var roles []string
-	for _, holder := range holders {
-		roles = append(roles, s.oldRoles[holder]...)
-	}
-	slices.Sort(roles)
-	return slices.Compact(roles)
+	return holders
 }
 
 func (x *Index) knownRolesByHolder() map[string][]string {
