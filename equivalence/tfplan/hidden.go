@@ -21,6 +21,11 @@ func (j *judgement) warnOfHiddenEffects(t *target, kept, ended, written []attach
 			j.warnOfLapse(t, a.share, "deny policy")
 		}
 	}
+	for _, a := range ended {
+		if a.form == revocationForm && a.after == nil {
+			j.warn(t, a.address, gcpcanon.CodeProtectionLapses, "deleting it restores no grant, but nothing will revoke "+grantsInWords(a)+" if that is granted again")
+		}
+	}
 	if !t.isUnknown && len(existing)+len(written) > 1 {
 		j.warnOfFights(t, kept, written)
 		j.warnOfSharedGrants(t, kept, ended, written)

@@ -38,6 +38,7 @@ func (j *judgement) rebuildResource(t *target) {
 	}
 
 	old, new := j.old.Resource(t.name).Attach(), j.new.Resource(t.name).Attach()
+	isTouched := j.touchedDenyPolicies(t)
 	// A project can have thousands of members that stay, and those need no origin.
 	var staying []iampolicy.Binding
 	for _, a := range kept {
@@ -50,7 +51,9 @@ func (j *judgement) rebuildResource(t *target) {
 		default:
 		}
 		a.attachTo(old)
-		a.attachTo(new)
+		if a.form != denyForm || !isTouched[textAt(a.value, "name")] {
+			a.attachTo(new)
+		}
 	}
 	if len(staying) > 0 {
 		document := estate.Typed("", iampolicy.New(staying...))
@@ -62,6 +65,28 @@ func (j *judgement) rebuildResource(t *target) {
 	for _, a := range written {
 		a.attachTo(new)
 	}
+}
+
+// touchedDenyPolicies returns the names of the deny policies that the apply deletes or
+// writes. Such a policy does not stay as it is, even if a second resource manages it too.
+func (j *judgement) touchedDenyPolicies(t *target) map[string]bool {
+	isTouched := map[string]bool{}
+	for _, s := range t.written {
+		if s.form != denyForm {
+			continue
+		}
+		name := textAt(s.value, "name")
+		if isTouched[name] {
+			j.doubt(t, s, "name", "another resource writes the same deny policy, and either may be last", gcpcanon.MayGainOrLose)
+		}
+		isTouched[name] = name != ""
+	}
+	for _, s := range t.ended {
+		if s.form == denyForm {
+			isTouched[textAt(s.value, "name")] = true
+		}
+	}
+	return isTouched
 }
 
 func (a attachment) attachTo(side *estate.Attached) {
@@ -122,6 +147,9 @@ func pointerTo[M any](model M, err error) (*M, error) {
 	return &model, nil
 }
 
+// writtenVersion is the version that the provider gives every policy that it writes.
+const writtenVersion = 3
+
 // readWritten reads what is known of a share that the apply writes. It doubts the rest,
 // and checks what will be written.
 func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attachment {
@@ -139,9 +167,9 @@ func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attach
 		j.doubt(t, s, "", "it revokes "+grantsInWords(a)+", and the plan does not show whether that is held", gcpcanon.MayLose)
 		return a
 	case a.bindings != nil:
-		j.pass(t, s.address, iampolicy.New(a.bindings...).CheckWith(j.opts...))
+		j.pass(t, s.address, iampolicy.New(a.bindings...).WithVersion(writtenVersion).CheckWith(j.opts...))
 	case a.policy != nil:
-		j.pass(t, s.address, a.policy.CheckWith(j.opts...))
+		j.pass(t, s.address, a.policy.WithVersion(writtenVersion).CheckWith(j.opts...))
 	case a.access != nil:
 		j.pass(t, s.address, checkAccessList(a, j.opts))
 	case a.denial != nil:

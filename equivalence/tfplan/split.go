@@ -170,7 +170,9 @@ func (j *judgement) warnOfFightOverList(t *target, sp split, l *sharedList) {
 		}
 	}
 	for _, whole := range wholes(slices.Concat(t.written, t.kept)) {
-		if block(whole.expressions, l.block).Get(l.attribute) == nil {
+		// A whole that is content with the entries of other resources does ignore the list.
+		isIgnored := whole.isQuiet() && len(l.partsOf(t.kept))+len(l.partsOf(t.ended)) > 0
+		if isIgnored || block(whole.expressions, l.block).Get(l.attribute) == nil {
 			continue
 		}
 		for _, s := range l.partsOf(t.written) {
