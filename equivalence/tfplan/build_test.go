@@ -1,6 +1,7 @@
 package tfplan_test
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -212,7 +213,14 @@ func child(o object, key string) object {
 
 func encode(value any) []byte { return testutil.Must(json.Marshal(value)) }
 
-func judge(t testing.TB, plan object, opts ...gcpcanon.Option) gcpcanon.Report {
+// A tester is a test or one run of a property.
+type tester interface {
+	Helper()
+	Fatal(args ...any)
+	Context() context.Context
+}
+
+func judge(t tester, plan object, opts ...gcpcanon.Option) gcpcanon.Report {
 	t.Helper()
 	read, err := tfplan.Parse(encode(plan))
 	if err != nil {

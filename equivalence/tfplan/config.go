@@ -61,6 +61,10 @@ func (cfg *configuration) readVariables(w *doc.Walker) error {
 	return err
 }
 
+// providerDefaults gives, for each attribute that a resource may omit, the setting of the
+// provider that it then takes. Provider 7.33 does so in every family.
+var providerDefaults = map[string]string{"project": "project", "location": "region", "region": "region", "zone": "zone"}
+
 // apply gives a change its block, and the values that it leaves to its provider.
 func (cfg *configuration) apply(c *change) {
 	var address strings.Builder
@@ -82,9 +86,9 @@ func (cfg *configuration) apply(c *change) {
 	defaultOf := func(attribute string) string {
 		return textAt(&cfg.providers, resource.Str("provider_config_key"), "expressions", attribute, "constant_value")
 	}
-	for _, attribute := range []string{"project", "region", "zone"} {
-		if isUnknown(c.after.Get(attribute)) && !c.maySet(attribute) && defaultOf(attribute) != "" {
-			c.after.Set(attribute, doc.Text(defaultOf(attribute)))
+	for attribute, setting := range providerDefaults {
+		if isUnknown(c.after.Get(attribute)) && !c.maySet(attribute) && defaultOf(setting) != "" {
+			c.after.Set(attribute, doc.Text(defaultOf(setting)))
 		}
 	}
 	completeSlashName(c.after, typ.family, defaultOf("project"))

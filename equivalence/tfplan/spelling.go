@@ -139,9 +139,14 @@ func (p parent) shortest(key, text string) (short string, scope []doc.Node) {
 		return text, nil
 	}
 	last, outer := steps[len(steps)-1], steps[:len(steps)-1]
+	// Another attribute may hold the full name of the resource above.
+	above := strings.TrimSuffix(text, "/"+last.collection+"/"+last.id)
+	if p.find("project") == nil && last.isNamedBy(p.family) && slices.ContainsFunc(p.attributes, func(other doc.Node) bool { return other.Text == above }) {
+		return last.id, nil
+	}
 	if len(outer) > 0 && outer[0].collection == "projects" && p.find("project") != nil {
 		scope, outer = append(scope, doc.Text(outer[0].id).As("project")), outer[1:]
-	} else if !last.isNamedBy(p.family) {
+	} else if p.find("project") != nil || !last.isNamedBy(p.family) {
 		return text, nil
 	}
 	if place := p.find(placeAttributes...); place != nil && len(outer) > 0 && outer[0].isPlace() {

@@ -1,0 +1,80 @@
+package tfplan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/equivalence/tfplan"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+const quiet = "user:Quiet.Person@example.com"
+
+func TestSensitiveValuesStayHidden(t *testing.T) {
+	secret := sensitive{quiet}
+	bucket := func(name any) object { return granting(object{"bucket": name}) }
+	const onBucket, level = "google_storage_bucket_iam_member.one", acm + "access_level.office"
+	check(t,
+		when("a member", "gain", create(m1, member(secret))).showing(m1, viewer).hiding("quiet"),
+		when("a member that loses", "loss", destroy(m1, with(member(secret), "id", "shop/"+quiet))).showing(m1).hiding("quiet"),
+		when("a member that does not change", "gain", keep(m1, member(secret)), create(m2, member(ben))).showing(ben+" gains").hiding("quiet"),
+		when("a member that is marked only elsewhere", "gain", keep(m1, member(secret)), create(onBucket, with(bucket("x"), "member", strings.ToLower(quiet)))).hiding("quiet"),
+		when("a member that moves between resources", "same", destroy(m1, member(quiet)), create(m2, member(secret))),
+		when("a member in the key", "gain", create(m1+`["quiet.person@example.com"]`, member(secret))).showing(m1).hiding("quiet"),
+		when("a name in the key of a module", "gain", create(`module.a["quiet.person"].`+m1, member(secret))).showing(m1).hiding("quiet"),
+		when("a member in the key of what is not judged", "doubt",
+			create(`google_cloud_identity_group_membership.one["`+quiet+`"]`, object{"id": secret})).hiding("quiet"),
+		when("a member that draws a finding", "gain", create(m1, member(sensitive{"quiet \"person\"\n"}))).showing("invalid-member").hiding("quiet", "person"),
+		when("a member in a warning", "same", keep(m1, member(secret)), destroy(m2, member(secret))).showing("competing-resources").hiding("quiet"),
+		when("a member in a doubt", "doubt", create(m1, with(member(secret), "project", unknown))).hiding("quiet"),
+		when("a member in a dataset", "gain", keep(m1, member(secret)), create("google_bigquery_dataset_access.one",
+			object{"project": "shop", "dataset_id": "d", "role": "READER", "user_by_email": "quiet.person@example.com"})).hiding("quiet"),
+		when("a set of members", "gain", create(b1, with(binding(), "members", sensitive{list{quiet, ana}}))).hiding("quiet", ana),
+		when("a policy", "gain", create(p1, with(policy(), "policy_data", sensitive{policy(quiet)["policy_data"]}))).showing(p1).hiding("quiet", viewer),
+		when("a policy that does not parse", "doubt", create(p1, with(policy(), "policy_data", sensitive{`{"bindings":[]} quiet`}))).hiding("quiet"),
+		when("a policy from a data source", "gain", create(p1, policy(quiet, ben)),
+			keep("data.google_iam_policy.one", object{"binding": list{object{"members": list{secret}}}})).showing(ben).hiding("quiet"),
+		when("a role", "gain", create(m1, with(member(ana), "role", sensitive{"roles/quiet"}))).showing(ana).hiding("quiet"),
+		when("a target", "gain", create(m1, with(member(ana), "project", sensitive{"quiet-project"}))).showing(ana).hiding("quiet"),
+		when("a target that is respelled", "gain", replace(onBucket, bucket(sensitive{"b/quiet"}), with(bucket(sensitive{"quiet"}), "member", ben))).hiding("quiet"),
+		when("a short target that is imported", "gain", replace(onBucket, bucket("b/qzx"), with(bucket(sensitive{"qzx"}), "member", ben))).hiding("qzx"),
+		when("the ID of a project's number", "gain", create(m1, with(member(ana), "project", "111")),
+			keep("data.google_project.one", object{"project_id": sensitive{"quiet-project"}, "number": "111"})).hiding("quiet"),
+		when("a date in a condition", "gain",
+			replace(m1, with(member(ana), "condition", until(2040)), with(member(ana), "condition", sensitive{until(2077)}))).hiding("2077", "2076"),
+		when("a date in a condition that stays", "gain", keep(m1, with(member(ana), "condition", sensitive{until(2077)})),
+			create(m2, member(ana))).hiding("2077", "2076"),
+		when("a range", "gain", update(level, levelOf("AND", from("198.51.100.0/25")), levelOf("AND", from(sensitive{"198.51.100.0/23"})))).
+			showing(office).hiding("198.51.101", "198.51.100.128", "/23"),
+		when("a flag", "gain", update(level, levelOf("AND", from("198.51.100.0/24")), levelOf("AND", with(from("198.51.100.0/24"), "negate", sensitive{true})))).hiding("198.51.100"),
+		when("a permission", "gain", update("google_project_iam_custom_role.one", customRole(get), customRole(get, sensitive{"quiet.things.get"}))).hiding("quiet"),
+		when("an exception", "gain", update("google_iam_deny_policy.one", denyPolicy(), denyPolicy(sensitive{"principal://goog/subject/quiet@example.com"}))).hiding("quiet"),
+		when("a project in a perimeter", "gain", keep(wholePerimeter, perimeterOf(list{one, "projects/777777"})), destroy(project1, projectPart(sensitive{"projects/777777"}))).hiding("777777"),
+		when("a whole status", "gain", update(wholePerimeter, perimeterOf(list{one}), with(perimeterOf(nil), "status", sensitive{config(list{one}, ingress(quiet))}))).
+			showing("vault").hiding("quiet"),
+		when("a common word", "gain", create(m1, member(ana)), keep("google_sql_user.one", object{"name": sensitive{"user"}})).showing(ana),
+	)
+}
+
+func TestSensitiveVariablesStayHidden(t *testing.T) {
+	plan := planOf(create(p1, policy(quiet, ben)))
+	plan["variables"] = object{"who": object{"value": object{"lead": "quiet.person"}}, "other": object{"value": ben}}
+	child(child(plan, "configuration"), "root_module")["variables"] = object{"who": object{"sensitive": true}, "other": object{}}
+	when("", "gain").showing(ben).hiding("quiet").checkReport(t, judge(t, plan))
+}
+
+func TestNeitherAPlanNorAnErrorPrintsAValue(t *testing.T) {
+	text := string(encode(planOf(create(m1, member(sensitive{quiet})))))
+	printed := fmt.Sprintf("%+v %#[1]v", *testutil.Must(tfplan.Parse([]byte(text))))
+	for _, broken := range []string{
+		text + ` "` + quiet + `"`,
+		strings.ReplaceAll(text, `"member":`, `"`+quiet+`":1,"`+quiet+`":`),
+		strings.ReplaceAll(text, `"create"`, `"`+quiet+`"`),
+		strings.ReplaceAll(text, `"`+quiet+`"`, quiet),
+	} {
+		_, err := tfplan.Parse([]byte(broken))
+		printed += err.Error()
+	}
+	testutil.Equal(t, strings.Contains(strings.ToLower(printed), "quiet"), false)
+}
