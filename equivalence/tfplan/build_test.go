@@ -199,6 +199,7 @@ func planOf(resources ...resource) object {
 		"configuration": object{"root_module": root, "provider_config": object{
 			"google":          object{"expressions": object{"project": constant("shop"), "region": constant("us-east1"), "zone": constant("us-east1-b")}},
 			"google.other":    object{"expressions": object{"project": constant("other")}},
+			"google.template": object{"expressions": object{"project": constant("${lower(\"shop\")}")}},
 			"google.variable": object{"expressions": object{"project": object{"references": list{"var.project"}}}},
 		}},
 	}

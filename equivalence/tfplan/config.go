@@ -84,24 +84,60 @@ func (cfg *configuration) apply(c *change) {
 	// Only a constant is known. The plan lists the same references for var.project and
 	// for "${var.project}-prod".
 	defaultOf := func(attribute string) string {
-		return textAt(&cfg.providers, resource.Str("provider_config_key"), "expressions", attribute, "constant_value")
+		return textAt(constantOf(cfg.providers.Get(resource.Str("provider_config_key"), "expressions", attribute)), "constant_value")
 	}
 	for attribute, setting := range providerDefaults {
-		if isUnknown(c.after.Get(attribute)) && !c.maySet(attribute) && defaultOf(setting) != "" {
+		if isUnknown(c.after.Get(attribute)) && !maySet(c.expressions, attribute) && defaultOf(setting) != "" {
 			c.after.Set(attribute, doc.Text(defaultOf(setting)))
 		}
 	}
 	completeSlashName(c.after, typ.family, defaultOf("project"))
+	if typ.form == partForm {
+		c.restoreDroppedUnknowns()
+	}
 }
 
-// maySet reports whether the configuration may set an attribute at the top of a resource.
-func (c *change) maySet(attribute string) bool {
-	if c.expressions == nil {
-		return true
+// constantOf returns an expression if it is a constant, and otherwise nil. For code that
+// is written in JSON, the plan also gives the text of a template as a constant value.
+func constantOf(expression *doc.Node) *doc.Node {
+	value := expression.Get("constant_value")
+	if value == nil || expression.Get("references") != nil || mentions(value, "${") || mentions(value, "%{") {
+		return nil
 	}
-	expression := c.expressions.Get(attribute)
-	if constant := expression.Get("constant_value"); constant != nil {
-		return !isUnset(constant)
+	return expression
+}
+
+// droppedUnknowns lists the attributes of a rule resource that provider 7.33 plans as null,
+// and not as unknown, when one of their entries is unknown. A rule needs either the
+// attribute or its alternative.
+var droppedUnknowns = []struct{ block, attribute, alternative string }{
+	{"ingress_from", "identities", "identity_type"},
+	{"egress_from", "identities", "identity_type"},
+	{"ingress_to", "resources", ""},
+	{"egress_to", "resources", "external_resources"},
+}
+
+// restoreDroppedUnknowns keeps such a rule from passing as one that matches nothing.
+func (c *change) restoreDroppedUnknowns() {
+	for _, dropped := range droppedUnknowns {
+		planned, written := block(c.after, dropped.block), block(c.expressions, dropped.block)
+		if planned == nil || isUnknown(planned) || !isUnset(planned.Get(dropped.alternative)) {
+			continue
+		}
+		// The configuration leaves out a dynamic block.
+		value := planned.Get(dropped.attribute)
+		if value != nil && value.Kind == doc.Null && maySet(written, dropped.attribute) {
+			*value = unknownValue().As(dropped.attribute)
+		}
 	}
-	return expression != nil
+}
+
+// maySet reports whether a block of the configuration may set an attribute. A block that
+// the plan does not hold is nil, and may set any.
+func maySet(expressions *doc.Node, attribute string) bool {
+	expression := expressions.Get(attribute)
+	if constantOf(expression) != nil {
+		return !isUnset(expression.Get("constant_value"))
+	}
+	return expressions == nil || expression != nil
 }

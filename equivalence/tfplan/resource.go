@@ -32,6 +32,7 @@ func (j *judgement) rebuildResource(t *target) {
 	for _, s := range t.written {
 		written = append(written, j.readWritten(t, s, heldAlways))
 	}
+	j.checkBindings(t, written)
 	j.warnOfHiddenEffects(t, kept, ended, written)
 	if t.isUnknown {
 		return
@@ -151,7 +152,7 @@ func pointerTo[M any](model M, err error) (*M, error) {
 const writtenVersion = 3
 
 // readWritten reads what is known of a share that the apply writes. It doubts the rest,
-// and checks what will be written.
+// and checks a whole document.
 func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attachment {
 	known := j.knownPart(t, s, heldAlways)
 	if known == nil {
@@ -166,8 +167,6 @@ func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attach
 	case s.form == revocationForm:
 		j.doubt(t, s, "", "it revokes "+grantsInWords(a)+", and the plan does not show whether that is held", gcpcanon.MayLose)
 		return a
-	case a.bindings != nil:
-		j.pass(t, s.address, iampolicy.New(a.bindings...).WithVersion(writtenVersion).CheckWith(j.opts...))
 	case a.policy != nil:
 		j.pass(t, s.address, a.policy.WithVersion(writtenVersion).CheckWith(j.opts...))
 	case a.access != nil:
@@ -179,6 +178,33 @@ func (j *judgement) readWritten(t *target, s share, heldAlways grantTest) attach
 		j.doubtUnknownTarget(t, a)
 	}
 	return a
+}
+
+// checkBindings checks the members and bindings that are written. Most draw no finding,
+// so they are first checked together, which is faster.
+func (j *judgement) checkBindings(t *target, written []attachment) {
+	check := func(attachments ...attachment) []gcpcanon.Finding {
+		var bindings []iampolicy.Binding
+		for _, a := range attachments {
+			if a.form != revocationForm {
+				bindings = append(bindings, a.bindings...)
+			}
+		}
+		if len(bindings) == 0 {
+			return nil
+		}
+		return iampolicy.New(bindings...).WithVersion(writtenVersion).CheckWith(j.opts...)
+	}
+	// A batch stays far below the limits on a policy, which would be a finding.
+	const batchSize = 16
+	for batch := range slices.Chunk(written, batchSize) {
+		if len(check(batch...)) == 0 {
+			continue
+		}
+		for _, a := range batch {
+			j.pass(t, a.address, check(a))
+		}
+	}
 }
 
 func readAccessList(entries []doc.Node) (dataset.AccessList, error) {

@@ -2,6 +2,7 @@ package tfplan
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -73,8 +74,12 @@ func (j *judgement) targetOf(s share) (key targetKey, unknown []string) {
 			key.name = j.containerName(container.collection, known(container.attribute))
 			break
 		}
-		parent := s.value.Without(grantAttributes...)
-		parent = parent.Without(bookkeeping...)
+		var parent doc.Node
+		for _, attribute := range s.value.Kids {
+			if !slices.Contains(grantAttributes, attribute.Key) && !slices.Contains(bookkeeping, attribute.Key) {
+				parent.Kids = append(parent.Kids, attribute)
+			}
+		}
 		key.name, unknown = j.resourceName(s.family, &parent)
 	}
 	key.isUnknown = len(unknown) > 0

@@ -123,7 +123,7 @@ var (
 
 	// In these phrases the words above mean something else.
 	harmlessPhrases = phrasesOf("vpc_access access_logging access_mode ip_google_access ipv6_google_access ipv6_access_type " +
-		"disruptive_allowed_action allowed_persistence_regions allowed_success_codes")
+		"writer_identity disruptive_allowed_action allowed_persistence_regions allowed_success_codes")
 
 	// mapsOfSettings lists the maps in which Google reads keys such as ssh-keys and
 	// run.googleapis.com/invoker-iam-disabled.

@@ -111,7 +111,7 @@ func (j *judgement) doubtUnknownGrant(t *target, s share, known *doc.Node, unkno
 }
 
 func (j *judgement) doubtUnknownAccess(t *target, s share, unknown []string) {
-	if s.creates && !s.maySet("access") && isUnknown(s.value.Get("access")) {
+	if s.creates && !maySet(s.expressions, "access") && isUnknown(s.value.Get("access")) {
 		j.doubt(t, s, "access", unknownCause+"; a dataset that is created without access blocks grants roles "+
 			"to its creator and to the project's owners, editors and viewers", s.effectOfGrants())
 		return
@@ -142,7 +142,7 @@ func (j *judgement) doubtUnknownTarget(t *target, a attachment) {
 	j.partlyKnown[a.address] = true
 	for _, attribute := range a.unknownInName {
 		cause := unknownCause
-		if isScope(attribute) && !a.maySet(attribute) {
+		if isScope(attribute) && !maySet(a.expressions, attribute) {
 			cause = "the value is left to a provider that sets no constant for it"
 		}
 		j.doubt(t, a.share, attribute, cause+", so this may be a gain: "+granted, a.effectOfGrants())
