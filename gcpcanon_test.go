@@ -53,7 +53,7 @@ func TestProjectNumbersMapsOnlyIDsToNumbers(t *testing.T) {
 
 func TestModelsStayLight(t *testing.T) {
 	list := func(format string) string {
-		return string(testutil.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./equivalence", "./equivalence/tfblock", "./equivalence/pbconv").Output()))
+		return string(testutil.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./equivalence", "./equivalence/tfblock", "./equivalence/pbconv", "./equivalence/tfplan").Output()))
 	}
 	all := list("{{.ImportPath}}")
 	if heavy := regexp.MustCompile(`google\.golang\.org/api|hashicorp|go-cmp|rapid|net/http`).FindString(all); heavy != "" || !strings.Contains(all, "/cloudrun/function") {

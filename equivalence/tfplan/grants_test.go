@@ -189,6 +189,7 @@ func TestDatasets(t *testing.T) {
 		when("a dataset is created with default access", "doubt", create(whole, with(sales, "access", unknown)).omitting("access")).showing("its creator"),
 		when("a dataset is deleted", "loss", destroy(whole, listing())),
 		when("an unknown reader", "doubt", update(whole, listing(), listing(reader(unknown)))).showing("access[1].user_by_email: "),
+		when("an entry of a new kind on an unknown dataset", "doubt", create(entry, with(sales, "dataset_id", unknown, "agent", "x"))),
 		when("an unknown entry", "doubt", create(entry, with(anaReads, "user_by_email", unknown))),
 		when("an unknown label", "same", update(whole, listing(), with(listing(), "labels", unknown, "description", unknown))),
 		when("a tag", "doubt", update(whole, listing(), with(listing(), "resource_tags", object{"5/env": "dev"}))).showing("resource_tags"),

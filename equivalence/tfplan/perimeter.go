@@ -98,12 +98,13 @@ func (j *judgement) doubtUnknownPerimeter(t *target, onlyProtects bool) {
 	if onlyProtects {
 		effect = gcpcanon.MayLose
 	}
+	origin := t.origin()
 	for _, s := range t.written {
 		unknown := slices.DeleteFunc(unknownIn(s), func(path string) bool {
 			return s.form == partForm && !j.judges(s.list.block) || s.form != partForm && !j.judges(path)
 		})
 		if j.doubtUnknown(t, s, unknown, effect) {
-			j.partlyKnown[t.origin()] = true
+			j.partlyKnown[origin] = true
 		}
 	}
 }

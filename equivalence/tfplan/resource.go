@@ -253,7 +253,7 @@ func (a attachment) datasetEntries() []dataset.Entry {
 	return entries
 }
 
-// anyValue reports whether the value of any share passes a test.
+// anyValue reports whether the value of any share that stays passes a test.
 func (t *target) anyValue(test func(*doc.Node) bool) bool {
 	return slices.ContainsFunc(t.kept, func(s share) bool { return test(s.value) })
 }
@@ -261,7 +261,7 @@ func (t *target) anyValue(test func(*doc.Node) bool) bool {
 // grantsCustomRole reports whether a target that does not change may grant a custom role.
 func (t *target) grantsCustomRole() bool {
 	return t.anyValue(func(value *doc.Node) bool {
-		// An id holds "/roles/" for any role, and only the name of a custom role does elsewhere.
+		// In these attributes, only the name of a custom role has a slash before "roles".
 		return slices.ContainsFunc([]string{"role", "policy_data", "access"}, func(key string) bool {
 			return mentions(value.Get(key), "/roles/")
 		})

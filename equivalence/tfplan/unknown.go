@@ -1,6 +1,7 @@
 package tfplan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -136,7 +137,7 @@ func (j *judgement) doubtUnknownTarget(t *target, a attachment) {
 		return
 	}
 	granted := grantsInWords(a)
-	if granted == "" && (a.policy == nil || a.form == auditForm || iampolicy.New().CompareAccess(*a.policy).IsSafe()) {
+	if granted == "" && !a.mayGrantByUnknownField() {
 		return
 	}
 	j.partlyKnown[a.address] = true
@@ -145,6 +146,11 @@ func (j *judgement) doubtUnknownTarget(t *target, a attachment) {
 		if isScope(attribute) && !maySet(a.expressions, attribute) {
 			cause = "the value is left to a provider that sets no constant for it"
 		}
-		j.doubt(t, a.share, attribute, cause+", so this may be a gain: "+granted, a.effectOfGrants())
+		j.doubt(t, a.share, attribute, cause+", so this may be a gain: "+cmp.Or(granted, proof.UnknownField), a.effectOfGrants())
 	}
+}
+
+// mayGrantByUnknownField reports whether a document that lists no grant may still give access.
+func (a attachment) mayGrantByUnknownField() bool {
+	return a.policy != nil && !iampolicy.New().CompareAccess(*a.policy).IsSafe() || a.access != nil && len(a.access.Entries()) > 0
 }

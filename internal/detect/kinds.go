@@ -139,5 +139,5 @@ var lookalikes = []lookalike{
 
 	{[]string{"resource", "assetType", "policy"}, "a search result, from which a query drops bindings; read the policy itself"},
 	{[]string{"policies.name", "policies.uid"}, "a list of policies, which leaves out their rules; get each policy by its name"},
-	{[]string{"formatVersion", "terraformVersion"}, "a Terraform plan or state"},
+	{[]string{"formatVersion", "terraformVersion"}, "a Terraform plan or state; judge a plan with gcpcanon plan"},
 }

@@ -1,0 +1,43 @@
+package tfplan_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/equivalence/tfplan"
+)
+
+func ExamplePlan_CompareAccess() {
+	data, err := os.ReadFile("testdata/plan.json") // tofu show -json plan.out > plan.json
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := tfplan.Parse(data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := plan.CompareAccess(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("safe:", report.IsSafe())
+	for _, entry := range report.Entries() {
+		if !entry.Access.IsSafe() {
+			fmt.Println(entry.Origin, "on", entry.Target)
+		}
+	}
+	// Output:
+	// safe: false
+	// google_project_iam_member.oncall on projects/shop-prod
+	// google_project_iam_member.robot on projects/shop-prod
+}
+
+func ExampleRead() {
+	_, err := tfplan.Read(strings.NewReader(`{"format_version": "1.2", "planned_values": {}, "errored": true}`))
+	fmt.Println(err)
+	// Output:
+	// wrong kind of document: the plan errored, so it may not show every change; mend the error and plan again
+}
