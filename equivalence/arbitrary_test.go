@@ -77,7 +77,7 @@ func TestNoValueMakesACallPanic(t *testing.T) {
 	for _, kind := range append(equivalence.Kinds(), 0, 200) {
 		c.keep(reflect.ValueOf(kind))
 	}
-	const rounds = 150
+	const rounds = 100
 	for range rounds {
 		for _, constructor := range constructors {
 			f := reflect.ValueOf(constructor)

@@ -180,8 +180,10 @@ func TestLaw6NoCallChangesItsInputs(t *testing.T) {
 	forKinds(t, allKinds, func(t *rapid.T, kind equivalence.Kind, a []byte) {
 		b := relative(t, kind, a)
 		wasA, wasB := string(a), string(b)
-		checkAgreement(t, kind, a, b, allOptions)
-		checkRoundTrip(t, kind, a, nil)
+		must(kind.Equal(a, b, allOptions...))
+		must(kind.Drift(a, b, allOptions...))
+		clear(must(kind.Canonical(a)))
+		clear(must(kind.Format(a)))
 		must(kind.Check(a))
 		clear(must(kind.Align(a, b)))
 		if string(a) != wasA || string(b) != wasB {

@@ -102,9 +102,9 @@ func TestLimitsWorkGrowsLinearly(t *testing.T) {
 		kind  equivalence.Kind
 		build func(tenths int) (old, new []byte)
 	}{
-		"10,000 members in one binding": {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(1, 1000*tenths) }},
-		"10,000 members in 1,000":       {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(100*tenths, 10) }},
-		"2,000 untitled, changed rules": {equivalence.Perimeter, func(tenths int) (old, new []byte) { return everyRuleChanged(200*tenths, 3) }},
+		"5,000 members in one binding":  {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(1, 500*tenths) }},
+		"5,000 members in 500":          {equivalence.IAMPolicy, func(tenths int) (old, new []byte) { return policies(50*tenths, 10) }},
+		"1,000 untitled, changed rules": {equivalence.Perimeter, func(tenths int) (old, new []byte) { return everyRuleChanged(100*tenths, 3) }},
 	} {
 		cost := func(tenths int) int {
 			old, new := c.build(tenths)

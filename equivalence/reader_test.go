@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,11 +43,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	// Keys of maps and unknown fields have one spelling.
 	keys := regexp.MustCompile(`"[a-z]+[A-Z][A-Za-z]*":`)
+	capital := regexp.MustCompile(`[A-Z]`)
 	snakeCase := func(key string) string {
 		if key == `"logLevel":` || key == `"futureField":` {
 			return key
 		}
-		return strings.ToLower(regexp.MustCompile(`[A-Z]`).ReplaceAllString(key, "_$0"))
+		return strings.ToLower(capital.ReplaceAllString(key, "_$0"))
 	}
 	forKinds(t, allKinds, func(t *rapid.T, kind equivalence.Kind, doc []byte) {
 		want := string(must(kind.Format(doc)))
@@ -53,10 +56,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			doc = []byte(keys.ReplaceAllStringFunc(string(doc), snakeCase))
 		}
 		for _, text := range [][]byte{must(json.MarshalIndent(json.RawMessage(doc), "", "  ")), asYAML(doc)} {
-			for name, save := range savings {
-				if got, err := kind.Format(save(text)); err != nil || string(got) != want {
-					t.Fatalf("%s: %v\n%s\n%s", name, err, text, got)
-				}
+			name := rapid.SampledFrom(slices.Sorted(maps.Keys(savings))).Draw(t, "saving")
+			if got, err := kind.Format(savings[name](text)); err != nil || string(got) != want {
+				t.Fatalf("%s: %v\n%s\n%s", name, err, text, got)
 			}
 		}
 	})

@@ -50,6 +50,7 @@ func TestAnotherResourceIsNamedAndNoKindTakesIt(t *testing.T) {
 		`{"kind":"storage#bucket","etag":"e"}`:                                             `"storage#bucket"`,
 		`{"name":"projects/p/topics/t"}`:                                                   `"projects/p/topics/t"`,
 		`{"name":"projects/p/locations/l/services/s/revisions/r"}`:                         "revisions",
+		`{"name":"projects/p/locations/l/services/s/"}`:                                    "services/s/",
 		`{"name":"apps/a/services/s/versions/v","runtime":"go"}`:                           "apps/a",
 		`{"name":"projects/p/locations/l/jobs/j","schedule":"* * * * *"}`:                  "Cloud Scheduler",
 		`{"assetType":"storage.googleapis.com/Bucket","resource":{"data":{"etag":"e"}}}`:   "Bucket",

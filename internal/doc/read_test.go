@@ -220,6 +220,15 @@ func TestStreamLimitsEachDocumentAndNotTheText(t *testing.T) {
 			break
 		}
 	}
+	const valuesEach = 1000
+	values := 0
+	for _, err := range doc.Stream(&repeater{text: `{"a":[` + strings.Repeat("1,", valuesEach) + `1]}`}) {
+		values += valuesEach
+		if err != nil || values > gcpcanon.MaxDocumentValues {
+			testutil.Equal(t, err, nil)
+			break
+		}
+	}
 	tooLong := io.LimitReader(&repeater{text: long}, gcpcanon.MaxDocumentSize+chunk)
 	_, err := streamed(io.MultiReader(strings.NewReader(`{"a":"`), tooLong, strings.NewReader(`"}`)))
 	testutil.Fails(t, err, gcpcanon.ErrTooLarge)
@@ -260,6 +269,16 @@ func TestYAMLFarOverTheLimitIsRefusedBeforeItIsBuilt(t *testing.T) {
 			t.Errorf("30 MB of %q took %d MB to refuse", line, used/1e6)
 		}
 	}
+}
+
+func TestValuesAreCountedAfterAliasesExpand(t *testing.T) {
+	const side = 2100 // Its square is just over the limit on values, and the text stays under that on size.
+	text := "a: &a\n"
+	for i := range side {
+		text += fmt.Sprintf("  k%d: 1\n", i)
+	}
+	text += "b:\n" + strings.Repeat("- *a\n", side)
+	testutil.Fails(t, testutil.ErrorOf(doc.Read([]byte(text))), gcpcanon.ErrTooLarge)
 }
 
 // A few keys are compared in pairs, and many through a map.

@@ -13,6 +13,7 @@ func TestBindingSpellsValuesAsTheAPIDoes(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"max_size":"010","serial":7,"share":"0.50","wait":90}`:            `{"maxSize":10,"serial":"7","share":0.5,"wait":"90s"}`,
 		"maxSize: 010\nopen: Yes\nname: 1.10\nfuture: [0x10, 1.10]":         `{"future":[16,1.10],"maxSize":8,"name":"1.10","open":true}`,
+		"maxSize: '010'\nfuture: ['0x10']":                                  `{"future":["0x10"],"maxSize":10}`,
 		`{"tier":1,"open":false,"maxSize":"","steps":[],"note":null}`:       `{"tier":"GOLD"}`,
 		`{"tier":2,"door":[null],"hall":[]}`:                                `{"door":{},"tier":2}`,
 		`{"tier":0,"hall":[{"code":"1"}],"labels":{"b_c":"","a":"1"}}`:      `{"hall":{"code":"1"},"labels":{"a":"1","b_c":""}}`,
@@ -148,6 +149,12 @@ func TestKeepUnknownKeepsWhatAWholeListWouldErase(t *testing.T) {
 	live := bind(club, `{"future":1,"vars":[{"key":"a","x":1},{"key":"b","x":2,"y":2},{"key":"gone","x":3}]}`)
 	kept := bind(club, `{"vars":[{"key":"b","y":"mine"},{"key":"new"},{"key":"a"}]}`).KeepUnknown(live)
 	testutil.Equal(t, string(kept.JSON()), `{"vars":[{"key":"b","x":2,"y":"mine"},{"key":"new"},{"key":"a","x":1}]}`)
+}
+
+func TestADiffOfAJoinedSetHidesNoUnknownField(t *testing.T) {
+	added := bind(club, `{"teams":[{"sport":"a","players":["x"]},{"sport":"b","players":["y"],"future":1}]}`)
+	testutil.Equal(t, bind(club, `{}`).Changes("", added, nil).String(),
+		`+ teams["a"].players: "x"`+"\n"+`+ teams["b"]: {"future":1,"players":["y"],"sport":"b"}`)
 }
 
 func TestAMaskNeverClearsOrMisnamesAnUnknownField(t *testing.T) {

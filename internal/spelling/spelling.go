@@ -1,7 +1,10 @@
 // Package spelling recognises names that were typed a little wrong.
 package spelling
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Alike reports whether typed is name but for ASCII case, underscores, hyphens
 // and spaces. The name itself must be letters and digits.
@@ -50,22 +53,25 @@ func squeeze(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_"
 // distance counts the insertions, deletions, replacements and swaps of
 // neighbours that turn a into b.
 func distance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
+	// Only the last three rows of the table are needed, and for a name they fit on the stack.
+	width := len(b) + 1
+	cells := slices.Grow(make([]int, 0, 128), 3*width)[:3*width]
+	older, last, row := cells[:width], cells[width:2*width], cells[2*width:]
+	for i := range len(a) + 1 {
+		older, last, row = last, row, older
+		for j := range row {
 			switch {
 			case i == 0 || j == 0:
-				d[i][j] = i + j
+				row[j] = i + j
 			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
+				row[j] = last[j-1]
 			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
+				row[j] = 1 + min(last[j], row[j-1], last[j-1])
 				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-					d[i][j] = min(d[i][j], 1+d[i-2][j-2])
+					row[j] = min(row[j], 1+older[j-2])
 				}
 			}
 		}
 	}
-	return d[len(a)][len(b)]
+	return row[len(b)]
 }

@@ -84,17 +84,6 @@ func Equal[V any](t T, got, want V) {
 	}
 }
 
-// Is fails the test unless got prints as want does.
-func Is(t interface {
-	Helper()
-	Errorf(format string, args ...any)
-}, got, want any) {
-	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Errorf("\n got: %v\nwant: %v", got, want)
-	}
-}
-
 // Fails fails the test unless err wraps want.
 func Fails(t testing.TB, err, want error) {
 	t.Helper()

@@ -1,0 +1,18 @@
+package spelling_test
+
+import (
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/spelling"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestNearestForgivesOneSlipInFourLettersAndAtMostTwo(t *testing.T) {
+	names := []string{"key", "role", "members", "auditLogConfigs"}
+	for typed, want := range map[string]string{
+		"KEY": "key", "kye": "", "rloe": "role", "roles": "role", "rlo": "", "member": "members", "mambars": "",
+		"audit_log_configs": "auditLogConfigs", "adutiLogConfigs": "auditLogConfigs", "adutiLogConfig": "", "": "",
+	} {
+		testutil.Equal(t, typed+" "+spelling.Nearest(typed, names), typed+" "+want)
+	}
+}
