@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -190,6 +191,39 @@ func TestLaw6NoCallChangesItsInputs(t *testing.T) {
 			t.Fatalf("an input changed")
 		}
 	})
+}
+
+// Whether an unknown field grants or restricts is unknown too, so it is a doubt both
+// when it comes and when it goes.
+func TestAChangeInAnUnknownFieldIsNeverSafe(t *testing.T) {
+	for _, kind := range allKinds {
+		plain := equivtest.Documents(kind).Example(1)
+		extended := bytes.Replace(plain, []byte("{"), []byte(`{"newerField":1,`), 1)
+		if kind == equivalence.Dataset { // Only the entries of its list count, and the rest is other settings.
+			extended = bytes.Replace(plain, []byte(`"access":[`), []byte(`"access":[{"newerField":1},`), 1)
+		}
+		for _, pair := range [][2][]byte{{plain, extended}, {extended, plain}} {
+			access, err := kind.CompareAccess(pair[0], pair[1])
+			if !errors.Is(err, errors.ErrUnsupported) && must(access, err).IsSafe() {
+				t.Errorf("from %s\nto %s\nis safe", pair[0], pair[1])
+			}
+		}
+	}
+}
+
+// A comparison of policies skips the bindings that both sides write alike, yet one of
+// those may be the twin of a binding that only one side has.
+func TestABindingThatBothSidesShareStillAbsorbsItsRespelledTwin(t *testing.T) {
+	binding := func(title, expression, member string) string {
+		return fmt.Sprintf(`{"role":"r","members":[%q],"condition":{"title":%q,"expression":%q}}`, member, title, expression)
+	}
+	shared := binding("t", "a && b", "user:a@x.com")
+	alone := []byte(`{"bindings":[` + shared + `]}`)
+	for _, twin := range []string{binding("t", "b&&a", "user:a@x.com"), binding("t", "a && b", "user:A@x.com"), binding("other", "b&&a", "user:a@x.com")} {
+		both := []byte(`{"bindings":[` + shared + "," + twin + `]}`)
+		checkAgreement(t, equivalence.IAMPolicy, alone, both, nil)
+		checkAgreement(t, equivalence.IAMPolicy, alone, both, allOptions)
+	}
 }
 
 func TestGeneratedDocumentsAreValid(t *testing.T) {

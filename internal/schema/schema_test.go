@@ -145,6 +145,17 @@ func TestFillTakesOnlyWhatTheServerChose(t *testing.T) {
 	testutil.Equal(t, string(bind(club, `{}`).Fill(bind(club, `{"hall":{"code":"1"}}`)).JSON()), `{}`)
 }
 
+func TestFillPairsEntriesByPositionOnlyInListsOfOneLength(t *testing.T) {
+	shape := schema.Object(schema.Fields{"boxes": schema.List(schema.Object(schema.Fields{"image name": schema.Text}))})
+	model := &schema.Model{Kind: club.Kind, Type: shape.Ruled([]schema.Rule{{In: "boxes", Fields: "name", Is: schema.Chosen, Why: "It is a test."}})}
+	for live, want := range map[string]string{
+		"boxes: [{image: a, name: one}]":                        "one",
+		"boxes: [{image: b, name: two}, {image: a, name: one}]": "",
+	} {
+		testutil.Equal(t, bind(model, "boxes: [{image: a}]").Fill(bind(model, live)).Items("boxes")[0].Str("name"), want)
+	}
+}
+
 func TestKeepUnknownKeepsWhatAWholeListWouldErase(t *testing.T) {
 	live := bind(club, `{"future":1,"vars":[{"key":"a","x":1},{"key":"b","x":2,"y":2},{"key":"gone","x":3}]}`)
 	kept := bind(club, `{"vars":[{"key":"b","y":"mine"},{"key":"new"},{"key":"a"}]}`).KeepUnknown(live)
