@@ -60,12 +60,39 @@ func contentDoubts(old, new *Export, entries []gcpcanon.ReportEntry) []gcpcanon.
 	if len(new.estate.Roles) == 0 && slices.ContainsFunc(entries, isAboutRole) {
 		add("it holds no custom role, although roles of the old one are still granted")
 	}
+	for _, name := range lostLevels(old, new) {
+		add("it lacks " + name + ", which cannot be deleted while a perimeter uses it")
+	}
 	for _, r := range old.estate.Resources() {
 		if r.Parent == nil && r.Policy != "" && strings.HasPrefix(r.Name, hierarchy+"organizations/") && new.state(r.Name).policy.kind == nil {
 			add("it lacks the policy of " + r.Name + ", which always has one, so a part of it is missing")
 		}
 	}
 	return doubts
+}
+
+// lostLevels returns, sorted, the levels that only the old export has, although a perimeter
+// of the new one uses them.
+func lostLevels(old, new *Export) []string {
+	isGone := map[string]bool{}
+	for name := range old.estate.Levels {
+		if _, exists := new.estate.Levels[name]; !exists {
+			isGone[name] = true
+		}
+	}
+	if len(isGone) == 0 {
+		return nil
+	}
+	var lost []string
+	for _, d := range new.estate.Perimeters {
+		for name := range d.Model().AccessLevelUses() {
+			if isGone[name] {
+				lost = append(lost, name)
+			}
+		}
+	}
+	slices.Sort(lost)
+	return slices.Compact(lost)
 }
 
 // truncationDoubts doubts the roles, levels and perimeters that were cut short. The estate
