@@ -99,6 +99,9 @@ func TestInheritance(t *testing.T) {
 		"an ACL makes owners of the project's viewers": {
 			new: lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"project-viewers-1","role":"OWNER"}]}`)),
 		},
+		"new objects of a bucket are public": {
+			new: lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"defaultObjectAcl":[{"entity":"allUsers","role":"READER"}]}`)),
+		},
 		"an ACL makes a bucket public": {
 			new:   lines(resource(bucket, "storage.googleapis.com/Bucket", inProject, `{"acl":[{"entity":"allUsers","role":"READER"},{"entity":"project-owners-1","role":"OWNER"}]}`)),
 			shows: lines("allUsers", "not project-owners", "1 storage.googleapis.com/Bucket"),
@@ -131,6 +134,18 @@ func TestMoves(t *testing.T) {
 		"under a denial on a tag":            {both: lines(denyPolicy(organization, denyOnTag)), old: before, new: after, shows: lines("tags")},
 		"with a tag condition below": {
 			old: append(before, policy(bucket, inProject, onTag)), new: append(after, policy(bucket, moved, onTag)), shows: lines("tags"),
+		},
+		"under a test for a tag key": {
+			both: lines(denyPolicy(organization, strings.Replace(denyOnTag, `matchTag('1/env', 'prod')`, `hasTagKey('1/env')`, 1))),
+			old:  before, new: after, shows: lines("tags"),
+		},
+		"from under a deny policy that shows no rules": {
+			both: lines(strings.Replace(denyPolicy("folders/1", ""), `"rules":[]`, `"etag":"1"`, 1)), old: before, new: after, shows: lines("shows no rules"),
+		},
+		"within a folder that moves and ends a denial": {
+			old:   lines(policy(theProject, []string{"projects/1", "folders/3", "folders/1", organization}), denyPolicy("folders/3", denyAll)),
+			new:   lines(policy(theProject, []string{"projects/1", "folders/4", "folders/3", "folders/2", organization})),
+			shows: lines("objects.delete", "not projects/1"),
 		},
 		"with a tag condition elsewhere":   {both: lines(policy(bucket, elsewhere, onTag)), old: before, new: after, safe: true},
 		"into a set of service accounts":   {both: lines(policy(bucket, elsewhere, binding("roles/a", accounts))), old: before, new: after, shows: lines("service accounts")},
@@ -196,6 +211,9 @@ func TestRoles(t *testing.T) {
 			both: lines(held, policy(bucket, inProject, binding(customRole, ben))), old: lines(small), new: lines(large),
 			shows: lines(customRole+" (reaches 2 resources)", "user:ana@example.com and user:ben@example.com gain", "a.b.delete", "projects/1 and 1 more"),
 		},
+		"one that only a dataset's list grants grows": {
+			both: lines(datasetGiving(customRole, "READER")), old: lines(small), new: lines(large), shows: lines("a.b.delete"),
+		},
 		"one shrinks":                            {both: lines(held), old: lines(large), new: lines(small), safe: true, shows: lines("loses")},
 		"one is enabled":                         {both: lines(held), old: lines(custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), new: lines(small)},
 		"one is gone":                            {both: lines(held, strings.ReplaceAll(small, "custom", "other")), old: lines(small), safe: true},
@@ -237,8 +255,14 @@ func TestLevels(t *testing.T) {
 		"deleted":                        {both: inCondition("%s"), old: wide, safe: true},
 		"deleted where it is negated":    {both: inCondition("!(%s)"), old: wide},
 		"missing from under a perimeter": {both: lines(uses("corp")), old: wide, shows: lines("cannot be deleted")},
-		"a perimeter is deleted":         {old: lines(uses("corp")), shows: lines("vault")},
-		"a perimeter is created":         {new: lines(uses("corp")), safe: true},
+		"widened as another level starts to require it": {
+			both:  lines(uses("outer")),
+			old:   append(lines(accessLevel("outer", `"regions":["NO"]`)), narrow...),
+			new:   append(lines(accessLevel("outer", `"regions":["NO"],"required_access_levels":["`+levels+`corp"]`)), wide...),
+			shows: lines("not nothing in the export uses it"),
+		},
+		"a perimeter is deleted": {old: lines(uses("corp")), shows: lines("vault")},
+		"a perimeter is created": {new: lines(uses("corp")), safe: true},
 	})
 }
 

@@ -164,3 +164,10 @@ func TestEveryExportInTheCorpusReads(t *testing.T) {
 		testutil.Equal(t, must(export.Diff(t.Context(), must(inventory.Open(t.Context(), path)))).String(), "")
 	}
 }
+
+func TestTwoLinesMustAgreeOnADocument(t *testing.T) {
+	role := custom(`"includedPermissions":["a.b.get","a.b.list"]`)
+	testutil.Equal(t, read(t, role, custom(`"includedPermissions":["a.b.list","a.b.get"]`)).Len(), 2)
+	differing := role + "\n" + custom(`"includedPermissions":["a.b.get"]`)
+	testutil.Fails(t, testutil.ErrorOf(inventory.Read(t.Context(), strings.NewReader(differing))), gcpcanon.ErrDuplicateKey)
+}

@@ -69,7 +69,7 @@ func (s search) leavingRules(move string) []denials.Rule {
 	var leaving []denials.Rule
 	for ancestor := range s.from.parent.Lineage() {
 		// What ends on an ancestor that the resource keeps is reported there.
-		if hasAncestor(s.to.resource, ancestor.Name) && s.keepsLineage(ancestor.Name) {
+		if hasAncestor(s.to.resource, ancestor.Name) {
 			continue
 		}
 		for _, rule := range s.from.readAncestor(ancestor).rules {
@@ -85,7 +85,7 @@ func (s search) leavingRules(move string) []denials.Rule {
 // unreportedGrants returns the grants of an ancestor that could be a gain below it and
 // are not reported on the ancestor itself, as those are that are new there.
 func (s search) unreportedGrants(ancestor *Resource) []grants.Grant {
-	if hasAncestor(s.from.resource, ancestor.Name) && s.keepsLineage(ancestor.Name) {
+	if hasAncestor(s.from.resource, ancestor.Name) {
 		return nil
 	}
 	there := s.at(ancestor.Name)
@@ -106,19 +106,6 @@ func hasAncestor(r *Resource, name string) bool {
 		}
 	}
 	return false
-}
-
-// keepsLineage reports whether a resource of both sides has the same ancestors on each.
-func (s search) keepsLineage(name string) bool {
-	return slices.Equal(lineageNames(s.from.Find(name)), lineageNames(s.to.Find(name)))
-}
-
-func lineageNames(r *Resource) []string {
-	var names []string
-	for at := range r.Lineage() {
-		names = append(names, at.Name)
-	}
-	return names
 }
 
 // doubtMove records what a move could change beyond the policies of the ancestors.
