@@ -85,7 +85,33 @@ type Access struct {
 // NewAccess returns the answer with these findings. With none, it is Same.
 // Tools can use it to sum up the answers for several documents.
 func NewAccess(gained, lost []Witness, undecided []Doubt) Access {
-	return Access{cloneWitnesses(gained), cloneWitnesses(lost), slices.Clone(undecided), true}
+	return Access{keepWitnesses(gained), keepWitnesses(lost), slices.Clone(undecided), true}
+}
+
+// keepWitnesses copies witnesses for an Access, which never changes them. Neighbours with
+// the same extent can therefore share one copy. That matters when a thousand members each
+// gain the thousands of permissions of one role.
+func keepWitnesses(witnesses []Witness) []Witness {
+	kept := slices.Clone(witnesses)
+	for i := range kept {
+		kept[i].Request = maps.Clone(kept[i].Request)
+		if i > 0 && kept[i].Extent != nil && maps.EqualFunc(witnesses[i].Extent, witnesses[i-1].Extent, isSameSlice) {
+			kept[i].Extent = kept[i-1].Extent
+		} else {
+			kept[i].Extent = cloneExtent(kept[i].Extent)
+		}
+	}
+	return kept
+}
+
+func isSameSlice(a, b []string) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+func cloneExtent(extent map[string][]string) map[string][]string {
+	extent = maps.Clone(extent)
+	for attribute, values := range extent {
+		extent[attribute] = slices.Clone(values)
+	}
+	return extent
 }
 
 func cloneWitnesses(witnesses []Witness) []Witness {
@@ -93,10 +119,7 @@ func cloneWitnesses(witnesses []Witness) []Witness {
 	for i := range witnesses {
 		w := &witnesses[i]
 		w.Request = maps.Clone(w.Request)
-		w.Extent = maps.Clone(w.Extent)
-		for attribute, values := range w.Extent {
-			w.Extent[attribute] = slices.Clone(values)
-		}
+		w.Extent = cloneExtent(w.Extent)
 	}
 	return witnesses
 }

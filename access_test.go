@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 // everyAnswer calls f for each combination of witnesses and doubts.
@@ -132,4 +133,16 @@ func TestDecisionPrints(t *testing.T) {
 			t.Errorf("got %q, want %q", decision, want)
 		}
 	}
+}
+
+func TestWitnessesWithOneExtentStayApart(t *testing.T) {
+	permissions := []string{"a", "b"}
+	witnessOf := func(values []string) gcpcanon.Witness {
+		return gcpcanon.Witness{Extent: map[string][]string{"permission": values}}
+	}
+	access := gcpcanon.NewAccess([]gcpcanon.Witness{witnessOf(permissions), witnessOf(permissions), witnessOf(permissions[:1])}, nil, nil)
+	permissions[0] = "changed by the caller"
+	gained := access.Gained()
+	gained[0].Extent["permission"][0] = "changed by a reader"
+	testutil.Equal(t, gained[1:], []gcpcanon.Witness{witnessOf([]string{"a", "b"}), witnessOf([]string{"a"})})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"io"
@@ -17,9 +18,10 @@ var tourStops = []struct{ remark, commandLine string }{
 	{"Does that let anyone do more?", "access policy-live.json policy-edited.yaml"},
 	{"A perimeter's rules came back shuffled, and one has a new identity.", "diff perimeter.yaml perimeter-live.json"},
 	{"A secret alias stands where Cloud Run ignores it.", "check service.yaml"},
+	{"Does this Terraform plan let anyone do more?", "plan plan.json"},
 }
 
-// tour runs real commands on the embedded samples.
+// tour runs real commands on the embedded samples, and then a real write against the fake.
 func tour() (string, error) {
 	var out strings.Builder
 	for _, stop := range tourStops {
@@ -33,6 +35,11 @@ func tour() (string, error) {
 		}
 		fmt.Fprintf(&out, "# %s\n$ gcpcanon %s\n%s\n", stop.remark, stop.commandLine, cmp.Or(output, "(no difference)\n"))
 	}
-	out.WriteString("These files are in examples/gcpcanon/samples. For your own, see gcpcanon -h.\n")
+	write, err := safeWrite(context.Background())
+	if err != nil {
+		return "", err
+	}
+	out.WriteString(write + "\n")
+	out.WriteString("The files are in examples/gcpcanon/samples. For your own, see gcpcanon -h.\n")
 	return out.String(), nil
 }
