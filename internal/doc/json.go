@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,6 +22,7 @@ type jsonReader struct {
 
 	unquoted  []byte // scratch space
 	open      []Node // every object and list not yet closed, each before its children
+	mostOpen  int    // how much of open has ever been filled
 	block     []Node // room for the children of those that close next
 	reused    []Node // the one block of every tree of a transient source
 	stored    int    // how many nodes of this document stand in blocks
@@ -33,14 +35,34 @@ func newJSONReader(src *source, maxValues int) *jsonReader {
 		// checkKeys finds repeats, for YAML too, and faster.
 		decoder:   jsontext.NewDecoder(src, jsontext.AllowDuplicateNames(true)),
 		line:      int32(src.linesBefore) + 1,
-		open:      make([]Node, 0, 32),
 		allowance: maxValues,
+	}
+}
+
+// spareStacks holds the stacks of readers that are done. Growing a new one for each
+// document would take twice the memory of the longest list in it.
+var spareStacks = sync.Pool{New: func() any { return new([]Node) }}
+
+// borrowStack gives the reader a spare stack, and returns the function that gives it back.
+func (r *jsonReader) borrowStack() (giveBack func()) {
+	spare, _ := spareStacks.Get().(*[]Node) // The pool holds nothing else.
+	r.open = *spare
+	return func() {
+		const largestSpare = 1 << 15
+		if cap(r.open) <= largestSpare {
+			// What is left on the stack would keep the document in memory.
+			clear(r.open[:max(r.mostOpen, len(r.open))])
+			*spare = r.open[:0]
+			spareStacks.Put(spare)
+		}
 	}
 }
 
 // readJSON passes each document to emit, until that returns false.
 func readJSON(src *source, how framing, emit func(Document) bool) error {
 	r := newJSONReader(src, gcpcanon.MaxDocumentValues)
+	giveBack := r.borrowStack()
+	defer giveBack()
 	for first := true; ; first = false {
 		rest := src.past(src.released, whitespace)
 		if rest == "" {
@@ -203,6 +225,7 @@ func (r *jsonReader) children(kind Kind, depth int) error {
 	}
 	n := &r.open[first-1]
 	n.Kind, n.Kids = kind, r.store(r.open[first:])
+	r.mostOpen = max(r.mostOpen, len(r.open))
 	r.open = r.open[:first]
 	if kind == Object {
 		return checkKeys(n.Kids)

@@ -237,6 +237,7 @@ func TestStreamLimitsEachDocumentAndNotTheText(t *testing.T) {
 func liveBytes() int {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // A pool lets go of what it holds only in the second collection.
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
 }
