@@ -10,7 +10,7 @@ import (
 )
 
 func TestThePageShowsTheTrueReport(t *testing.T) {
-	plan := testutil.Must(tfplan.Parse(testutil.Must(os.ReadFile("testdata/plan.json"))))
+	plan := testutil.Must(tfplan.Parse(testutil.Must(os.ReadFile("../../examples/gcpcanon/samples/plan.json"))))
 	report := testutil.Must(plan.CompareAccess(t.Context()))
 	page := strings.ReplaceAll(string(testutil.Must(os.ReadFile("../../docs/plans.md"))), "\r\n", "\n")
 	comment, _, _ := strings.Cut(report.Markdown(), "\n#### Losses")

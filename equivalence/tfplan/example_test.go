@@ -11,7 +11,7 @@ import (
 )
 
 func ExamplePlan_CompareAccess() {
-	data, err := os.ReadFile("testdata/plan.json") // tofu show -json plan.out > plan.json
+	data, err := os.ReadFile("../../examples/gcpcanon/samples/plan.json") // tofu show -json plan.out > plan.json
 	if err != nil {
 		log.Fatal(err)
 	}
