@@ -25,9 +25,13 @@ func TestLaw6EditsAreIdempotentAndLocal(t *testing.T) {
 		if len(w.Containers()) > 1 {
 			target.Container = "app0"
 		}
-		bind, unbind, place := cloudrun.Workload.BindEnv, cloudrun.Workload.UnbindEnv, pick("SECRET_0", "MODE", "NEW", "/mnt/0/file0", "/mnt/1/db", "/mnt/0/new", "/new/key")
-		if target.Env = place; place[0] == '/' {
-			bind, unbind, target.Env, target.File = cloudrun.Workload.BindFile, cloudrun.Workload.UnbindFile, "", place
+		bind, unbind := cloudrun.Workload.BindEnv, cloudrun.Workload.UnbindEnv
+		place := pick("SECRET_0", "MODE", "NEW", "/mnt/0/file0", "/mnt/1/db", "/mnt/0/new", "/new/key")
+		if place[0] == '/' {
+			bind, unbind = cloudrun.Workload.BindFile, cloudrun.Workload.UnbindFile
+			target.File = place
+		} else {
+			target.Env = place
 		}
 		isTarget := func(b cloudrun.SecretBinding) bool {
 			return b.Container == target.Container && b.Env == target.Env && b.File == target.File

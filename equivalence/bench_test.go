@@ -43,7 +43,8 @@ func largePolicy(seed uint64, bindings, membersEach int) *crm.Policy {
 		for j := range membersEach {
 			binding.Members = append(binding.Members, member(i*membersEach+j))
 		}
-		if shuffled(random, binding.Members); i%3 != 0 {
+		shuffled(random, binding.Members)
+		if i%3 != 0 {
 			binding.Condition = &crm.Expr{Title: fmt.Sprint("team ", i), Description: "Until the audit ends",
 				Expression: fmt.Sprintf(`request.time < timestamp("2031-01-01T00:00:00Z") && resource.name.startsWith("projects/_/buckets/team-%d/")`, i)}
 		}

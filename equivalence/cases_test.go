@@ -43,7 +43,8 @@ type document []byte
 
 func (d *document) UnmarshalJSON(data []byte) error {
 	var text string
-	if *d = slices.Clone(data); json.Unmarshal(data, &text) == nil {
+	*d = slices.Clone(data)
+	if json.Unmarshal(data, &text) == nil {
 		*d = document(text)
 	}
 	return nil

@@ -143,7 +143,8 @@ func checkAgreement(t fataler, kind equivalence.Kind, a, b []byte, opts []gcpcan
 		backward = append(backward, gcpcanon.Change{Op: opposite[c.Op], Path: c.Path, Old: c.New, New: c.Old}.String())
 	}
 	slices.Sort(forward)
-	if slices.Sort(backward); !slices.Equal(forward, backward) {
+	slices.Sort(backward)
+	if !slices.Equal(forward, backward) {
 		t.Fatalf("swapping the sides does not reverse the diff:\n%s\n--\n%s", strings.Join(forward, "\n"), strings.Join(backward, "\n"))
 	}
 	if drift := must(kind.Drift(a, b, opts...)); equal && len(drift) > 0 {

@@ -60,7 +60,8 @@ func compare(t T, diff func(a, b []byte, opts ...gcpcanon.Option) (gcpcanon.Diff
 	first, firstErr := documentOf(a)
 	second, secondErr := documentOf(b)
 	changes, err := diff(first, second, opts...)
-	if err = cmp.Or(firstErr, secondErr, err); err != nil {
+	err = cmp.Or(firstErr, secondErr, err)
+	if err != nil {
 		t.Errorf("cannot compare: %v", err)
 		return nil, false
 	}

@@ -112,7 +112,8 @@ func (d drawer) rules(direction string, least int) []any {
 	rules := []any{}
 	for i := range d.between(least, 3) {
 		rule := d.withFuture(object{direction + "From": d.from(direction), direction + "To": d.to(direction)})
-		if rules = append(rules, rule); d.oneIn(2) {
+		rules = append(rules, rule)
+		if d.oneIn(2) {
 			rule["title"] = fmt.Sprint("rule ", i)
 		} else if d.oneIn(4) {
 			rules = append(rules, rule)

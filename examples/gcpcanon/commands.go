@@ -32,7 +32,8 @@ func (inv *invocation) run(open opener) (code int, output string, err error) {
 	}
 	docs := make([][]byte, len(inv.files))
 	for i, name := range inv.files {
-		if docs[i], err = read(open, name); err != nil {
+		docs[i], err = read(open, name)
+		if err != nil {
 			return exitTrouble, "", err
 		}
 	}

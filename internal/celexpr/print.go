@@ -200,7 +200,8 @@ func appendLiteral(out []byte, literal ref.Val) []byte {
 		return append(strconv.AppendUint(out, uint64(value), 10), 'u')
 	case types.Double:
 		start := len(out)
-		if out = strconv.AppendFloat(out, float64(value), 'g', -1, 64); !bytes.ContainsAny(out[start:], ".e") {
+		out = strconv.AppendFloat(out, float64(value), 'g', -1, 64)
+		if !bytes.ContainsAny(out[start:], ".e") {
 			out = append(out, ".0"...)
 		}
 		return out

@@ -17,7 +17,8 @@ func From[T any](value T) Node {
 	r := newJSONReader(sourceOf(data), len(data))
 	r.line = 0
 	var root Node
-	if err = r.next(); err == nil {
+	err = r.next()
+	if err == nil {
 		root, err = r.root(asFile)
 	}
 	if err != nil {

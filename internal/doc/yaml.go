@@ -205,7 +205,8 @@ func (r *yamlReader) value(y *yaml.Node, depth int) (Node, error) {
 	n.Kind, n.Kids = List, make([]Node, len(y.Content))
 	for i, entry := range y.Content {
 		var err error
-		if n.Kids[i], err = r.value(entry, depth+1); err != nil {
+		n.Kids[i], err = r.value(entry, depth+1)
+		if err != nil {
 			return n, WithinEntry(i, err)
 		}
 	}
