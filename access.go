@@ -13,9 +13,10 @@ import (
 type Relation string
 
 const (
-	// Same is a proof that nobody gains or loses access.
+	// Same means that it is proved that nobody gains or loses access.
 	Same Relation = "same"
-	// Narrower is a proof that nobody gains access, and someone loses it.
+	// Narrower means that it is proved that nobody gains access, and that someone
+	// loses it.
 	Narrower Relation = "narrower"
 	// Wider means that someone gains access, and nobody loses any.
 	Wider Relation = "wider"
@@ -40,9 +41,9 @@ type Witness struct {
 	// those of Request, and it lists every value that each can take. Any
 	// combination of them, with the rest of Request, is a witness too.
 	Extent map[string][]string `json:"extent,omitempty"`
-	// Who is the subject of Summary, if it has the form "WHO gains …" or "WHO
-	// loses …". Access.String prints the witnesses that differ only in their
-	// subject on one line.
+	// Who names those who gain or lose. It is set when Summary has the form "WHO
+	// gains …" or "WHO loses …", so that Access.String can print on one line the
+	// witnesses that differ only in Who.
 	Who string `json:"who,omitempty"`
 }
 
@@ -61,7 +62,7 @@ const (
 
 // A Doubt is a difference whose effect on access could not be decided.
 type Doubt struct {
-	// Path addresses the difference as a Change does.
+	// Path says where the difference is, in the notation of Change.Path.
 	Path string `json:"path"`
 	// Cause names the one thing that stands in the way of an answer.
 	Cause string `json:"cause"`

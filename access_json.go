@@ -32,9 +32,9 @@ func (a Access) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON writes. It refuses an object whose
-// relation or safety does not follow from its findings, and a repeated or
-// unknown key, which could hide a gain. After an error or a null, a is the zero
-// Access, which is not safe.
+// relation or safety does not follow from its findings. It also refuses a
+// repeated or unknown key, since that could hide a gain. After an error or a
+// null, a is the zero Access, which is not safe.
 func (a *Access) UnmarshalJSON(data []byte) error {
 	if a == nil {
 		return errors.New("cannot read an access answer into a nil pointer")

@@ -25,8 +25,9 @@ type Decision struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says in a sentence what allows the request, or what fails.
 	Reason string `json:"reason"`
-	// Path addresses, as a Change does, the entry that Reason speaks of: the one
-	// that allows the request, or else the one that comes nearest. It may be empty.
+	// Path says which entry of the document Reason is about, in the notation of
+	// Change.Path. That is the entry that allows the request, or else the one
+	// that comes nearest to allowing it. It may be empty.
 	Path string `json:"path,omitempty"`
 	// DependsOn lists what would settle a verdict of Depends. Each item is an
 	// attribute, such as "request.time", or a phrase that reads well after "it

@@ -10,7 +10,7 @@ import (
 // Op says what happened to a value.
 type Op string
 
-// The three things that can happen to a value.
+// A value can be added, removed or changed.
 const (
 	Added   Op = "added"
 	Removed Op = "removed"

@@ -7,15 +7,16 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
-// The limits on a document. For YAML they apply after aliases expand.
+// These are the limits on one document. For YAML they apply after its aliases
+// have been expanded.
 const (
 	MaxDocumentSize   = 32 << 20 // bytes
 	MaxDocumentDepth  = 128      // levels of objects and lists
 	MaxDocumentValues = 4 << 20  // objects, lists and scalars
 )
 
-// Why a document was refused. Each is wrapped in a [ParseError]; match it with
-// [errors.Is].
+// These errors say why a document was refused. Each is wrapped in a
+// [ParseError], so match it with [errors.Is].
 var (
 	ErrSyntax       = errors.New("bad syntax")
 	ErrDuplicateKey = errors.New("repeated key")
@@ -29,7 +30,8 @@ var (
 	ErrTooDeep      = errors.New("document nested too deeply")
 )
 
-// Why an edit, a conversion or a write failed. Match them with [errors.Is].
+// These errors say why an edit, a conversion or a write failed. Match them with
+// [errors.Is].
 var (
 	// ErrInvalid means that an argument or a value cannot be used as it is.
 	ErrInvalid = errors.New("invalid value")
@@ -43,10 +45,11 @@ var (
 	// ErrHiddenCondition means that a policy was read without asking for
 	// version 3. Writing it back would destroy its conditions.
 	ErrHiddenCondition = errors.New("policy has hidden conditions")
-	// ErrLossy means that the type converted to has no place for some field.
+	// ErrLossy means that a conversion was refused because its target type has no
+	// place for some field.
 	ErrLossy = errors.New("conversion would lose a field")
-	// ErrUnconfirmed means that a write was sent and could not be seen to hold.
-	// It may still have taken effect.
+	// ErrUnconfirmed means that a write was sent and that no answer or later read
+	// showed it to have been stored. It may still have taken effect.
 	ErrUnconfirmed = errors.New("write not confirmed")
 )
 

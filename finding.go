@@ -25,7 +25,7 @@ func (s Severity) String() string { return string(s) }
 // each is reported.
 type Code string
 
-// Codes for every kind of document.
+// These codes apply to every kind of document.
 const (
 	CodeUnknownField      Code = "unknown-field"
 	CodeUnknownValue      Code = "unknown-value"
@@ -39,7 +39,7 @@ const (
 	CodeMissingField      Code = "missing-field"
 )
 
-// Codes for IAM policies.
+// These codes apply to IAM policies.
 const (
 	CodeHiddenCondition     Code = "hidden-condition"
 	CodeInvalidCondition    Code = "invalid-condition"
@@ -52,7 +52,7 @@ const (
 	CodeConditionExpired    Code = "condition-expired"
 )
 
-// Codes for perimeters and their rules.
+// These codes apply to perimeters and their rules.
 const (
 	CodeDuplicateRule    Code = "duplicate-rule"
 	CodeDuplicateTitle   Code = "duplicate-title"
@@ -62,7 +62,7 @@ const (
 	CodeTargetOutside    Code = "target-outside"
 )
 
-// Codes for Cloud Run workloads and functions.
+// These codes apply to Cloud Run workloads and to functions.
 const (
 	CodeAnnotationMisplaced   Code = "annotation-misplaced"
 	CodeAliasMisplaced        Code = "alias-misplaced"
@@ -76,7 +76,7 @@ const (
 	CodeDefaultServiceAccount Code = "default-service-account"
 )
 
-// Codes for the warnings about a Terraform plan.
+// These codes are for the warnings about a Terraform plan.
 const (
 	CodeOverwritesUnseen   Code = "overwrites-unseen"
 	CodeCompetingResources Code = "competing-resources"
@@ -104,8 +104,8 @@ func (c Code) IsValid() bool { return slices.Contains(knownCodes, c) }
 type Finding struct {
 	Code     Code     `json:"code"`
 	Severity Severity `json:"severity"`
-	// Path addresses the value as a Change does. It is empty for the document
-	// as a whole.
+	// Path says where the value is, in the notation of Change.Path. It is empty
+	// for the document as a whole.
 	Path string `json:"path"`
 	// Message says what is wrong and how to mend it.
 	Message string `json:"message"`

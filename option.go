@@ -9,20 +9,22 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
-// An Option changes what a comparison looks at. Each one maps a value to a
-// key, so equality stays transitive under any mix of them. Only this module
-// can make one.
+// An Option changes what a comparison looks at or what a check reports. An
+// option that loosens equality does so by reducing each value to a key and
+// comparing the keys, so equality stays transitive under any mix of options.
+// Only this module can make an Option.
 type Option func(*option.Settings)
 
-// IgnoreDescriptions sets aside titles and descriptions. They grant nothing,
-// but other tools find their own bindings and rules by them, so they count by
-// default.
+// IgnoreDescriptions leaves titles and descriptions out of a comparison. They
+// grant nothing, but other tools find their own bindings and rules by them, so
+// they count by default.
 func IgnoreDescriptions() Option {
 	return func(s *option.Settings) { s.IgnoreDescriptions = true }
 }
 
-// IgnoreUnknownFields sets aside the fields that this library does not know.
-// A misspelt "conditon" is such a field: run Check before relying on this.
+// IgnoreUnknownFields leaves the fields that this library does not know out of
+// a comparison. A misspelt "conditon" is such a field, so run Check before you
+// rely on this option.
 func IgnoreUnknownFields() Option {
 	return func(s *option.Settings) { s.IgnoreUnknownFields = true }
 }

@@ -51,7 +51,8 @@ func NewReport(entries []ReportEntry, warnings []Warning, notes []string) Report
 		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Origin, b.Origin))
 	})
 	for i := range entries {
-		// The zero Access has no finding to show for being unsafe.
+		// The zero Access is unsafe but holds no finding. It is replaced by a
+		// doubt, so that the report can show why it is unsafe.
 		if !entries[i].Access.compared {
 			entries[i].Access = NewAccess(nil, nil, []Doubt{{Cause: "nothing was compared"}})
 		}
@@ -69,8 +70,9 @@ func (r Report) Entries() []ReportEntry { return slices.Clone(r.entries) }
 // Warnings returns the warnings, sorted by target.
 func (r Report) Warnings() []Warning { return slices.Clone(r.warnings) }
 
-// Notes returns a sentence for each thing that the report does not judge, such as
-// group membership. A report is safe only as far as its notes allow.
+// Notes returns a sentence for each thing that the report does not judge, such
+// as group membership. A safe report proves nothing about changes to those
+// things.
 func (r Report) Notes() []string { return slices.Clone(r.notes) }
 
 // IsSafe reports whether it is proved that nobody gains access.

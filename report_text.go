@@ -20,7 +20,8 @@ type reportLine struct {
 	reach                int
 }
 
-// sections returns what a reviewer must see first, first.
+// sections returns the parts of the report, with those that a reviewer most
+// needs to see first.
 func (r Report) sections() []section {
 	gains := section{title: "Gains", mark: "+"}
 	doubts := section{title: "Doubts", mark: "?"}
@@ -167,7 +168,8 @@ func codeSpan(text string) string {
 	}
 	fence := strings.Repeat("`", longestRun+1)
 	if longestRun > 0 || text == "" {
-		// Markdown drops one space at each end, which keeps a backtick off the fence.
+		// The spaces keep a backtick in the text from joining the fence. Markdown
+		// drops one space at each end, so they do not show.
 		text = " " + text + " "
 	}
 	return fence + text + fence

@@ -8,8 +8,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 )
 
-// A position is where an asset of Cloud Asset Inventory says that its document stands.
-// It is zero for a document that is not in an asset.
+// A position is the name and ancestors that an asset of Cloud Asset Inventory
+// gives for its resource. It is zero for a document that is not in an asset.
 type position struct {
 	name      string
 	ancestors []string
@@ -23,8 +23,8 @@ func positionIn(file doc.File) position {
 	return position{name: detect.Find(root, "name").Str(), ancestors: detect.Find(root, "ancestors").Strings()}
 }
 
-// doubtPositions adds a doubt if two assets stand in different places. One document does
-// not show what either inherits.
+// doubtPositions adds a doubt if two assets have different positions. They may
+// then inherit different policies, which neither document shows.
 func doubtPositions(access gcpcanon.Access, old, new position) gcpcanon.Access {
 	const advice = "; compare whole exports with gcpcanon org access, or package inventory"
 	var doubt gcpcanon.Doubt

@@ -34,7 +34,7 @@ func invalidHandler(k Kind) handler {
 	return parser[iampolicy.Policy]{refusal: err, Binder: binder.Binder[iampolicy.Policy]{Kind: &detect.Kind{Name: name}}}
 }
 
-// model is the shape that every model has.
+// model lists the methods that every model has.
 type model[T any] interface {
 	EqualWith(other T, opts ...gcpcanon.Option) bool
 	Diff(new T, opts ...gcpcanon.Option) gcpcanon.Diff

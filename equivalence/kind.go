@@ -21,7 +21,7 @@ import (
 // with [gcpcanon.ErrInvalid].
 type Kind uint8
 
-// The kinds of document.
+// These are the kinds of document.
 const (
 	// IAMPolicy is an IAM allow policy.
 	IAMPolicy Kind = iota + 1
@@ -92,10 +92,11 @@ func ParseKind(name string) (Kind, error) {
 	return 0, fmt.Errorf("%w: no kind is named %q; use one of %s", gcpcanon.ErrInvalid, name, strings.Join(names, ", "))
 }
 
-// Detect returns the kind of a document. Its asset type, its kind, the form of its
-// name and the fields that only one kind has decide. It takes {} for a policy that
-// grants nothing. For any other resource, and if nothing marks the kind, the error
-// is [gcpcanon.ErrWrongKind].
+// Detect returns the kind of a document. It goes by the document's asset type,
+// its "kind" field, the form of its name, and the fields that only one kind
+// has. It takes {} for an allow policy that grants nothing. If the document is
+// some other resource, or nothing shows its kind, the error is
+// [gcpcanon.ErrWrongKind].
 func Detect(doc []byte) (Kind, error) {
 	file, err := document.Read(doc)
 	if err != nil {
@@ -115,8 +116,8 @@ func Detect(doc []byte) (Kind, error) {
 // String returns the name that [ParseKind] takes.
 func (k Kind) String() string { return k.handler().name() }
 
-// Equal reports whether a reconciler that holds a and finds b has nothing to
-// write.
+// Equal reports whether a and b mean the same, so that a tool which wants one
+// and finds the other has nothing to write.
 func (k Kind) Equal(a, b []byte, opts ...gcpcanon.Option) (bool, error) {
 	return k.handler().equal(a, b, opts)
 }
@@ -127,8 +128,9 @@ func (k Kind) Diff(old, new []byte, opts ...gcpcanon.Option) (gcpcanon.Diff, err
 	return k.handler().diff(old, new, opts)
 }
 
-// Drift is Diff, less the values that the server chooses where desired leaves
-// them unset.
+// Drift returns the changes from desired to live, as Diff does. It leaves out
+// the values that Google fills in where desired has none, such as a default
+// timeout.
 func (k Kind) Drift(desired, live []byte, opts ...gcpcanon.Option) (gcpcanon.Diff, error) {
 	return k.handler().drift(desired, live, opts)
 }
@@ -151,8 +153,10 @@ func (k Kind) CheckWith(doc []byte, opts ...gcpcanon.Option) ([]gcpcanon.Finding
 	return k.handler().check(doc, opts)
 }
 
-// Align returns a document equal to live in which all that did not change keeps
-// prior's order and spelling. If nothing changed it is prior, byte for byte.
+// Align returns live as a document that looks as much like prior as it can:
+// whatever did not change keeps the order and spelling that it has in prior. If
+// nothing changed, the result is prior, byte for byte. A provider stores it in
+// its state, so that a plan shows only the real change.
 func (k Kind) Align(prior, live []byte) ([]byte, error) { return k.handler().align(prior, live) }
 
 // CompareAccess says who gains or loses access if new replaces old. For

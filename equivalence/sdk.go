@@ -22,8 +22,9 @@ func DiffSuppressFunc[ResourceData any](subject Subject, opts ...gcpcanon.Option
 	}
 }
 
-// StateFunc returns an SDKv2 StateFunc that stores the wire form. Text that has
-// none is stored as it is.
+// StateFunc returns an SDKv2 StateFunc that stores the wire form. Text that
+// cannot be put into that form, such as text that does not parse, is stored as
+// it is.
 func StateFunc(subject Subject) func(value any) string {
 	return func(value any) string {
 		text, _ := value.(string)

@@ -25,11 +25,13 @@ var evaluated = sync.OnceValue(func() *schema.Evaluated {
 // CompareAccess says who gains or loses a role, and when, if new replaces p.
 // Same and Narrower are proofs that hold whatever roles contain and whoever is
 // in a group. With role.ByPermissions it judges by what the roles do contain.
-// docs/access.md says what is decided and what is out of sight.
+// docs/access.md says which changes can be decided, and what a single policy
+// cannot show.
 func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Access {
 	s := option.Apply(opts)
-	// Titles grant nothing, but they tell apart the bindings of a role, which saves
-	// parsing the conditions that did not change. So they are set aside afterwards.
+	// Titles grant nothing, so they must not affect the answer. They are kept for
+	// the first step all the same: they tell the bindings of a role apart, which
+	// lets contrast drop the unchanged ones without parsing their conditions.
 	s.IgnoreDescriptions = false
 	a, b := contrast(p, new, s)
 	s.IgnoreDescriptions = true
@@ -88,7 +90,8 @@ func rolePath(binding schema.Value) string {
 	return doc.Entry("bindings", doc.Quote(string(roleOf(binding).base())))
 }
 
-// Packages above get all of a policy's grants with binder.View.
+// This lets the packages that import this one get all of a policy's grants with
+// binder.View, without an exported method.
 var _ = binder.RegisterView(func(p Policy, s *option.Settings) []grants.Grant {
 	roles := map[Role]bool{}
 	for _, binding := range p.value().Items("bindings") {
@@ -119,7 +122,8 @@ func (p Policy) grantsOf(roles map[Role]bool, settings *option.Settings, pathOf 
 	return list
 }
 
-// unknownIn returns what a binding may need beyond its expression.
+// unknownIn describes any restriction that a binding may have besides its
+// expression, such as a field that this library does not know.
 func unknownIn(binding schema.Value) grants.Unknown {
 	var phrase string
 	switch {

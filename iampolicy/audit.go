@@ -8,7 +8,7 @@ import (
 // LogType is a kind of audit log.
 type LogType string
 
-// The audit logs that can be switched on.
+// These are the audit logs that can be switched on.
 const (
 	AdminRead LogType = "ADMIN_READ"
 	DataWrite LogType = "DATA_WRITE"
@@ -137,7 +137,8 @@ func eachAuditLog(root schema.Value, visit func(auditKey, schema.Value)) {
 	}
 }
 
-// removeAuditLogs removes logs, and the audit configs that this empties.
+// removeAuditLogs removes the logs for which drop is true, and then any audit
+// config that is left with none.
 func removeAuditLogs(root schema.Value, drop func(auditKey, schema.Value) bool) {
 	root.Get("auditConfigs").DeleteFunc(func(config schema.Value) bool {
 		logs := config.Get("auditLogConfigs")

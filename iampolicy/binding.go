@@ -120,8 +120,8 @@ func (b *Binding) UnmarshalJSON(data []byte) error {
 
 func roleOf(binding schema.Value) Role { return Role(binding.Str("role")) }
 
-// isUncertain reports whether the binding may mean less than its role, members
-// and condition say.
+// isUncertain reports whether the binding may grant less than its role, members
+// and condition suggest.
 func isUncertain(binding schema.Value) bool {
 	return binding.HasUnknown() || binding.Has("condition") && conditionOf(binding) == Condition{}
 }

@@ -23,21 +23,23 @@ type Builder struct {
 	expressionKeys map[string]string
 }
 
-// A bindingKey is an address in a form that a map can hold. The expression of its
-// condition is the key under which expressions are compared.
+// A bindingKey identifies a role and a condition, as an address does, but can
+// be the key of a map. Its condition holds the expression in canonical
+// spelling.
 type bindingKey struct {
 	role      Role
 	condition Condition
 }
 
-// A netChange is what all the edits of one role and condition come to. Its maps are
-// indexed by the key of a member.
+// A netChange is the combined effect of all the edits of one role and
+// condition. Its maps are indexed by the comparison key of a member.
 type netChange struct {
 	// condition is spelled as the first edit spelled it.
 	condition Condition
 	// revoked holds the members who lose the grant that the base policy gave them.
 	revoked map[string]bool
-	// kept is nil until SetMembers is called. From then on, all others lose it too.
+	// kept is nil until SetMembers is called. From then on, every member who is
+	// not in it also loses the grant that the base policy gave them.
 	kept map[string]bool
 	// granted holds the members who must have the grant in the end.
 	granted map[string]Member
@@ -130,8 +132,10 @@ func (b *Builder) Build() Policy {
 				added = append(added, NewBinding(key.role, change.condition, missing...))
 			}
 		}
-		// An emptied binding goes only now, so that one which was given other members
-		// keeps the spelling of its condition. One that never had members has no list.
+		// Emptied bindings are removed only after members have been added, so that
+		// a binding whose members were all replaced keeps the spelling of its
+		// condition. A binding that never had members has no such field, and is
+		// left alone.
 		root.Get("bindings").DeleteFunc(func(binding schema.Value) bool {
 			return binding.Has("members") && binding.Len("members") == 0
 		})

@@ -9,8 +9,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// Equal reports whether a reconciler that holds one policy and finds the other
-// has nothing to write. docs/equivalence.md lists what is set aside.
+// Equal reports whether the two policies mean the same, so that a tool which
+// wants one and finds the other has nothing to write. docs/equivalence.md lists
+// the differences that do not count.
 func (p Policy) Equal(other Policy) bool { return p.EqualWith(other) }
 
 // EqualWith is [Policy.Equal] under options.
@@ -26,8 +27,8 @@ func (p Policy) Diff(new Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
 	return a.Diff("", b)
 }
 
-// Drift returns the changes from the desired policy p to live. The server
-// chooses nothing in a policy, so it is [Policy.Diff].
+// Drift returns the changes from the desired policy p to live. Google fills in
+// no defaults in a policy, so the result is the same as that of [Policy.Diff].
 func (p Policy) Drift(live Policy, opts ...gcpcanon.Option) gcpcanon.Diff {
 	return p.Diff(live, opts...)
 }
@@ -45,13 +46,16 @@ func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
 	return schema.Fingerprint(p.Canonical(opts...))
 }
 
-// compared is contrast without the paths that the caller has set aside. A prover must
-// not use it.
+// compared returns what contrast does, but without the paths that the caller
+// gave to IgnorePaths. CompareAccess must not use it, because a grant at such a
+// path still counts.
 func compared(p, q Policy, s *option.Settings) (a, b schema.Canonical) {
 	if len(s.Paths) == 0 {
 		return contrast(p, q, s)
 	}
-	// Bindings that are alike on both sides may merge with others once a path is gone.
+	// The shortcut of dropping the bindings that both sides share is not safe
+	// here. Once a path is left out, such a binding may merge with one that
+	// differs.
 	return p.value().Compared(s), q.value().Compared(s)
 }
 
@@ -71,7 +75,8 @@ func contrast(p, q Policy, s *option.Settings) (a, b schema.Canonical) {
 	return restP.Canonical(s), restQ.Canonical(s)
 }
 
-// A family holds the bindings that may yet turn out to be one binding.
+// A family identifies the bindings that have one role and one condition title.
+// Only bindings of one family can merge when their expressions are parsed.
 type family struct{ role, title string }
 
 // unshared returns two policies without the families that they have in common.
@@ -129,7 +134,8 @@ func matchBindings(p *schema.Pairing) []schema.Match {
 	})
 }
 
-// bindingLabel names a role and as much of the condition as both sides share.
+// bindingLabel returns the key under which a diff shows a binding: its role,
+// and as much of its condition as both sides share.
 func bindingLabel(m schema.Match) string {
 	label := doc.Quote(m.Shared("role"))
 	title, expression := m.Shared("condition", "title"), m.Shared("condition", "expression")

@@ -20,8 +20,9 @@ type Condition struct {
 	Location string `json:"location,omitempty"`
 }
 
-// Equal reports whether the expressions have the same syntax tree, but for the
-// order and grouping of && and ||, and all else is the same.
+// Equal reports whether both conditions mean the same. The expressions are
+// compared by their syntax trees, in which the order and grouping of && and ||
+// do not count. The other fields are compared exactly.
 func (c Condition) Equal(other Condition) bool {
 	c, other = c.clean(), other.clean()
 	a, b := c.Expression, other.Expression

@@ -20,7 +20,8 @@ const (
 
 var basicRoles = []Role{"roles/owner", "roles/editor", "roles/viewer"}
 
-// constraints returns the table of checks, less the rows about a member's form.
+// constraints returns the table of checks. The rows about the form of a member
+// are not among them, since package principal supplies those.
 func constraints() []schema.Constraint {
 	const fails, warns = gcpcanon.SeverityError, gcpcanon.SeverityWarning
 	isConditional := schema.Guard{Name: "the binding has a condition", Holds: func(s schema.Site) bool { return s.Has("condition") }}
@@ -145,7 +146,8 @@ func checkConditionalPublic(s schema.Site) {
 	}
 }
 
-// atMost limits something that is counted over the whole policy.
+// atMost returns the requirement that a count over the whole policy stays
+// within a limit.
 func atMost(limit int, count func(policy schema.Value) int, name string) schema.Requirement {
 	return schema.Custom(name, func(s schema.Site) {
 		if total := count(s.Value); total > limit {
@@ -197,7 +199,8 @@ func checkConditionsPerGrant(s schema.Site) {
 		if !binding.Has("condition") {
 			continue
 		}
-		// Bindings are sorted by role, so the counts of one role can make way for the next.
+		// Bindings are sorted by role, so the counts can be thrown away whenever
+		// the next role begins.
 		if expressionsOf == nil || roleOf(binding) != role {
 			role = roleOf(binding)
 			expressionsOf = map[string]map[int]bool{}

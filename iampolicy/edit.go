@@ -45,7 +45,8 @@ func appendMembers(holder schema.Value, field string, members []Member) {
 	}
 }
 
-// missingFrom returns, once each, the members that no holder lists under key.
+// missingFrom returns the members that none of the holders lists in its field
+// named key. It returns each of them only once.
 func missingFrom(holders []schema.Value, key string, members []Member) []Member {
 	held := map[string]bool{}
 	for _, holder := range holders {
@@ -63,8 +64,8 @@ func missingFrom(holders []schema.Value, key string, members []Member) []Member 
 	return missing
 }
 
-// Revoke returns the policy without members' grant of role under exactly this
-// condition. Their grants under other conditions stay.
+// Revoke returns the policy in which members do not hold role under exactly
+// this condition. Their grants under other conditions stay.
 func (p Policy) Revoke(role Role, condition Condition, members ...Member) Policy {
 	revoked := memberKeys(members)
 	return p.edit(func(root schema.Value) {
@@ -83,8 +84,9 @@ func revokeFrom(root schema.Value, role Role, condition Condition, drop func(mem
 	})
 }
 
-// revoke removes members from bindings, and the bindings that this empties.
-// For each binding, which returns the test for its members or nil to skip it.
+// revoke removes members from bindings, and then any binding that is left with
+// none. It calls which for each binding, to get a function that says whether to
+// drop a member. A nil function leaves that binding alone.
 func revoke(root schema.Value, which func(binding schema.Value) func(member string) bool) {
 	root.Get("bindings").DeleteFunc(func(binding schema.Value) bool {
 		drop, members := which(binding), binding.Get("members")
@@ -107,9 +109,12 @@ func (p Policy) SetMembers(role Role, condition Condition, members ...Member) Po
 }
 
 // ReplaceCondition returns the policy in which the members who hold role under
-// old hold it under new, with no moment in between. Either may be zero. It
-// fails with [gcpcanon.ErrNotFound] if the role is bound under neither. Bound
-// under new alone, it takes the edit for done, so that it can be repeated.
+// the condition old hold it under new instead. Since this is one edit, they are
+// never without the role. Either condition may be zero.
+//
+// If the role is bound under new and not under old, the edit counts as done, so
+// that it can be repeated. If the role is bound under neither, the error is
+// [gcpcanon.ErrNotFound].
 func (p Policy) ReplaceCondition(role Role, old, new Condition) (Policy, error) {
 	found := false
 	oldAddress, newAddress := addressOf(role, old), addressOf(role, new)

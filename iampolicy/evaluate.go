@@ -36,7 +36,8 @@ func (p Policy) Evaluate(r Request, opts ...gcpcanon.Option) gcpcanon.Decision {
 	return decision
 }
 
-// requestOf returns a request as the provers take it. Packages above get it with binder.View.
+// requestOf converts a request to the form that package grants takes. Packages
+// that import this one reach it through binder.View.
 var requestOf = binder.RegisterView(func(r Request, s *option.Settings) grants.Request {
 	request := grants.Request{Member: principal.Key(r.Member.text, s), Role: string(r.Role), Attributes: r.attributes()}
 	if r.Groups != nil {

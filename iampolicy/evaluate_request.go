@@ -59,7 +59,9 @@ type Request struct {
 	// those in Groups and those that its name shows, such as allUsers or its pool.
 	Complete bool
 
-	// exact holds what a witness gives and no field can, such as an empty name.
+	// exact holds the attributes of a witness that the other fields cannot
+	// express. For example, an empty ResourceName means "unknown", so a name that
+	// is known to be empty goes here.
 	exact map[string]string
 }
 
@@ -79,7 +81,8 @@ func RequestFor(witness gcpcanon.Witness) Request {
 	return r
 }
 
-// set reports whether a field now holds the attribute.
+// set stores an attribute of a witness in the field for it, and reports whether
+// that field could hold it.
 func (r *Request) set(attribute, text string) bool {
 	if field, ok := r.textFields()[attribute]; ok {
 		*field = text

@@ -16,7 +16,7 @@ import (
 // member's prefix is.
 type MemberType string
 
-// The member types.
+// These are the types of member.
 const (
 	// TypeUnknown is any form that this library does not know. Such a member is
 	// kept as it is and compared exactly.
@@ -31,17 +31,19 @@ const (
 	TypeAllUsers              MemberType = "allUsers"
 	TypeAllAuthenticatedUsers MemberType = "allAuthenticatedUsers"
 
-	// Workforce, workload, GKE and agent identities, and sets of them.
+	// These types name workforce, workload, GKE and agent identities, and sets of
+	// them.
 	TypePrincipal          MemberType = "principal"
 	TypePrincipalSet       MemberType = "principalSet"
 	TypePrincipalHierarchy MemberType = "principalHierarchy"
 
-	// Cloud Storage's convenience values.
+	// These are Cloud Storage's "convenience values", which stand for everyone
+	// who holds a basic role on a project.
 	TypeProjectOwner  MemberType = "projectOwner"
 	TypeProjectEditor MemberType = "projectEditor"
 	TypeProjectViewer MemberType = "projectViewer"
 
-	// BigQuery's spellings for datasets.
+	// BigQuery uses these spellings in the access list of a dataset.
 	TypeProjectOwners  MemberType = "projectOwners"
 	TypeProjectWriters MemberType = "projectWriters"
 	TypeProjectReaders MemberType = "projectReaders"
@@ -136,7 +138,8 @@ func membersIn(list schema.Value) []Member {
 	return MembersOf(list.Strings()...)
 }
 
-// memberList sorts the members itself, since texts are cheaper to move than nodes.
+// memberList returns the members as a sorted list. It sorts their texts before
+// it builds the list, since texts are cheaper to move than nodes.
 func memberList(members []Member) doc.Node {
 	texts := make([]string, 0, 32)
 	for _, member := range members {

@@ -8,9 +8,10 @@ import (
 
 // Merge returns live with one owner's change applied: what lastApplied had and
 // desired lacks is removed, and what desired has is added. The grants, audit
-// logs and exemptions of other owners stay, as does live's etag. A policy
-// does not record owners, so a grant or log that two of them applied goes when
-// either removes it; a log stays while it has someone else's exemption.
+// logs and exemptions of other owners stay, as does live's etag. A policy does
+// not record who added what, so if two owners applied the same grant or log, it
+// goes when either of them removes it. The exception is a log that still has
+// someone else's exemption, which stays.
 //
 // It fails with [gcpcanon.ErrHiddenCondition] if any of the three has hidden
 // conditions, since those grants cannot be matched.
@@ -27,7 +28,8 @@ func Merge(lastApplied, desired, live Policy) (Policy, error) {
 	}), nil
 }
 
-// holdings maps each key to the member keys listed under it.
+// holdings records which members each binding or audit log lists. The members
+// are given by their comparison keys.
 type holdings[K comparable] map[K]map[string]bool
 
 func (h holdings[K]) add(key K, members ...string) {
@@ -82,7 +84,8 @@ func addMissingGrants(root, desired schema.Value) {
 		case exists:
 			appendMembers(home, "members", missing)
 		case len(missing) > 0, !binding.Has("members") && binding.HasUnknown() && held[identity] == nil:
-			// An unknown field of a binding without members may be its members, misspelt.
+			// A binding with no members is kept if it has an unknown field, because
+			// that field may be "members" misspelt.
 			held.add(identity)
 			added = append(added, binding.With("members", memberList(missing)))
 		}
@@ -104,18 +107,21 @@ func mergeAuditLogs(root, lastApplied, desired schema.Value) {
 		log.Get("exemptedMembers").DeleteFunc(func(member schema.Value) bool {
 			return before[key][memberKey(member.Str())] && !wanted[key][memberKey(member.Str())]
 		})
-		// An exemption that is left shows that the log has another owner.
+		// If an exemption remains after this owner's were removed, then someone
+		// else uses the log too, and it must stay.
 		return before[key] != nil && wanted[key] == nil && log.Len("exemptedMembers") == 0
 	})
 	for _, wantedConfig := range desired.Items("auditConfigs") {
 		for _, wantedLog := range wantedConfig.Items("auditLogConfigs") {
 			config, log := ensureAuditLog(root, auditKeyOf(wantedConfig, wantedLog), membersIn(wantedLog.Get("exemptedMembers")))
-			// The log goes first, because a new field in the config moves its lists.
+			// The log is changed first. Adding a field to the config moves its lists
+			// in memory, which would leave the variable log stale.
 			log.PutUnknownFields(wantedLog)
 			config.PutUnknownFields(wantedConfig)
 		}
 		if !wantedConfig.Has("auditLogConfigs") && wantedConfig.HasUnknown() && !slices.ContainsFunc(root.Items("auditConfigs"), wantedConfig.Same) {
-			// The unknown field may be its logs, misspelt.
+			// A config with no logs is kept if it has an unknown field, because that
+			// field may be "auditLogConfigs" misspelt.
 			root.AppendValue("auditConfigs", wantedConfig)
 		}
 	}

@@ -68,8 +68,9 @@ func (p Policy) WithVersion(version int) Policy {
 	return policyOf(p.value().With("version", doc.Int(int64(version))))
 }
 
-// withSettledVersion writes down the version that the conditions imply. An edit
-// does so first, because removing the last condition still takes version 3.
+// withSettledVersion stores the version that the policy's conditions call for.
+// Every edit does this first, because Google needs version 3 even for the write
+// that removes the last condition.
 func (p Policy) withSettledVersion() Policy { return p.WithVersion(p.Version()) }
 
 func (p Policy) hasConditions() bool {
@@ -134,9 +135,13 @@ func (p *Policy) UnmarshalJSON(data []byte) error { return policyBinder.Unmarsha
 // String returns the policy as JSON, for people.
 func (p Policy) String() string { return string(p.value().JSON()) }
 
-// Align returns a document equal to p in which all that did not change
-// keeps prior's order and spelling. If nothing changed it is prior, byte for
-// byte; otherwise it is compact JSON. The etag and version stay prior's.
+// Align returns p as a document that looks as much like prior as it can:
+// whatever did not change keeps the order and spelling that it has in prior. A
+// provider stores the result in its state, so that a plan shows only the real
+// change.
+//
+// If nothing changed, the result is prior, byte for byte. Otherwise it is
+// compact JSON, with the etag and version of prior.
 func (p Policy) Align(prior []byte) ([]byte, error) { return policyBinder.AlignText(p, prior) }
 
 func (p Policy) align(prior doc.File) (*doc.Node, error) {

@@ -7,7 +7,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// A Grant is one member's hold on one role.
+// A Grant says that one member holds one role, perhaps under a condition.
 type Grant struct {
 	Role   Role
 	Member Member
@@ -47,7 +47,8 @@ func (p Policy) Grants() []Grant {
 	return grants
 }
 
-// identityOf returns a key that is the same for bindings that may be joined.
+// identityOf returns a key made of everything in a binding except its members.
+// Bindings with the same key can be merged into one.
 func identityOf(binding schema.Value) string {
 	return string(bindingModel().CanonicalJSON(binding.Without("members"), nil))
 }
@@ -76,8 +77,9 @@ func (p Policy) Roles(member Member) []Role {
 	return slices.Compact(roles)
 }
 
-// Members returns the members that hold role under any condition, sorted. It
-// is no input for [Policy.SetMembers], which addresses one condition.
+// Members returns the members that hold role under any condition, sorted. Do
+// not pass the result to [Policy.SetMembers]: that would give them all the role
+// under one condition, whichever they had before.
 func (p Policy) Members(role Role) []Member {
 	var members []Member
 	for _, binding := range p.value().Items("bindings") {

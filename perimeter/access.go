@@ -12,8 +12,9 @@ import (
 
 // CompareAccess says which requests are newly let through, or newly stopped, if
 // new replaces p. It judges the enforced configuration, or the dry run under
-// [gcpcanon.AsIfDryRunEnforced]. Same and Narrower are proofs;
-// docs/perimeter-access.md says of what, and what is out of sight.
+// [gcpcanon.AsIfDryRunEnforced]. The answers Same and Narrower are proved.
+// docs/perimeter-access.md says what such a proof covers, and what a
+// perimeter's document cannot show.
 func (p Perimeter) CompareAccess(new Perimeter, opts ...gcpcanon.Option) gcpcanon.Access {
 	return List{p}.CompareAccess(List{new}, opts...)
 }
@@ -69,8 +70,9 @@ func listedPath(name string) string {
 }
 
 // CompareAccess says which requests the rules newly allow, or no longer allow,
-// if new replaces r. With no perimeter in sight, it takes every service to be
-// restricted, and every source and target to be on the side that a rule needs.
+// if new replaces r. Since it is given no perimeter, it takes every service to
+// be restricted, and every source and target to be on the side that a rule
+// needs.
 func (r Rules[R]) CompareAccess(new Rules[R], opts ...gcpcanon.Option) gcpcanon.Access {
 	var record proof.Record
 	s := accessSettings(opts)
@@ -89,7 +91,8 @@ func (p Perimeter) AccessLevelUses(opts ...gcpcanon.Option) map[string][]string 
 	return uses
 }
 
-// comparePerimeters compares one pair. The name is empty unless there are others.
+// comparePerimeters compares one pair. The name is set only if the pair is one
+// of several in a list, where the answer must say which it means.
 func comparePerimeters(record *proof.Record, name string, old, new Perimeter, s *option.Settings) {
 	path := listedPath(name)
 	if old.Name() != new.Name() && old.Name() != "" && new.Name() != "" {

@@ -1,25 +1,31 @@
 package perimeter
 
-// A cell holds values of one part that every old rule treats alike.
+// A cell is a set of values for one part of a request, such as some identities,
+// that every old rule treats alike. The prover works on cells because it cannot
+// try every value.
 //
-// A cell assumes as little as its listing allows. The cell of a group's member is
-// in no other group, and the cell of a wildcard is a value that no rule lists. A
-// rule never stops a request for having more, so what covers the cell covers all
-// that the listing admits.
+// A cell stands for the value that the fewest rules would admit. For example,
+// the cell for a member of a group is in no other group, and the cell for a
+// wildcard is a value that no rule lists. Being in more groups never gets a
+// request stopped, so an old rule that admits the cell admits everything that
+// the cell was made for.
 type cell struct {
-	// A grant admits the cell if it has one of anyOf, or all of together in one
-	// operation. With one of maybe it might, for the reason in maybeCause.
+	// A grant admits the cell if it lists any entry of anyOf, or lists all the
+	// entries of together in one operation. If it lists an entry of maybe, it
+	// might admit the cell, and maybeCause says why that is not certain.
 	anyOf, together, maybe []entry
 	maybeCause             string
-	// proviso is that of the listing that the cell comes from.
+	// proviso is copied from the listing that the cell was made for.
 	proviso proviso
-	// caveat says why the cell may hold no request. Such a cell counts in a proof,
-	// but gives no witness.
+	// caveat says why no real request may fall into the cell. A proof must still
+	// cover such a cell, but it cannot serve as a witness.
 	caveat string
-	// isRemote marks a caveat that is worth reporting only if there is no witness.
+	// isRemote marks a caveat as so unlikely that it is worth reporting only if
+	// no witness is found.
 	isRemote bool
 
-	// These matter only together with the cell of another part.
+	// These fields matter only in combination with a cell of another part, such
+	// as a caller together with a service.
 	isTyped   bool      // The caller stands for any user, or any service account.
 	isNetwork bool      // The source is a network inside the new perimeter.
 	isShutOff bool      // The new side lets no network inside call the service.
@@ -39,7 +45,8 @@ func (x cell) remote(caveat string) cell {
 	return x
 }
 
-// cellsOf returns the cells that a grant admits in a scene.
+// cellsOf divides what a grant admits in one part of a request into cells,
+// keeping only those that can occur in the scene.
 func (c *coverage) cellsOf(g *grant, s scene, p part) []cell {
 	var cells []cell
 	for _, l := range g.parts[p] {

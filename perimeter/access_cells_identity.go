@@ -80,7 +80,8 @@ func (c *coverage) listedCells(listed entry) []cell {
 	return cells
 }
 
-// unite lets one name stand for the callers when all of them gain the same.
+// unite puts the callers into one family, so that a report can use the one name
+// if all of them gain the same.
 func unite(callers []cell, name string) {
 	whole := &family{label: name, size: len(callers)}
 	for i := range callers {

@@ -20,7 +20,8 @@ func (c *coverage) serviceCell(service string) cell {
 	return x
 }
 
-// everyService returns a cell for each service of the scene, worded by its name.
+// everyService returns a cell for each service of the scene. A report refers to
+// each by the name of its service.
 func (c *coverage) everyService(s scene) []cell {
 	whole := &family{label: s.label, names: s.services}
 	unlisted := ""
@@ -28,7 +29,8 @@ func (c *coverage) everyService(s scene) []cell {
 		unlisted = standIn(someService, func(service string) bool {
 			return c.services[service] || has(c.old.restricted, service)
 		})
-		// Identity types treat the limited services unlike all others.
+		// Some services have calls that an identity type cannot allow (see
+		// typeLimits), so each of those needs a cell of its own.
 		whole = &family{label: "any service", names: slices.Concat([]string{unlisted}, sortedSet(slices.Concat(s.services, limitedServices())))}
 	}
 	cells := make([]cell, len(whole.names))
@@ -96,8 +98,8 @@ func (c *coverage) selectorCell(needed []entry) cell {
 
 // roleCells returns the cells of the calls that need the roles, for each service.
 func (c *coverage) roleCells(roles []entry, s scene) []cell {
-	// A predefined role is mostly about the service that it is named after, so that
-	// service makes the believable witness.
+	// A predefined role is mostly about the service that it is named after, so a
+	// witness that uses that service is the most believable one.
 	prefix, _, _ := strings.Cut(strings.TrimPrefix(roles[0].name, "roles/"), ".")
 	home := prefix + ".googleapis.com"
 	if s.anyService && strings.HasPrefix(roles[0].name, "roles/") && strings.Contains(roles[0].name, ".") {

@@ -6,7 +6,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// placeCell returns the cell of one named source or target, if it can make the move.
+// placeCell returns the cell of one named source or target. It gives none if
+// that place cannot be on the sides of the old and new perimeter that the move
+// says.
 func (c *coverage) placeCell(name string, p part, m move) (cell, bool) {
 	possible, caveat := c.membership.canMake(name, p, m)
 	if !possible {
@@ -23,7 +25,9 @@ func (c *coverage) placeCell(name string, p part, m move) (cell, bool) {
 	return x.remote(caveat), true
 }
 
-// unnamedCell returns a cell that only a wildcard admits. The example is its value.
+// unnamedCell returns the cell of a source or target that no rule names, and
+// that only a wildcard therefore admits. A witness shows the example as its
+// name.
 func (c *coverage) unnamedCell(p part, m move, example, words string) cell {
 	x := cell{anyOf: []entry{anySource}, wording: wording{words: words, key: sourceKey, values: []string{example}}}
 	if p == targetPart {
@@ -80,8 +84,8 @@ func (c *coverage) namedCells(name string, p part, m move) []cell {
 	return nil
 }
 
-// wildcardCells returns the cells of all the places that make a move. The caller
-// must not change them.
+// wildcardCells returns the cells of all the places that make the given move.
+// They are cached, so the caller must not change them.
 func (c *coverage) wildcardCells(p part, m move) []cell {
 	if c.wildcards[p][m] != nil {
 		return c.wildcards[p][m]
@@ -103,8 +107,8 @@ func (c *coverage) wildcardCells(p part, m move) []cell {
 	return cells
 }
 
-// memberCells returns the cells of the members that make a move. A perimeter can
-// have thousands, so those that no old rule lists share a cell.
+// memberCells returns the cells of the members that make the given move. A
+// perimeter can have thousands, so those that no old rule lists share a cell.
 func (c *coverage) memberCells(p part, m move) []cell {
 	type likeness struct {
 		caveat    string

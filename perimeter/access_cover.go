@@ -14,7 +14,7 @@ type coverage struct {
 	direction Direction
 	grants    []grant
 
-	// The rest is built on first use.
+	// The remaining fields are built when they are first used.
 	index             [partCount]map[entry][]mention
 	services, methods map[string]bool // These are all that the old grants name.
 	wildcards         [partCount][moveCount][]cell
@@ -50,18 +50,21 @@ func (c *coverage) buildIndex() {
 
 func (c *coverage) lists(p part, e entry) bool { return len(c.index[p][e]) > 0 }
 
-// unlisted returns an example that no old grant lists and that is no member.
+// unlisted returns an example value for a witness. It chooses one that no old
+// grant lists and that is not a member of the perimeter.
 func (c *coverage) unlisted(e example, p part, kind entryKind) string {
 	return standIn(e, func(name string) bool {
 		return c.lists(p, entry{kind: kind, name: name}) || has(c.membership.all, name)
 	})
 }
 
-// A class holds the cells of one part that fare alike against the old grants.
+// A class holds the cells of one part that exactly the same old grants admit.
+// The search tries each class once, in place of each cell.
 type class struct {
 	cells []*cell
-	// The grants in sure admit the cells. Those in might do or could, and causes
-	// says why each of the latter is not sure.
+	// sure holds the grants that certainly admit the cells. might holds those
+	// too, and the grants that possibly do. For each of the latter, causes says
+	// why it is not certain.
 	sure, might proof.Set
 	causes      map[int]string
 	// byType holds the sure grants that admit a listed caller only by its type.
@@ -74,7 +77,8 @@ func (c *coverage) mentions(p part, e entry) []mention {
 	return found
 }
 
-// counts reports whether the mention surely has its effect, if the cell's listing has.
+// counts reports whether the old listing is certain to take effect whenever the
+// new listing behind the cell does.
 func (m mention) counts(x *cell) bool { return !m.proviso.exists() || m.proviso == x.proviso }
 
 // doubt records that a grant might admit the class.
@@ -127,7 +131,9 @@ func (c *coverage) admitting(p part, x *cell) *class {
 // admitTogether adds the grants in which one operation lists all that the cell needs.
 func (c *coverage) admitTogether(k *class, x *cell) {
 	type operation struct{ grant, index int }
-	// held counts how many of the entries an operation lists, from the first on.
+	// held counts, for each operation, how many of the needed entries it lists
+	// without a gap from the first. An operation that reaches the full count
+	// lists them all.
 	held := map[operation]int{}
 	unsure := map[operation]string{}
 	for i, e := range x.together {

@@ -14,11 +14,13 @@ type comparison struct {
 	name       string // This is the perimeter's name if it is one of several.
 	old, new   *boundary
 	membership *membership
-	// isDormant means that neither side restricts a service. The rules have no
-	// effect then, so what they would change is reported as a doubt.
+	// isDormant means that neither side restricts a service, so that no rule has
+	// any effect yet. What a changed rule would allow is then reported as a
+	// doubt, since no call can show it.
 	isDormant bool
-	// remote holds the doubts that are worth reporting only if their path has no
-	// other finding, and reported holds the paths that have one.
+	// remote holds doubts that are so unlikely that they are worth reporting only
+	// if nothing else is found at their path. reported holds the paths at which
+	// something was found.
 	remote   []remoteDoubt
 	reported map[string]bool
 	// gaveUp means that the budget of the whole comparison is spent.
@@ -34,15 +36,17 @@ func newComparison(record *proof.Record, name string, old, new *boundary) *compa
 	}
 }
 
-// A scene fixes how the source and the target move, and which services are in
-// question. Within it each side either lets every request through, or leaves
-// every request to its rules of one direction.
+// A scene is one case of the comparison. It fixes whether the source and the
+// target are inside the old and the new perimeter, and which services are
+// called. Within a scene, each side either lets every request through, or
+// leaves every request to its rules of one direction.
 type scene struct {
 	moves    [partCount]move // Only those of the source and the target are used.
 	services []string
 	// anyService means that services beyond the listed ones are in question too.
 	anyService bool
-	// label names all the services together, if they are all that is restricted.
+	// label is the phrase for all the services together. It is set only if they
+	// are all the restricted ones.
 	label string
 }
 
@@ -59,8 +63,9 @@ func crossing(sourceInside, targetInside bool) Direction {
 }
 
 // findCrossingGains goes through every scene in which the old side can stop a
-// request: its service is restricted, and it crosses the old boundary. It works on
-// a copy of the comparison, because it sets the members of a dormant one aside.
+// request, which is when the service is restricted and the call crosses the old
+// boundary. The receiver is a copy, because the members are cleared if neither
+// side restricts a service.
 func (c comparison) findCrossingGains() {
 	c.doubtOpaqueRules()
 	if !c.old.restrictsAll && len(c.old.restricted)+len(c.new.restricted) == 0 {
@@ -142,7 +147,9 @@ func changedGrants(old, new []grant) []grant {
 	return changed
 }
 
-// doubtOpaqueRules doubts both ways, since an unknown field might also stop requests.
+// doubtOpaqueRules records a doubt for changed rules that have a field which is
+// not evaluated. The doubt allows for both a gain and a loss, since an unknown
+// field might stop requests as well as allow them.
 func (c *comparison) doubtOpaqueRules() {
 	for _, direction := range []Direction{Ingress, Egress} {
 		for _, g := range changedGrants(c.old.grants[direction], c.new.grants[direction]) {
@@ -153,8 +160,9 @@ func (c *comparison) doubtOpaqueRules() {
 	}
 }
 
-// judgeOpening judges a scene in which the new side needs no rule, because of a
-// change in the field.
+// judgeOpening judges a scene in which the new side lets every request through
+// without a rule, as when a service stops being restricted. The field is the
+// one whose change caused that.
 func (c *coverage) judgeOpening(s scene, field, name string) {
 	everything := openGrant(name, doc.Field(c.new.path, field), listing{entry: anySource})
 	exception := ""

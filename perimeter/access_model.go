@@ -41,8 +41,8 @@ const (
 
 func (p part) String() string { return [...]string{"identity", "source", "target", "operation"}[p] }
 
-// A grant lets through every combination of one listing from each part. It is a
-// rule, or an access level of the perimeter.
+// A grant is a rule or an access level of the perimeter. It lets through every
+// request that matches one of its listings in each of the four parts.
 type grant struct {
 	// key is the same for two grants that differ at most in their titles.
 	key   string
@@ -96,7 +96,8 @@ var (
 	anyOperation      = entry{kind: anyOperationEntry}
 )
 
-// A listing is an entry where it stands in a grant.
+// A listing is an entry together with what its position in a grant says about
+// it.
 type listing struct {
 	entry
 	proviso proviso

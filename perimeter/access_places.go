@@ -16,7 +16,7 @@ const (
 	projectPlace
 	// hostedNetwork is a VPC network whose project's number is known.
 	hostedNetwork
-	// looseNetwork is one whose project is known only by its ID.
+	// looseNetwork is a VPC network whose project is known only by its ID.
 	looseNetwork
 	// vaguePlace is a folder, an organization, a project that is named by its ID, or
 	// anything else that may hold another place or lie in one.
@@ -69,7 +69,8 @@ func (k placeKind) mayLieIn(member placeKind, p part) bool {
 	case k == vaguePlace || member == vaguePlace:
 		return true
 	case k == projectPlace:
-		// A call from a project may come from one of its networks.
+		// A source that is a project may lie in a member that is a network, because
+		// the call may come from one of the project's networks.
 		return p == sourcePart && (member == looseNetwork || member == hostedNetwork)
 	default:
 		return k == looseNetwork && member == projectPlace
@@ -84,7 +85,8 @@ func enclosing(name string, s *option.Settings) []string {
 		return append(all, host)
 	}
 	if scheme, rest, ok := strings.Cut(name, "://"); ok {
-		// The longest name that Google takes has an account and a container.
+		// The longest such name that Google accepts has two segments: a storage
+		// account and a container.
 		const longest = 2
 		steps := strings.SplitN(rest, "/", longest+1)
 		for i := 1; i < len(steps); i++ {
@@ -114,7 +116,8 @@ func (m members) surelyHold(name string, s *option.Settings) bool {
 }
 
 // A move says whether a place is inside the old perimeter, the new one, both or
-// neither. A place that two members hold has the union of their moves.
+// neither. It has one bit for each side, so if two members both hold a place,
+// its move is the bitwise or of theirs.
 type move uint8
 
 const (
@@ -152,7 +155,8 @@ func (m *membership) changes() bool {
 	return len(m.all) != len(m.old.names) || len(m.all) != len(m.new.names)
 }
 
-// moveOf returns the move that a place makes if no other member holds it unseen.
+// moveOf returns the move of a place as far as the names show it. The real move
+// can differ if the place also lies in another member, such as a folder.
 func (m *membership) moveOf(name string) move {
 	result := staysOutside
 	if m.old.surelyHold(name, m.settings) {
@@ -166,8 +170,8 @@ func (m *membership) moveOf(name string) move {
 
 const unseenMember = "the names do not show which folder, project or network holds which"
 
-// canMake reports whether a place could make the move. The caveat is empty if a
-// witness may rest on that.
+// canMake reports whether a place could make the move. The caveat says why that
+// is uncertain. If it is empty, the place can be used in a witness.
 func (m *membership) canMake(name string, p part, want move) (possible bool, caveat string) {
 	if m.isUnlisted() {
 		return want == staysOutside || want == staysInside, ""
@@ -176,8 +180,9 @@ func (m *membership) canMake(name string, p part, want move) (possible bool, cav
 	own := m.moveOf(name)
 	reachable := own
 	isVague := false
-	// A proof allows for a network to protect a part of its project, so a target is
-	// taken to lie wherever a source could.
+	// Google does not say which resources a member that is a network protects. To
+	// stay on the safe side, a proof assumes that a target can lie in any member
+	// that a source could.
 	for member := range placeKindCount {
 		for other := range move(moveCount) {
 			if !m.moves[member][other] || !kind.mayLieIn(member, sourcePart) {
@@ -186,7 +191,8 @@ func (m *membership) canMake(name string, p part, want move) (possible bool, cav
 			if other|want == want {
 				reachable |= other
 			}
-			// A project that joins may have been in one of the folders all along.
+			// A project that seems to join the perimeter may already have been inside
+			// it, through a folder that is a member.
 			if own != staysOutside && own|other != own && (kind == vaguePlace || member == vaguePlace) {
 				isVague = true
 			}

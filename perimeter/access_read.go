@@ -102,7 +102,9 @@ func (r reading) boundary() *boundary {
 	}
 	skipped := slices.Concat(evaluatedShell().Skipped(r.shell.At(r.path)), evaluatedConfig().Skipped(r.withoutRules().At(b.path)))
 	for _, place := range skipped {
-		// The accessible services answer for their own fields, which few requests meet.
+		// An unevaluated field of vpcAccessibleServices is handled by
+		// accessibleServices.opaque. It affects only calls from networks inside, so
+		// it need not put every request in doubt.
 		if !strings.HasPrefix(place.Path, doc.Field(b.path, "vpcAccessibleServices")+".") {
 			b.unevaluated = append(b.unevaluated, place.Path)
 		}
@@ -137,7 +139,7 @@ func (r reading) levelUses(uses map[string][]string) {
 	}
 }
 
-// names drops the empty text, which names nothing.
+// names returns the texts without any empty one, since that matches nothing.
 func names(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
@@ -174,7 +176,8 @@ func (s *side) readRules(list schema.Value, path string) []grant {
 		}
 		g.isOpaque = evaluated.Skips(rule)
 		if g.isOpaque {
-			// For all we know, the rule lets anything through.
+			// The rule is not understood, so it is modelled as one that might let
+			// anything through.
 			unknown := proviso{cause: "a rule has a field or value that this library does not know", context: g.key}
 			for p, wildcard := range []entry{anyIdentity, anySource, anyTarget, anyOperation} {
 				g.parts[p] = []listing{{entry: wildcard, proviso: unknown}}

@@ -86,7 +86,8 @@ func newWitness(direction string) witness {
 	return witness{request: map[string]string{directionKey: direction}, extent: map[string][]string{}}
 }
 
-// set takes attributes and their values, in turn.
+// set stores attributes of the request. Its arguments alternate between a name
+// and a value.
 func (w witness) set(pairs ...string) {
 	for pair := range slices.Chunk(pairs, 2) {
 		w.request[pair[0]] = pair[1]
@@ -155,8 +156,8 @@ func (e example) text(n int) string {
 	return fmt.Sprintf(e.numbered, n)
 }
 
-// standIn returns the first form of the example that is not taken. It only ever
-// fills a witness: no proof looks at it.
+// standIn returns the first form of the example that is not taken. The result
+// is only shown in a witness, so no proof depends on it.
 func standIn(e example, isTaken func(string) bool) string {
 	n := 1
 	for isTaken(e.text(n)) {

@@ -9,10 +9,13 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// A gap is a product of classes that the old grants do not surely cover.
+// A gap is a set of requests that the new grant allows and the old grants do
+// not certainly allow. It holds every combination of one of its classes from
+// each part.
 type gap struct {
 	classes [partCount][]*class
-	// cause is empty if every request in the gap is a witness.
+	// cause says why the gap is in doubt. It is empty if every request in the gap
+	// is certainly a gain.
 	cause    string
 	isRemote bool
 }
@@ -24,9 +27,9 @@ type gapSearch struct {
 	chosen  [partCount]*class
 }
 
-// from returns the gaps in the parts from p on. The sets hold the grants that admit
-// the classes chosen so far. Classes that leave the same gaps share them, which
-// keeps the report short.
+// from returns the gaps in part p and the parts after it. The sets hold the old
+// grants that admit the classes chosen for the earlier parts. Classes that lead
+// to the same gaps are reported together, which keeps the report short.
 func (s *gapSearch) from(p part, sure, might proof.Set) []gap {
 	if p == partCount {
 		return s.outcome(sure, might)

@@ -53,8 +53,9 @@ const (
 	respelledToken  = "RESTRICTED_SERVICES"
 )
 
-// accessibleServices says which services the networks inside may call. It is a
-// second gate, which no rule opens.
+// accessibleServices says which services the networks inside may call. A call
+// must pass this test as well as the boundary, and no ingress or egress rule
+// can exempt it.
 type accessibleServices struct {
 	isLimited           bool
 	allowed, restricted []string
@@ -72,7 +73,8 @@ func (a accessibleServices) surelyAllows(service string) bool {
 	return !a.isLimited || has(a.allowed, service) || has(a.allowed, restrictedToken) && has(a.restricted, service)
 }
 
-// services returns all that a limited gate allows.
+// services returns the services that may be called while the restriction is
+// enabled.
 func (a accessibleServices) services() []string {
 	return slices.DeleteFunc(sortedSet(slices.Concat(a.allowed, a.restricted)), func(service string) bool {
 		return service == restrictedToken || service == respelledToken || !a.allows(service)

@@ -13,13 +13,15 @@ type wording struct {
 	// key is the attribute of a witness that takes the values.
 	key    string
 	values []string
-	// fixed holds other attributes and their values, in turn.
+	// fixed holds further attributes of the witness. It alternates between a name
+	// and a value.
 	fixed []string
 	// words stands in the sentence in place of the values, if it is set.
 	words         string
 	before, after string
 	family        *family
-	// saysAll means that the words take in every other value of the term.
+	// saysAll means that words, such as "anyone", also covers every other value
+	// in the same term, so those need not be listed.
 	saysAll bool
 }
 
@@ -59,7 +61,8 @@ func joinWords(words []string) string {
 	return strings.Join(words[:last], ", ") + " and " + words[last]
 }
 
-// A term is the cells of a gap that one witness can stand for in one part.
+// A term is the phrase for one part of a witness, such as its sources. It
+// merges the cells of a gap that one witness can stand for.
 type term struct {
 	wording
 	text string
@@ -85,7 +88,8 @@ func termsOf(cells []*cell) []term {
 }
 
 func mergeCells(cells []*cell) term {
-	// That permissions are gained together is no news if one is gained alone.
+	// If a permission is gained on its own, it adds nothing to say that it is
+	// also gained in combination with others.
 	isCombined := func(x *cell) bool { return len(x.together) > 1 && x.key == permissionKey }
 	alone := map[entry]bool{}
 	for _, x := range cells {
@@ -118,7 +122,8 @@ func mergeCells(cells []*cell) term {
 	case widest >= 0:
 		words = []string{cells[widest].words}
 	case whole != nil && slices.Contains(words, whole.label):
-		// The example stands for the whole family, so the rest are exceptions.
+		// The example value stands for the whole family, so the sentence names the
+		// family and lists what is missing from it as exceptions.
 		words = []string{whole.label}
 		if absent := missing(whole.names, sortedSet(merged.values)); len(absent) > 0 {
 			words[0] += " (but not " + phrase(absent, nil) + ")"

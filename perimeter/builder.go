@@ -29,8 +29,8 @@ func (b *Builder) Build() Perimeter {
 	return built
 }
 
-// reading returns the draft that holds a configuration. For an implicit dry run, that
-// is the draft of the enforced configuration.
+// reading returns the draft from which to read a configuration. For an implicit
+// dry run, that is the draft of the enforced configuration.
 func (b *Builder) reading(mode Mode) *draft {
 	if mode == DryRun && b.dryRun == nil && !b.base.dryRunFollows() {
 		b.dryRun = newDraft(b.base.Config(DryRun))
@@ -44,7 +44,9 @@ func (b *Builder) reading(mode Mode) *draft {
 	return b.enforced
 }
 
-// writing is reading for an edit, which gives an implicit dry run a draft of its own.
+// writing returns the draft in which to edit a configuration. An implicit dry
+// run is first given a draft of its own, so that the edit does not reach the
+// enforced configuration.
 func (b *Builder) writing(mode Mode) *draft {
 	d := b.reading(mode)
 	if mode == DryRun && b.dryRun == nil {
@@ -95,8 +97,8 @@ func (b *Builder) ReplaceRule(mode Mode, selector Selector, rule Rule) error {
 	return b.put(mode, replacement, selector)
 }
 
-// put removes the different rules that the selector picks, and adds the rule unless
-// an equal one is there.
+// put removes the rules that the selector picks and that differ from the given
+// rule. It then adds that rule, unless an equal one is there.
 func (b *Builder) put(mode Mode, rule *draftRule, replaced Selector) error {
 	d, title := b.reading(mode), rule.titleKey()
 	if title.title != "" {
@@ -131,7 +133,8 @@ func (b *Builder) add(mode Mode, field string, names []string) {
 
 func (b *Builder) remove(mode Mode, field string, names []string) {
 	for _, entry := range namesAs(field, names) {
-		// Removing nothing is no edit, and leaves an implicit dry run as it is.
+		// A removal that finds nothing is not an edit, so it must not make an
+		// implicit dry run explicit.
 		if b.reading(mode).names[field][entry.Str()] != nil {
 			delete(b.writing(mode).names[field], entry.Str())
 		}

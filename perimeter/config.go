@@ -37,7 +37,8 @@ func NewConfig(fields ConfigFields) Config {
 // Resources returns the protected projects, folders and networks, sorted.
 func (c Config) Resources() []string { return c.value().Strings("resources") }
 
-// AccessLevels returns the access levels that may come in, sorted.
+// AccessLevels returns the access levels whose requests the perimeter lets in,
+// sorted.
 func (c Config) AccessLevels() []string { return c.value().Strings("accessLevels") }
 
 // RestrictedServices returns the services that the perimeter guards, sorted.

@@ -30,7 +30,8 @@ const (
 
 const fails, warns = gcpcanon.SeverityError, gcpcanon.SeverityWarning
 
-// constraints returns the table of checks, less the rows about a member's form.
+// constraints returns the table of checks. The rows about the form of a member
+// are not among them, since package principal supplies those.
 func constraints() []schema.Constraint {
 	return slices.Concat(nameConstraints(), configConstraints(), ruleConstraints(), limitConstraints())
 }

@@ -26,8 +26,9 @@ func (p Perimeter) withList(mode Mode, field string, entries []schema.Value) Per
 	return p.WithConfig(mode, Config{config.Tree()})
 }
 
-// withFewer is withList for a removal. Removing nothing is no edit, so a
-// repeated delete does not detach the dry run from what is enforced.
+// withFewer is withList for a removal. If nothing was removed it returns the
+// perimeter as it is, so that a repeated removal does not make an implicit dry
+// run explicit.
 func (p Perimeter) withFewer(mode Mode, field string, kept []schema.Value) Perimeter {
 	if len(kept) == p.Config(mode).value().Len(field) {
 		return p
@@ -62,9 +63,9 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 	return p.withList(mode, s.list, rules), nil
 }
 
-// RemoveRule returns the perimeter without the rule that the selector picks.
-// Picking none is no error. Picking several is [gcpcanon.ErrConflict], unless
-// the selector is [Selector.AllMatches].
+// RemoveRule returns the perimeter without the rule that the selector picks. It
+// is not an error if no rule matches. If several do, the error is
+// [gcpcanon.ErrConflict], unless the selector comes from [Selector.AllMatches].
 func (p Perimeter) RemoveRule(mode Mode, selector Selector) (Perimeter, error) {
 	if err := selector.refuseSeveral(p.count(mode, selector)); err != nil {
 		return Perimeter{}, err
@@ -95,11 +96,12 @@ func (s Selector) refuseSeveral(count int) error {
 }
 
 // ReplaceRule returns the perimeter with rule in place of the one that the
-// selector picks, with no moment in between. It fails as [Perimeter.RemoveRule]
-// and [Perimeter.EnsureRule] do, and with [gcpcanon.ErrNotFound] if neither the
-// old rule nor the new one is there.
+// selector picks, as one edit, so that there is no time at which neither is in
+// force. It fails as [Perimeter.RemoveRule] and [Perimeter.EnsureRule] do, and
+// with [gcpcanon.ErrNotFound] if neither the old rule nor the new one is there.
 func (p Perimeter) ReplaceRule(mode Mode, selector Selector, rule Rule) (Perimeter, error) {
-	// A stored rule that already is the new one stays, with its spelling.
+	// If a stored rule is already equal to the new one, it is left in place and
+	// keeps its spelling.
 	same := ByValue(rule)
 	outdated := Selector{match: func(s *side, n schema.Value) bool { return selector.picks(s, n) && !same.picks(s, n) }}
 	switch {
@@ -178,7 +180,8 @@ func (p Perimeter) RemoveResources(mode Mode, resources ...string) Perimeter {
 	return p.remove(mode, "resources", resources)
 }
 
-// AddAccessLevels returns the perimeter with these access levels let in.
+// AddAccessLevels returns the perimeter with these access levels added, so that
+// it lets in the requests that meet them.
 func (p Perimeter) AddAccessLevels(mode Mode, levels ...string) Perimeter {
 	return p.add(mode, "accessLevels", levels)
 }
@@ -188,12 +191,14 @@ func (p Perimeter) RemoveAccessLevels(mode Mode, levels ...string) Perimeter {
 	return p.remove(mode, "accessLevels", levels)
 }
 
-// AddRestrictedServices returns the perimeter with these services guarded.
+// AddRestrictedServices returns the perimeter with these services among its
+// restricted ones.
 func (p Perimeter) AddRestrictedServices(mode Mode, services ...string) Perimeter {
 	return p.add(mode, "restrictedServices", services)
 }
 
-// RemoveRestrictedServices returns the perimeter with these services unguarded.
+// RemoveRestrictedServices returns the perimeter without these services among
+// its restricted ones.
 func (p Perimeter) RemoveRestrictedServices(mode Mode, services ...string) Perimeter {
 	return p.remove(mode, "restrictedServices", services)
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// Evaluate says whether the perimeter lets a call through: yes and by which rule
-// or level, no and which part of the nearest rule fails, or what that depends on.
-// It judges the enforced configuration, or the dry run under
-// [gcpcanon.AsIfDryRunEnforced]. It sees this perimeter alone, and no other
-// perimeter, bridge or IAM policy. For a bridge, Yes means that it joins the
-// source and the target.
+// Evaluate says whether the perimeter lets a call through. A Yes names the rule
+// or level that allows it, a No names the part of the nearest rule that fails,
+// and a Depends lists what would settle it. It judges the enforced
+// configuration, or the dry run under [gcpcanon.AsIfDryRunEnforced]. It sees
+// this perimeter alone, and no other perimeter, bridge or IAM policy. For a
+// bridge, Yes means that it joins the source and the target.
 func (p Perimeter) Evaluate(r Request, opts ...gcpcanon.Option) gcpcanon.Decision {
 	s := accessSettings(opts)
 	b := readPerimeter(p, judgedMode(s), "", s).boundary()
@@ -92,7 +92,8 @@ func (e evaluation) decide() gcpcanon.Decision {
 	return e.decision(gcpcanon.Depends, "resources", "the request does not show whether the call crosses the perimeter", open...)
 }
 
-// sidesOf returns true if the place can be inside, and false if it can be outside.
+// sidesOf returns the sides of the boundary that a place can be on. The result
+// holds true if it can be inside, false if it can be outside, or both.
 func (e evaluation) sidesOf(place Place, p part) []bool {
 	isHeld := func(name string) bool { return e.members.surelyHold(name, e.settings) }
 	if place.Inside || isHeld(place.Name) || slices.ContainsFunc(place.Within, isHeld) {
@@ -192,8 +193,9 @@ func (e evaluation) about(g *grant, verdict gcpcanon.Verdict, reason string) gcp
 	return decision
 }
 
-// nearest returns the grant with the fewest failing parts, and words for those. Of
-// equals it takes the last, so that a rule comes before an access level.
+// nearest returns the grant with the fewest failing parts, and a description of
+// those parts. In a tie it takes the last grant, so that a rule is preferred to
+// an access level.
 func (e evaluation) nearest(grants []grant) (best *grant, failing []string) {
 	for i := range grants {
 		var words []string

@@ -46,7 +46,8 @@ type call struct {
 	// sets holds the identity, and all that is known to hold it.
 	sets    []string
 	aliases []string
-	// holders has the same for the source and the target.
+	// holders lists, for the source and for the target, the place and all that is
+	// known to hold it.
 	holders [partCount][]string
 	// direction is the one in which the call is being tried.
 	direction Direction
@@ -96,7 +97,9 @@ const (
 	externalWildcard = `Google does not document whether "*" covers the resources of other clouds`
 )
 
-// unlessGiven answers no if the request has given all it has, and else depends.
+// unlessGiven answers for an attribute that did not match. The answer is no if
+// the request is known to have nothing more, and otherwise it depends on what
+// was left out.
 func (c *call) unlessGiven(isGiven bool, what string) answer {
 	if isGiven || c.Complete {
 		return known(false)
@@ -123,7 +126,8 @@ func (c *call) mayLieIn(place Place, holder placeKind, p part) bool {
 	case place.Name == "":
 		return true
 	case kind == projectPlace && holder != vaguePlace:
-		// Within says what holds a project, and not which of its networks calls.
+		// Place.Within lists what holds a project. It does not say which of the
+		// project's networks the call comes from, so that stays open.
 		return kind.mayLieIn(holder, p) && !c.isFromNetwork().isNo()
 	default:
 		return place.Within == nil && kind.mayLieIn(holder, p)
@@ -196,7 +200,8 @@ func (c *call) matchesEntry(p part, e entry) answer {
 	case roleEntry:
 		return known(slices.Contains(c.Roles, iampolicy.Role(e.name))).or(c.unlessGiven(c.Roles != nil, "whether "+proof.Plain(e.name)+" holds all that the call needs"))
 	case permissionEntry:
-		// Permissions count only together; see hasPermissionsIn.
+		// A single permission is not matched here, because all that a call needs
+		// must stand in one operation. hasPermissionsIn tests that.
 	}
 	return known(false)
 }

@@ -60,8 +60,9 @@ type Place struct {
 	// Within lists what holds the place: its folders and organization, and the
 	// project of a network as "projects/NUMBER". Unless it is nil, nothing else does.
 	Within []string
-	// Inside says that the place is in the perimeter even if the document does not
-	// list it, as when the members are managed apart from the rules.
+	// Inside says that the place is in the perimeter even if the document does
+	// not list it, as when Terraform adds each project with a resource of its
+	// own.
 	Inside bool
 }
 
@@ -83,7 +84,7 @@ const (
 	roleKey         = "role"
 )
 
-// These are the directions of a witness that no rule has.
+// A witness can have these directions besides ingress and egress.
 const (
 	insideDirection = "inside"
 	bridgeDirection = "bridge"

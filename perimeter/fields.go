@@ -10,7 +10,8 @@ const Wildcard = "*"
 // listed identities are admitted.
 type IdentityType string
 
-// The identity types. None is limited to the organization.
+// These are the identity types. Each also admits callers from outside the
+// organization.
 const (
 	// AnyIdentity also admits callers that are not signed in.
 	AnyIdentity       IdentityType = "ANY_IDENTITY"
@@ -22,7 +23,7 @@ const (
 // RestrictionDisabled, but is not equal to it.
 type SourceRestriction string
 
-// The source restrictions.
+// These are the values of a source restriction.
 const (
 	RestrictionEnabled  SourceRestriction = "SOURCE_RESTRICTION_ENABLED"
 	RestrictionDisabled SourceRestriction = "SOURCE_RESTRICTION_DISABLED"

@@ -48,7 +48,8 @@ func (r Rules[R]) FindLike(rule R, others ...R) (R, bool) {
 	return ruleOf[R](likest), likest.Exists()
 }
 
-// likestOf returns the one rule that is most like wanted, or the zero Value.
+// likestOf returns the one rule that is most like wanted. If there is no such
+// rule, it returns the zero Value.
 func likestOf(s *side, wanted schema.Value, rules []schema.Value) schema.Value {
 	wanted = wanted.Canonical(nil).Value
 	meanings := make([]schema.Value, len(rules))

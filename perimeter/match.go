@@ -8,7 +8,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// matchRules pairs the rules that are one rule, edited.
+// matchRules decides which old rule each new rule is an edited version of, so
+// that a diff can show only what changed inside it.
 func matchRules(p *schema.Pairing) []schema.Match {
 	p.By(func(rule schema.Value) string { return rule.Str("title") })
 	p.By(func(rule schema.Value) string { return string(untitledJSON(rule)) })
@@ -28,8 +29,9 @@ func untitledJSON(rule schema.Value) []byte { return rule.Without("title").JSON(
 // A trait is one value in a rule, such as an identity or a method.
 type trait struct{ field, text string }
 
-// commonTrait is how many rules of one side may have a trait before it stops
-// telling them apart. Passing over commoner ones keeps the work linear.
+// commonTrait is the largest number of rules on one side that may share a trait
+// for it to count. A more common trait does little to tell rules apart, and
+// skipping it keeps the work linear.
 const commonTrait = 8
 
 // holders lists the old and the new rules that have a trait.

@@ -11,11 +11,11 @@ import (
 
 // PlanUpdate returns the patch that turns live into desired. Its mask names
 // only the fields that change, so adding a restricted service cannot erase a
-// rule. Live's etag, if it has one, is in both body and mask. Removing a second copy of a
-// rule is a change, although the perimeters are equal. Outside the rules, an
-// unknown field that desired lacks is left alone.
+// rule. If live has an etag, it is in both the body and the mask. Removing a
+// second copy of a rule is a change, although the perimeters are equal. Outside
+// the rules, an unknown field that desired lacks is left alone.
 //
-// What the options set aside is not worth a write, and the paths of
+// A difference that the options ignore causes no write, and the paths of
 // [gcpcanon.IgnorePaths] keep their live values.
 //
 // It fails with [gcpcanon.ErrInvalid] if desired has another name.
@@ -30,7 +30,8 @@ func PlanUpdate(live, desired Perimeter, opts ...gcpcanon.Option) (gcpcanon.Patc
 		return gcpcanon.Patch{}, err
 	}
 	desired = desired.withValue(kept).WithName(live.Name()).WithEtag(live.Etag())
-	// Clearing the dry run field by field would leave a spec without its flag.
+	// A discarded dry run is masked as a whole. Clearing it field by field would
+	// leave a spec behind while useExplicitDryRunSpec is false.
 	discards := !desired.HasExplicitDryRun() && !desired.value().Has("spec")
 	var whole []string
 	if discards {

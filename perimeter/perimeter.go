@@ -11,7 +11,7 @@ import (
 // Type tells a regular perimeter from a bridge.
 type Type string
 
-// The perimeter types.
+// These are the types of perimeter.
 const (
 	Regular Type = "PERIMETER_TYPE_REGULAR"
 	Bridge  Type = "PERIMETER_TYPE_BRIDGE"
@@ -23,8 +23,9 @@ type Mode bool
 const (
 	// Enforced is the configuration that the API calls status.
 	Enforced Mode = false
-	// DryRun is the configuration that the API calls spec. Until it is made
-	// explicit it is the enforced one.
+	// DryRun is the configuration that the API calls spec. A perimeter starts
+	// with an implicit dry run, which is whatever the enforced configuration is.
+	// The first edit in this mode makes it an explicit copy.
 	DryRun Mode = true
 )
 
@@ -143,8 +144,9 @@ func (p Perimeter) WithConfig(mode Mode, config Config) Perimeter {
 	return p.withValue(p.value().WithValue(mode.String(), config.value()))
 }
 
-// Equal reports whether a reconciler that holds one perimeter and finds the
-// other has nothing to write. docs/equivalence.md lists what is set aside.
+// Equal reports whether the two perimeters mean the same, so that a tool which
+// wants one and finds the other has nothing to write. docs/equivalence.md lists
+// the differences that do not count.
 func (p Perimeter) Equal(other Perimeter) bool { return p.EqualWith(other) }
 
 // EqualWith is [Perimeter.Equal] under options.
@@ -188,7 +190,11 @@ func (p *Perimeter) UnmarshalJSON(data []byte) error { return perimeterBinder.Un
 // String returns the perimeter as JSON, for people.
 func (p Perimeter) String() string { return string(p.value().JSON()) }
 
-// Align returns a document equal to p in which all that did not change keeps
-// prior's order and spelling. If nothing changed it is prior, byte for byte;
-// otherwise it is compact JSON. The etag stays prior's.
+// Align returns p as a document that looks as much like prior as it can:
+// whatever did not change keeps the order and spelling that it has in prior. A
+// provider stores the result in its state, so that a plan shows only the real
+// change.
+//
+// If nothing changed, the result is prior, byte for byte. Otherwise it is
+// compact JSON, with the etag of prior.
 func (p Perimeter) Align(prior []byte) ([]byte, error) { return perimeterBinder.AlignText(p, prior) }

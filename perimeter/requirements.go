@@ -68,7 +68,8 @@ func checkTargetsInside(s schema.Site) {
 		}
 		inside[resource] = true
 	}
-	// Where Terraform adds each project as a resource of its own, the perimeter lists none.
+	// A perimeter lists no projects when Terraform adds each one with a resource
+	// of its own. Nothing can then be said about its targets.
 	if len(inside) == 0 {
 		return
 	}
@@ -144,7 +145,8 @@ func checkWideOpen(s schema.Site) {
 	}
 }
 
-// atMost limits something that is counted over all the rules of a configuration.
+// atMost returns the requirement that a count over all the rules of a
+// configuration stays within a limit.
 func atMost(limit int, count func(s *side, rule schema.Value) int, name string) schema.Requirement {
 	return schema.Custom(name, func(s schema.Site) {
 		total, at := 0, s.Place

@@ -9,7 +9,7 @@ import (
 // Direction tells ingress rules from egress rules.
 type Direction string
 
-// The two directions.
+// These are the two directions.
 const (
 	Ingress Direction = "ingress"
 	Egress  Direction = "egress"
@@ -41,20 +41,22 @@ func NewEgressRule(fields EgressFields) EgressRule {
 	return ruleOf[EgressRule](egress.model().Build(doc.From(fields)))
 }
 
-// Fields returns a copy of the rule's parts, without any fields that this library
-// does not know. To change a part and keep those, use [IngressRule.WithFrom] and its
-// kin, and not [NewIngressRule].
+// Fields returns a copy of the rule's parts, without any fields that this
+// library does not know. To change a part and keep those, use
+// [IngressRule.WithFrom] or [IngressRule.WithTo] in place of [NewIngressRule].
 func (r IngressRule) Fields() IngressFields { return doc.Into[IngressFields](r.value().Raw()) }
 
-// Fields returns a copy of the rule's parts, without any fields that this library
-// does not know. To change a part and keep those, use [EgressRule.WithFrom] and its
-// kin, and not [NewEgressRule].
+// Fields returns a copy of the rule's parts, without any fields that this
+// library does not know. To change a part and keep those, use
+// [EgressRule.WithFrom] or [EgressRule.WithTo] in place of [NewEgressRule].
 func (r EgressRule) Fields() EgressFields { return doc.Into[EgressFields](r.value().Raw()) }
 
-// Equal reports whether both are the same rule, in any order. Titles count.
+// Equal reports whether both are the same rule, whatever the order of their
+// lists. Rules with different titles are not equal.
 func (r IngressRule) Equal(other IngressRule) bool { return r.EqualWith(other) }
 
-// Equal reports whether both are the same rule, in any order. Titles count.
+// Equal reports whether both are the same rule, whatever the order of their
+// lists. Rules with different titles are not equal.
 func (r EgressRule) Equal(other EgressRule) bool { return r.EqualWith(other) }
 
 // EqualWith is [IngressRule.Equal] under options.

@@ -66,7 +66,8 @@ func (r Rules[R]) Find(selector Selector) (R, bool) {
 	return none, false
 }
 
-// Equal reports whether both hold the same rules, in any order and number.
+// Equal reports whether both hold the same rules, whatever their order and
+// however often each is repeated.
 func (r Rules[R]) Equal(other Rules[R]) bool { return r.EqualWith(other) }
 
 // EqualWith is [Rules.Equal] under options.
@@ -80,8 +81,8 @@ func (r Rules[R]) Diff(new Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
 	return r.value().Changes(r.side().list, new.value(), opts)
 }
 
-// Drift returns the changes from the desired rules r to live. The server
-// chooses nothing in a rule, so it is [Rules.Diff].
+// Drift returns the changes from the desired rules r to live. Google fills in
+// no defaults in a rule, so the result is the same as that of [Rules.Diff].
 func (r Rules[R]) Drift(live Rules[R], opts ...gcpcanon.Option) gcpcanon.Diff {
 	return r.Diff(live, opts...)
 }

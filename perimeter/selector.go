@@ -8,12 +8,14 @@ import (
 // A Selector picks a rule out of a configuration. The zero Selector picks none.
 type Selector struct {
 	match func(s *side, rule schema.Value) bool
-	// key gives the same choice as match, in the form that a Builder can look up.
+	// key picks the same rules as match does. A Builder uses it to find them in a
+	// map, without testing each rule.
 	key    func() ruleKey
 	copies bool
 }
 
-// A ruleKey is one of the three ways to name a rule. It has only that way's fields set.
+// A ruleKey is one of the three ways to name a rule. The ways are by value, by
+// title and by fingerprint, and a key sets only the fields for its own.
 type ruleKey struct {
 	direction                     Direction
 	title, canonical, fingerprint string

@@ -33,8 +33,8 @@ func AssertEqual(t T, kind equivalence.Kind, want, got any, opts ...gcpcanon.Opt
 	return ok && len(diff) == 0
 }
 
-// AssertDifferent fails the test if a and b mean the same. They are as for
-// [AssertEqual].
+// AssertDifferent fails the test if a and b mean the same. It takes the same
+// types as [AssertEqual].
 func AssertDifferent(t T, kind equivalence.Kind, a, b any, opts ...gcpcanon.Option) bool {
 	t.Helper()
 	diff, ok := compare(t, kind.Diff, a, b, opts)
@@ -45,7 +45,7 @@ func AssertDifferent(t T, kind equivalence.Kind, a, b any, opts ...gcpcanon.Opti
 }
 
 // AssertNoDrift fails the test, with the drift, unless live is what the server
-// might make of desired. They are as for [AssertEqual].
+// might make of desired. It takes the same types as [AssertEqual].
 func AssertNoDrift(t T, kind equivalence.Kind, desired, live any, opts ...gcpcanon.Option) bool {
 	t.Helper()
 	drift, ok := compare(t, kind.Drift, desired, live, opts)

@@ -13,8 +13,9 @@ import (
 
 // Changed generates a document with one small change of meaning: a value added,
 // edited, recased or removed, a condition narrowed, a list whose order counts
-// reordered, or an unknown field added. Any field that is not set aside may be the
-// one. The result is not equal to doc, which is as for [Shuffled].
+// reordered, or an unknown field added. The change may be in any field that
+// counts for equality. The result is never equal to doc. As for [Shuffled], doc
+// must be API JSON.
 func Changed(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 	return rapid.Custom(func(t *rapid.T) []byte {
 		root := decode(doc)
@@ -41,7 +42,8 @@ func (c change) apply() { c.at.value[c.field] = c.value }
 
 func (c change) GoString() string { return c.how + " " + c.at.pathTo(c.field) }
 
-// A changer finds the changes that must count in one document.
+// A changer finds the changes to one document that are certain to alter its
+// meaning.
 type changer struct {
 	generator
 	text, lowerText string
@@ -136,7 +138,8 @@ func (c changer) offerForText(at site, shape *schema.Type, text string, offer fu
 	case rule == "" || shape.SpellingKey(text+c.freshWord) != shape.SpellingKey(text):
 		offer("edit", text+c.freshWord)
 	default:
-		// The rule sets the end of this text aside, but none may set aside all of it.
+		// The field's rule ignores the end of this text, so appending to it changes
+		// nothing. No rule may ignore the whole text, so it is replaced.
 		offer("replace", c.freshWord)
 	}
 	// The form of a document's own name tells its kind, so only its end may change.
@@ -161,7 +164,8 @@ func (c changer) offerForList(at site, shape *schema.Type, list []any, offer fun
 		c.offerForScalar(at, shape.Elem(), entry, func(how string, value any) {
 			offer(how+" an entry of", slices.Concat(list[:i], []any{value}, list[i+1:]))
 		})
-		// Without its entry, a list with a default may mean the same.
+		// A list that has a default is left whole, because an emptied list stands
+		// for the default and may then mean the same as before.
 		if rules.Default == nil && (!rules.Set && !at.mayHaveTwin || c.isUnique(shape.Elem(), entry)) {
 			offer("remove from", slices.Concat(list[:i], list[i+1:]))
 		}

@@ -42,14 +42,15 @@ type model interface {
 	Canonical(opts ...gcpcanon.Option) []byte
 }
 
-// isModel leaves out pointers, which may be nil, and types that embed a model.
+// isModel reports whether a type is one of this library's models. It is false
+// for a pointer, which may be nil, and for a type that only embeds a model.
 func isModel(t reflect.Type) bool {
 	return t != nil && strings.HasPrefix(t.PkgPath(), reflect.TypeFor[gcpcanon.Diff]().PkgPath()+"/") &&
 		!strings.HasSuffix(t.PkgPath(), "_test") && t.Implements(reflect.TypeFor[model]())
 }
 
-// encodeStruct returns the JSON of a model or one of Google's structs, with
-// what only its Go type says.
+// encodeStruct returns the JSON of a model or one of Google's structs, and adds
+// what only the Go type shows, such as the API version.
 func encodeStruct(value any) ([]byte, error) {
 	data, err := apiconv.Encode(value)
 	if err != nil || string(data) == "null" {

@@ -17,20 +17,21 @@ import (
 // by sharing a model's mistakes.
 type object = map[string]any
 
-// A generator is all that the laws need to know of a kind. They derive the rest
-// from its shapes and rules.
+// A generator holds what the property tests need to know about one kind of
+// document. They derive everything else from the kind's shapes and rules.
 type generator struct {
 	// document draws a document in which Check finds no error. Over many draws it
 	// must emit every field of the shapes that is not ignored.
 	document func(d drawer) any
-	// isPartial excuses it from that. It is for a kind that grants nothing and has
-	// hundreds of settings, which the test of law 3 then fills in from the shapes.
+	// isPartial says that document need not emit every field. It is for a kind
+	// that grants nothing and has hundreds of settings. The test that every field
+	// counts fills in the missing ones from the shapes.
 	isPartial bool
 
-	// The other two are only for a kind with rules that span several fields, which
-	// its table cannot hold.
+	// The two remaining fields are needed only for a kind with rules that span
+	// several fields, since its table of rules cannot express those.
 
-	// scramble respells what such rules set aside.
+	// scramble rewrites a document in ways that such rules ignore.
 	scramble func(d drawer, root object)
 	// mayNotCount reports whether such rules may set aside a change of one field.
 	mayNotCount func(at site, field string) bool
@@ -59,7 +60,8 @@ func generatorOf(kind equivalence.Kind) generator {
 
 // Documents generates API JSON of one kind that Check finds no error in. It is
 // awkward on purpose: one role under several conditions, mixed case, repeats,
-// twin rules, aliases that shadow local secrets, and unknown fields.
+// two copies of one rule, aliases that shadow local secrets, and unknown
+// fields.
 func Documents(kind equivalence.Kind) *rapid.Generator[[]byte] {
 	return rapid.Custom(func(t *rapid.T) []byte { return encode(generatorOf(kind).document(drawer{t})) })
 }
@@ -119,7 +121,8 @@ type drawer struct{ t *rapid.T }
 
 func (d drawer) between(least, most int) int { return rapid.IntRange(least, most).Draw(d.t, "n") }
 
-// oneIn is false when a test case shrinks.
+// oneIn is true once in n draws. It becomes false as rapid shrinks a failing
+// case, so that optional parts drop out of that case.
 func (d drawer) oneIn(n int) bool { return d.between(1, n) == n }
 
 func (d drawer) pick(choices ...string) string { return rapid.SampledFrom(choices).Draw(d.t, "choice") }
@@ -147,7 +150,8 @@ func (d drawer) sometimesOf(n int, o object, key string, choices ...string) {
 	d.sometimes(n, o, key, func() any { return d.pick(choices...) })
 }
 
-// withFuture sometimes adds a field that no API has yet.
+// withFuture sometimes adds a field that no API has, to stand for one that
+// Google may add.
 func (d drawer) withFuture(o object) object {
 	d.sometimes(8, o, "futureField", func() any {
 		return []any{"x", []any{"b", "a"}, object{"z": 1, "a": nil}, object{}, false}[d.between(0, 4)]

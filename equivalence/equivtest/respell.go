@@ -28,7 +28,8 @@ func (d drawer) respell(shape *schema.Type, text string) string {
 	case rule == asCEL:
 		return d.respellExpression(text)
 	}
-	// Under any rule, a text means the same as its key.
+	// A spelling rule maps each text to a key that means the same, so the key is
+	// always a valid respelling.
 	return d.pick(text, shape.SpellingKey(text))
 }
 
@@ -62,7 +63,8 @@ func (d drawer) respellExpression(expression string) string {
 	if !strings.ContainsAny(expression, `'\`) && d.oneIn(2) {
 		expression = strings.ReplaceAll(expression, `"`, `'`)
 	}
-	// A cut inside parentheses or a string leaves parts that are not CEL.
+	// Splitting at an operator inside parentheses or a string would leave parts
+	// that are not CEL.
 	operator := " && "
 	if strings.Contains(expression, " || ") {
 		operator = " || "

@@ -21,8 +21,9 @@ func Shuffled(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 
 // Scrambled generates what a server or a tool might make of a document: sets
 // shuffled, bindings split, members and conditions respelled, aliases and
-// volumes renamed, and empty fields, defaults, stamps and output added. The result
-// is equal to doc, which is as for [Shuffled].
+// volumes renamed, and the addition of empty fields, defaults, the labels and
+// annotations that tools add, and output-only fields. The result is always
+// equal to doc. As for [Shuffled], doc must be API JSON.
 func Scrambled(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 	return rapid.Custom(func(t *rapid.T) []byte {
 		d, root := drawer{t}, decode(doc)
@@ -30,7 +31,8 @@ func Scrambled(kind equivalence.Kind, doc []byte) *rapid.Generator[[]byte] {
 			generatorOf(kind).scramble(d, top)
 		}
 		sites := sitesOf(kind, root)
-		// Going backwards, an entry is copied only after all that is inside it is done.
+		// The sites are visited backwards, so that an entry is copied only after
+		// everything inside it has been scrambled.
 		for _, at := range slices.Backward(sites) {
 			d.scramble(at)
 		}
@@ -63,7 +65,8 @@ func mayBeReordered(shape *schema.Type, list []any) bool {
 	if !rules.Keyed {
 		return rules.Set
 	}
-	// Of two entries with one key, such as two variables with one name, the last wins.
+	// If two entries have one key, such as two variables with one name, the last
+	// wins. Such a list therefore cannot be shuffled.
 	keys := map[string]bool{}
 	for _, entry := range list {
 		keys[shape.At(rules.SortBy[0]).SpellingKey(textAt(entry, rules.SortBy[0]))] = true
@@ -131,7 +134,8 @@ func emptyValue(shape *schema.Type) any {
 
 func (d drawer) scrambleList(shape *schema.Type, list []any) []any {
 	rules := shape.Describe()
-	// An entry with a name of its own, such as a rule, is not repeated: callers count them.
+	// An entry with a name of its own, such as a rule, is not repeated, because
+	// tests that use the result may count such entries.
 	isNamed := len(rules.SortBy) > 0 && rules.Joined == ""
 	if rules.Set && !isNamed && len(list) > 0 && d.oneIn(4) {
 		list = append(list, decode(encode(list[0])))
@@ -148,7 +152,8 @@ func (d drawer) scrambleList(shape *schema.Type, list []any) []any {
 	return list
 }
 
-// split shares the inner set of some entries with a copy of each.
+// split divides some entries into two copies that each hold a part of the inner
+// set, as when one binding becomes two with half the members each.
 func (d drawer) split(list []any, inner string) []any {
 	for _, entry := range list {
 		whole, _ := entry.(object)

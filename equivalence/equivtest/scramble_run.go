@@ -64,7 +64,9 @@ func (d drawer) renameInWorkload(workload object) {
 // rename sometimes gives the references another name, and returns the one they have.
 func (d drawer) rename(document, name string, references []reference) string {
 	fresh := name + "-0a1b"
-	// A name that stands anywhere but in a reference may reach the container.
+	// A name is changed only if every use of it is a known reference. Any other
+	// use, such as in an argument, could reach the container and so change the
+	// meaning.
 	if len(references) != strings.Count(document, `"`+name+`"`) || strings.Contains(document, fresh) || !d.oneIn(2) {
 		return name
 	}

@@ -18,8 +18,9 @@ type site struct {
 	path  string // It is dotted, steps through lists, and is empty for a whole document.
 	shape *schema.Type
 	value object
-	// mayHaveTwin says that it stands in an entry of a set with other entries, which
-	// could hide a change that brings no new text.
+	// mayHaveTwin says that the site is inside one of several entries of a set. A
+	// change that brings in no new text could then turn that entry into a copy of
+	// another, and leave the meaning of the set as it was.
 	mayHaveTwin bool
 }
 
@@ -79,7 +80,8 @@ func (s site) collect(sites []site) []site {
 		}
 		for _, entry := range entries {
 			value, isObject := entry.(object)
-			// An entry of a joined set says nothing while its inner set is empty.
+			// A binding, or any entry that is joined over an inner set, has no effect
+			// while that set is empty. A change inside it would therefore not count.
 			if isObject && (rules.Joined == "" || len(listAt(value, rules.Joined)) > 0) {
 				sites = site{s.pathTo(name), shape, value, s.mayHaveTwin || rules.Set && len(entries) > 1}.collect(sites)
 			}
@@ -95,9 +97,9 @@ func (s site) field() string { return s.path[strings.LastIndex(s.path, ".")+1:] 
 
 func (s site) isMap() bool { return s.shape.Describe().Kind == "map" }
 
-// fields returns the names that a transform may touch: those of the shape, and in a
-// map the keys that it has. The marks of a kind are not among them, since a change
-// there makes a document of another kind.
+// fields returns the names that a transform may touch: those of the shape, and
+// in a map the keys that it has. The fields that identify the kind of document
+// are not among them, since a change there makes a document of another kind.
 func (s site) fields() []string {
 	names := s.shape.FieldNames()
 	if s.isMap() {

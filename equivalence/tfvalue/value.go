@@ -29,7 +29,8 @@ func (v Value) Bytes() []byte { return []byte(v.ValueString()) }
 // Type returns the value's [Type].
 func (v Value) Type(context.Context) attr.Type { return v.typ }
 
-// Equal is exact, as the framework requires.
+// Equal reports whether both values have exactly the same text, as the
+// framework requires. [Value.StringSemanticEquals] compares by meaning.
 func (v Value) Equal(other attr.Value) bool {
 	o, ok := other.(Value)
 	return ok && v.typ.Equal(o.typ) && v.StringValue.Equal(o.StringValue)

@@ -12,7 +12,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/equivalence"
 )
 
-// An invocation is a command line, understood.
+// An invocation is a parsed command line.
 type invocation struct {
 	command   string
 	files     []string

@@ -58,7 +58,8 @@ func read(open opener, name string) ([]byte, error) {
 	return data, errors.Join(err, file.Close())
 }
 
-// kindOf lets either file tell the kind, since one may be empty.
+// kindOf returns the kind that -kind names, or else detects it. Either file may
+// decide, since an empty document does not show its kind.
 func (inv *invocation) kindOf(names []string, docs [][]byte) (equivalence.Kind, error) {
 	if inv.kind != 0 {
 		return inv.kind, nil

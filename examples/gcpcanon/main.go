@@ -34,7 +34,7 @@ Exit status: 0 same, clean, or proved to add no access; 1 otherwise; 2 trouble.
 Flags:
 `
 
-// Exit codes, as diff(1) has them.
+// These are the exit codes, which follow those of diff(1).
 const (
 	exitSame = iota
 	exitDifferent

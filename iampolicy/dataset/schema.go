@@ -42,11 +42,11 @@ func shape() *schema.Type {
 func rules() []schema.Rule {
 	return []schema.Rule{
 		{Fields: "etag kind datasetReference", Is: schema.Ignored,
-			Why: "They are no part of the list, and a bare list has none. The same goes for every other setting of the dataset."},
+			Why: "They belong to the dataset and not to its access list, which can also be given on its own. The same goes for every other setting of the dataset."},
 		{Fields: "access", Is: schema.Set(),
 			Why: "Each entry grants on its own, and the server reorders them."},
 		{Fields: "access", Is: schema.Present,
-			Why: "A dataset without the field has a list that is not shown, which is not an empty one."},
+			Why: "If a dataset lacks the field, its access list is unknown. That is not the same as an empty list."},
 		{Fields: "access", Is: schema.ChosenIf("the three project groups, and at most one more owner", isDefault),
 			Why: "The server gives these to a dataset that is created without a list."},
 		{Fields: "access", Is: schema.Rewritten("`iamMember` compared in the field that fits it", inOwnField),
@@ -58,15 +58,15 @@ func rules() []schema.Rule {
 		{In: "access", Fields: "iamMember", Is: schema.Spelled("compared as members", principal.Key),
 			Why: "It is a member of the dataset's IAM policy."},
 		{In: "access", Fields: "condition", Is: schema.Present,
-			Why: "A blank condition is a mistake, not a permanent grant."},
+			Why: "A condition with nothing in it is a mistake, and must not be taken for a grant without a condition."},
 		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
-			Why: "Layout and quoting do not reach the syntax tree, and both logic operators commute even over errors."},
+			Why: "Layout and the style of quotes do not change what CEL means. Nor does the order of the operands of a logical AND or OR, even if one of them is an error."},
 		{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
 			Why: "They grant nothing, but Terraform finds an entry by them."},
 		{In: "access.dataset", Fields: "targetTypes", Is: schema.Set(),
 			Why: "Each type is authorized on its own."},
 		{In: "*.view *.routine *.dataset.dataset", Fields: "projectId", Is: schema.Spelled("project mapped", project.Key),
-			Why: "Only the caller can know that an ID and a number are one project."},
+			Why: "A project can be named by its ID or its number, and only the caller can know that two such names are one project."},
 	}
 }
 

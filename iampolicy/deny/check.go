@@ -72,7 +72,7 @@ func policyConstraints() []schema.Constraint {
 			Evidence: "It is the documented limit for all the policies of one resource."},
 		{Fields: "rules", Must: schema.Custom("No two are equal", checkTwins),
 			Code: gcpcanon.CodeDuplicateRule, Severity: gcpcanon.SeverityWarning,
-			Message: "the policy has this rule twice; remove one", Evidence: "A twin denies nothing new, and counts towards the limits."},
+			Message: "the policy has this rule twice; remove one", Evidence: "A second copy denies nothing new, and counts towards the limits."},
 	}
 }
 

@@ -59,8 +59,9 @@ func FromAPI(policy *crm.Policy) (iampolicy.Policy, error) {
 	return converted.WithBindings(bindings...), nil
 }
 
-// conditionOf reports false for what only the reader handles: a nil binding, or
-// a condition that is there but blank.
+// conditionOf returns the condition of a binding. It reports false for a nil
+// binding and for a condition that is present but blank, which the caller must
+// leave to the general reader.
 func conditionOf(binding *crm.Binding) (iampolicy.Condition, bool) {
 	if binding == nil || binding.Condition == nil {
 		return iampolicy.Condition{}, binding != nil
@@ -70,8 +71,9 @@ func conditionOf(binding *crm.Binding) (iampolicy.Condition, bool) {
 	return condition, condition != iampolicy.Condition{}
 }
 
-// hasKnownFields is false under a later google.golang.org/api whose structs have
-// gained a field, which FromAPI would lose.
+// hasKnownFields reports whether Google's structs have only the fields that
+// FromAPI copies. A later google.golang.org/api may add one, which copying them
+// directly would lose.
 var hasKnownFields = reflect.TypeFor[crm.Binding]().NumField() == 5 && reflect.TypeFor[crm.Expr]().NumField() == 6
 
 // Align returns a policy equal to live, with live's etag and version, in which

@@ -118,7 +118,8 @@ func (t datasetTarget) write(ctx context.Context, live, desired dataset.AccessLi
 		Body:   body,
 	}, dataset.Parse)
 	if err != nil || !stored.IsKnown() {
-		// An answer without the list says nothing of what is stored, so that takes a read.
+		// An answer that lacks the list does not show what was stored. Returning no
+		// list makes the caller read the dataset again.
 		return nil, err
 	}
 	return &stored, nil

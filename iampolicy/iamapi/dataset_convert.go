@@ -15,7 +15,9 @@ func DatasetFromAPI(whole *bigquery.Dataset) (dataset.AccessList, error) {
 	if whole == nil || len(whole.Access) > 0 {
 		return apiconv.From[dataset.AccessList](whole)
 	}
-	// Without entries, the struct's JSON might show neither an empty list nor what it is.
+	// Google's encoder leaves out an empty list, which would then read as an
+	// unknown one. A dataset with no list might also have no field that shows it
+	// to be a dataset. The copy is adjusted to prevent both.
 	marked := *whole
 	if whole.Access != nil {
 		marked.ForceSendFields = append(slices.Clip(whole.ForceSendFields), "Access")

@@ -17,8 +17,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
-// denyName admits nothing that could change the meaning of a URL. It is no
-// rest.Pattern because one of its segments holds escaped slashes.
+// denyName matches the name of a deny policy, and admits no character that
+// could change the meaning of a URL. A rest.Pattern cannot be used, because one
+// segment of the name holds escaped slashes.
 var denyName = lazy.Regexp(`^policies/cloudresourcemanager\.googleapis\.com%2F(projects|folders|organizations)%2F\w[\w.:-]*/denypolicies/[a-z][a-z0-9.-]*$`)
 
 // A DenyClient reads and updates deny policies. It works on raw JSON, so fields that
@@ -99,8 +100,9 @@ func planDeny(live, edited deny.Policy) (desired deny.Policy, changed bool, err 
 	if live.IsDeleted() {
 		return desired, false, fmt.Errorf("%w: the policy was deleted", gcpcanon.ErrNotFound)
 	}
-	// An edit may return a policy of its own, which has no etag. What that leaves out
-	// stays as it is, and was not asked to go.
+	// An edit may build a new policy in place of changing the live one, and its
+	// result then lacks the live etag. A field that such a policy leaves out
+	// keeps its live value, and is not taken as a request to remove it.
 	others := edited.WithRules().WithName(live.Name()).WithDisplayName(live.DisplayName())
 	for _, change := range live.WithRules().Diff(others) {
 		if change.Op != gcpcanon.Removed || edited.Etag() == live.Etag() {
@@ -108,7 +110,8 @@ func planDeny(live, edited deny.Policy) (desired deny.Policy, changed bool, err 
 		}
 	}
 	desired = live.WithRules(edited.Rules()...).WithDisplayName(edited.DisplayName())
-	// Twins count towards Google's limits, so removing one is worth a write.
+	// A second copy of a rule changes no meaning, but it counts towards Google's
+	// limits, so removing it is worth a write.
 	return desired, !live.Equal(desired) || len(desired.Rules()) < len(live.Rules()), nil
 }
 

@@ -19,7 +19,8 @@ func DenyToAPI(policy deny.Policy) (*iam.GoogleIamV2Policy, error) {
 	return apiconv.To[iam.GoogleIamV2Policy](policy)
 }
 
-// AlignDeny is [Align] for deny policies. The result has all that the server set in live.
+// AlignDeny is [Align] for deny policies. The fields that the server sets, such
+// as the etag, come from live.
 func AlignDeny(prior, live *iam.GoogleIamV2Policy) (*iam.GoogleIamV2Policy, error) {
 	return apiconv.Align[deny.Policy](prior, live, "etag", "uid", "kind", "createTime", "updateTime")
 }

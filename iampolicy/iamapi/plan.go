@@ -22,8 +22,9 @@ const conditionVersion = 3
 // make the mask name other fields.
 var fieldName = lazy.Regexp(`^[A-Za-z_]\w{0,99}$`)
 
-// plan returns the policy to store for an edit's result. Its bindings and audit
-// configs are edited's, and any other field is live's unless edited has it too.
+// plan returns the policy to store after an edit. The bindings and audit
+// configs come from the edited policy. Any other field keeps its live value
+// unless the edited policy sets it too.
 func plan(live, edited iampolicy.Policy) (desired iampolicy.Policy, changed bool, err error) {
 	for _, policy := range []iampolicy.Policy{live, edited} {
 		if policy.HasHiddenConditions() {
@@ -44,7 +45,9 @@ func plan(live, edited iampolicy.Policy) (desired iampolicy.Policy, changed bool
 	return desired, !live.Equal(desired), nil
 }
 
-// sameBesideBindings is true after nearly every edit, which then costs no parsing.
+// sameBesideBindings reports whether two policies differ in nothing but their
+// bindings. That is so after nearly every edit, and it spares the work of
+// comparing their other fields one by one.
 func sameBesideBindings(a, b iampolicy.Policy) bool { return a.WithBindings().Equal(b.WithBindings()) }
 
 // withOtherFieldsOf returns desired with the unknown fields that only live has.

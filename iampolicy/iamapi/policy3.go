@@ -10,12 +10,13 @@ import (
 )
 
 // IntoPolicy3 replaces the bindings of an iam.Policy3, which the handles of
-// cloud.google.com/go/iam read and write. That type hides its etag, so an edited policy
-// must go back into the value that [FromAny] converted for the write to stay guarded.
+// cloud.google.com/go/iam read and write. That type hides its etag, so a new
+// one cannot be given an etag. To keep the write guarded, pass the same value
+// that you read and gave to [FromAny].
 //
-// It fails with [gcpcanon.ErrLossy] if the policy has audit configs, an unknown field
-// or the etag of another read, and with [gcpcanon.ErrInvalid] if read is nil or of
-// another type. On an error, read is unchanged.
+// It fails with [gcpcanon.ErrLossy] if the policy has audit configs, an unknown
+// field or the etag of another read, and with [gcpcanon.ErrInvalid] if read is
+// nil or of another type. On an error, read is unchanged.
 func IntoPolicy3[Policy3 any](read *Policy3, policy iampolicy.Policy) error {
 	if read == nil || !apiconv.IsPolicy3(reflect.TypeFor[Policy3]()) {
 		return fmt.Errorf("%w: want an *iam.Policy3 that is not nil, got %T", gcpcanon.ErrInvalid, read)

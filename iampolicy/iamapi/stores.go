@@ -93,7 +93,8 @@ func (s *protoStore[Option]) Set(ctx context.Context, policy iampolicy.Policy, u
 	}
 	request := &iampb.SetIamPolicyRequest{Resource: s.resource, Policy: message}
 	if updateMask != "" {
-		// This is the only field of the message whose name has two words.
+		// A mask for protocol buffers is in snake_case, and this is the only field
+		// of the message whose name has two words.
 		paths := strings.ReplaceAll(updateMask, "auditConfigs", "audit_configs")
 		request.UpdateMask = &fieldmaskpb.FieldMask{Paths: strings.Split(paths, ",")}
 	}

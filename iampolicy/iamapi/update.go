@@ -61,7 +61,8 @@ func Update(ctx context.Context, store Store, backoff gcpcanon.Backoff, edit fun
 // clientOf returns a client that has one store, whatever the name.
 func clientOf(store Store) *Client { return NewStoreClient(func(string) Store { return store }) }
 
-// withOwnClient makes the calls of [Update] with a store share one client.
+// withOwnClient gives a store a client of its own, so that all calls of
+// [Update] with that store share their writes.
 func withOwnClient(store Store, resource string) Store {
 	return clientStore{store, clientOf(store), resource}
 }

@@ -28,8 +28,9 @@ type Binder[M any] struct {
 	ModelOf func(root *doc.Node) *schema.Model
 	// Bind turns a file into a model, and changes the file's trees as it does so.
 	Bind func(file doc.File) (M, error)
-	// Align is as [schema.Model.Align]. It is nil for a model that keeps nothing
-	// of a prior document once anything has changed.
+	// Align rewrites a document in the order and spelling of a prior one, as
+	// [schema.Model.Align] does. It is nil for a model that keeps nothing of the
+	// prior document once anything has changed.
 	Align func(live M, prior doc.File) (*doc.Node, error)
 }
 
@@ -166,7 +167,8 @@ func AlignByMeaning[M interface{ Equal(M) bool }](live M, prior doc.File, bind f
 	}
 	aligned, err := model.Align(value, prior)
 	if err == nil && aligned != nil {
-		// What prior keeps may make the result read as another shape.
+		// The parts that were kept from prior may make the result read as another
+		// API version, so it is read back and compared with live.
 		after, err := bind(doc.FileOf(aligned.Clone()))
 		if err == nil && after.Equal(live) {
 			return aligned, nil
@@ -204,8 +206,9 @@ func (b Binder[M]) AlignTrees(prior, live doc.File) (*doc.Node, error) {
 	return aligned, err
 }
 
-// isEqual asks the models, since a part may know of spellings that only the list
-// around it has a rule for.
+// isEqual compares two models with their own Equal method. Comparing their
+// trees would not do: a model of one part, such as a rule, may ignore
+// differences that only the table of the surrounding list describes.
 func isEqual[M any](a, b M) bool {
 	model, hasEqual := any(a).(interface{ Equal(M) bool })
 	return hasEqual && model.Equal(b)

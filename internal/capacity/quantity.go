@@ -10,7 +10,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
-// CPU is counted in thousandths, and memory in bytes.
+// CPU is counted in thousandths of a CPU, and memory in bytes.
 const (
 	OneCPU = 1000
 

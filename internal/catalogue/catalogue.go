@@ -14,12 +14,14 @@ type Entry struct {
 	Known bool
 	// Permissions is sorted and has no repeats. It is shared: do not change it.
 	Permissions []string
-	// Identity tells apart the definitions that could be read but not understood,
-	// so that a change in one is noticed.
+	// Identity is set for a definition that could be read but not understood. It
+	// differs between two such definitions, so that a change in one is still
+	// noticed.
 	Identity string
 }
 
-// Equal reports whether nothing shows that the two grant different permissions.
+// Equal reports whether the two entries grant the same permissions, as far as
+// is known.
 func (e Entry) Equal(other Entry) bool {
 	if e.Known != other.Known || e.Identity != other.Identity || len(e.Permissions) != len(other.Permissions) {
 		return false

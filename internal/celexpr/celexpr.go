@@ -13,8 +13,9 @@ import (
 	"cel.dev/cel-go/parser"
 )
 
-// The limits are ours and not the parser's defaults, because they decide which
-// texts are compared exactly, and so shape canonical bytes.
+// These limits are stated here and not left to the parser's defaults. Text
+// beyond them is compared exactly, so a default that changed with the parser's
+// version would change canonical bytes.
 const (
 	maxLength = 100_000 // bytes
 	maxDepth  = 250

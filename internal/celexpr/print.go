@@ -13,8 +13,8 @@ import (
 )
 
 // Print returns CEL that parses back to e, but for the order and grouping of
-// the operands of && and ||. The parser's own Unparse is no safe key: it
-// prints (-a).b as -a.b.
+// the operands of && and ||. The parser's own Unparse cannot serve as a
+// comparison key, because it prints both (-a).b and -(a.b) as -a.b.
 func Print(e ast.Expr) string {
 	return string(appendExpr(make([]byte, 0, 256), e, conditional))
 }
@@ -95,8 +95,9 @@ func appendExpr(out []byte, e ast.Expr, needed precedence) []byte {
 	}
 }
 
-// appendSorted prints a chain of && or of ||. Both commute and associate even
-// when an operand is an error.
+// appendSorted prints a chain of && or of ||. It sorts the operands, which is
+// sound because in CEL their order and grouping never change the result, even
+// when one of them is an error.
 func appendSorted(out []byte, chain ast.Expr, operator string) []byte {
 	symbol, _ := syntaxOf(operator)
 	// Print the operands at the end of out, sort them, and copy them back.
@@ -210,8 +211,9 @@ func appendLiteral(out []byte, literal ref.Val) []byte {
 	}
 }
 
-// appendQuoted is not strconv.Quote, whose escapes change with Unicode's
-// tables.
+// appendQuoted appends text as a CEL string. It does not use strconv.Quote,
+// whose escapes depend on Go's version of Unicode, because canonical bytes must
+// never change.
 func appendQuoted(out []byte, s string, isBytes bool) []byte {
 	out = append(out, '"')
 	for i := range len(s) {

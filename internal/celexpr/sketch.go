@@ -36,10 +36,11 @@ func (m *Matcher) Matches(text string) bool {
 	return Key(text) == m.key
 }
 
-// sketch adds up the hashes of the strings and integers in an expression. A key
-// only moves and requotes those, so expressions with one key have one sketch. It
-// reports false for text in which a literal could be spelled in another way: with
-// an escape, triple quotes or a number that is not plain, or inside a comment.
+// sketch adds up the hashes of the strings and integers in an expression.
+// Canonical spelling only moves and requotes those literals, so two expressions
+// whose sums differ cannot have the same key. It reports false for text in
+// which a literal could be spelled in another way: with an escape, triple
+// quotes or a number that is not plain, or inside a comment.
 func sketch(text string, seed maphash.Seed) (sum uint64, ok bool) {
 	if strings.ContainsAny(text, "\\\r") || strings.Contains(text, `"""`) || strings.Contains(text, "'''") {
 		return 0, false

@@ -7,10 +7,11 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
-// errSlowEdit sends a call to a lane of its own. No caller ever sees it.
+// errSlowEdit tells a call that its edit holds up others, and that it must
+// start again in a lane of its own. It is never returned to a caller.
 var errSlowEdit = errors.New("the edit holds up other callers")
 
-// A call is one caller's place in a lane.
+// A call is one caller's update while it waits in a lane.
 type call[T Model[T]] struct {
 	ctx      context.Context
 	resource Resource[T]
@@ -27,10 +28,13 @@ type call[T Model[T]] struct {
 	isGone  bool
 	inRound bool // the lane's current round is on this call's behalf
 	writing bool // a write on this call's behalf is under way
-	// group is zero until a refused write splits the calls that shared it.
+	// group limits which calls may share a write: only those with the same number
+	// do. It is zero until a write is refused and the calls that shared it are
+	// split up.
 	group int
-	// probed says that the server was seen to accept a write with no edit in it,
-	// or at least to refuse it for another reason.
+	// probed says that a write with no edit in it has been tried for this call,
+	// and did not get the same refusal. The fault is then in some edit, and there
+	// is no need to try that again.
 	probed bool
 
 	finished bool // the lane has given the outcome below
@@ -38,11 +42,11 @@ type call[T Model[T]] struct {
 	err      error
 }
 
-// A tally is what a call's attempts have come to so far.
+// A tally records the attempts that have been made for a call so far.
 type tally[T any] struct {
 	budget retry.Budget
 	writes int
-	// etag is that of the read behind the last write.
+	// etag is the etag of the read on which the last write was based.
 	etag string
 	// change is the call's part in the last write that may have taken effect.
 	change *change[T]

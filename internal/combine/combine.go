@@ -1,11 +1,11 @@
 // Package combine reads a resource, applies edits and writes it back under its
 // etag, for any model. The edits that wait for one resource go into one write.
 //
-// A [Queue] has a lane for each etag that is in use, and one goroutine serves
-// each lane for as long as anybody waits in it. That goroutine works in rounds
-// (round.go): it reads, has each caller apply its edit (draft.go), and writes.
-// A history (history.go) guards against reads that are older than the queue's
-// own writes.
+// The calls that compete for one etag wait in a lane. A [Queue] holds the
+// lanes, and one goroutine serves each lane for as long as anybody waits in it.
+// That goroutine works in rounds (round.go): it reads, has each caller apply
+// its edit (draft.go), and writes. A history (history.go) guards against reads
+// that are older than the queue's own writes.
 //
 // To add a kind of resource, describe it in a [Resource] and give its client a
 // Queue.
@@ -34,8 +34,9 @@ type Model[T any] interface {
 type Resource[T any] struct {
 	// Name identifies the resource within its Queue.
 	Name string
-	// EtagOwner names what the etag belongs to, if other resources share it.
-	// Resources with one owner take turns.
+	// EtagOwner names what the etag belongs to if other resources share it, as
+	// the perimeters of one access policy do. Resources with the same owner are
+	// written one at a time.
 	EtagOwner string
 	// View tells apart the ways of reading the resource that give different
 	// answers. Only calls with the same view share a write.

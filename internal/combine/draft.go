@@ -41,7 +41,9 @@ func (r *round[T]) applyEdits(live T) *draft[T] {
 	for _, c := range r.calls {
 		reply, ok := r.ask(c, d.desired)
 		if !ok {
-			// An edit that was not heard must never count as having nothing to do.
+			// This caller gave no answer, so its edit is not in the draft. It must
+			// leave the round, or it would be told that its edit had nothing to
+			// change.
 			r.lane.dismiss(c)
 			continue
 		}

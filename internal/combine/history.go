@@ -18,7 +18,7 @@ import (
 const maxVersions = 4
 
 // A history is kept for at least historyLife after its last write. Nothing is
-// dropped until there are minSweep of them.
+// dropped until there are minSweep histories.
 const (
 	historyLife = time.Hour
 	minSweep    = 64
@@ -35,7 +35,8 @@ type history[T any] struct {
 	// versions holds the last write that was accepted, and then any later ones
 	// whose fate is not known.
 	versions []*version[T]
-	// replaced is the etag that the last write should have moved, at writtenAt.
+	// replaced is the etag that the last write should have replaced, and
+	// writtenAt is the time of that write.
 	replaced  string
 	writtenAt time.Time
 }
@@ -117,7 +118,8 @@ func (hs *histories[T]) lags(name string, live T, lag time.Duration) bool {
 	return lags
 }
 
-// rivals returns the values that the client wrote and that may be newer than live.
+// rivals returns the values that the client has written and that may be newer
+// than live. If there are any, live may be a stale read.
 func (hs *histories[T]) rivals(name string, live T) []T {
 	var rivals []T
 	hs.with(name, func(h *history[T]) {

@@ -24,7 +24,8 @@ type lane[T Model[T]] struct {
 	// stopped is closed when the lane's goroutine ends.
 	stopped chan struct{}
 
-	// The queue's mutex guards these. A lane that has become empty stays so.
+	// The queue's mutex guards these fields. Once a lane has become empty, no
+	// call can join it.
 	waiting     []*call[T]
 	cancelRound context.CancelFunc
 

@@ -7,8 +7,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
-// probeAbove is the number of edits in a refused write above which it pays to
-// ask whether the server would refuse any write at all.
+// probeAbove decides when to probe. If a refused write held more edits than
+// this, it is cheaper to first ask whether the server refuses even a write with
+// no edit in it.
 const probeAbove = 4
 
 // isolate handles a write that the server refused for good. A refusal does not

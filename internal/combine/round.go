@@ -30,7 +30,7 @@ type round[T Model[T]] struct {
 	// ctx ends when all of the calls are gone.
 	ctx   context.Context
 	calls []*call[T]
-	// These are the first call's.
+	// These fields are taken from the first call of the round.
 	resource Resource[T]
 	settings retry.Settings
 }
@@ -51,8 +51,10 @@ func (r *round[T]) run() {
 		return
 	}
 
-	// The read may be older than the call of a latecomer. Only a write under its
-	// etag shows that it still holds, so without one they wait for the next round.
+	// A call that arrived after the read began may be newer than what was read. A
+	// write under the etag proves that the read is still current. If the round
+	// writes nothing, there is no such proof, so those calls wait for the next
+	// round.
 	early := r.calls
 	r.lane.admitLatecomers(r)
 	d := r.draft(live)
@@ -98,10 +100,10 @@ func (r *round[T]) failOnLive(d *draft[T], calls []*call[T]) {
 	})
 }
 
-// needsConfirming reports whether a draft that changes nothing must be proved by
-// a write. rivals are the client's own writes that may be newer than the read.
-// A failure is doubted as a success is, because a caller may take "not found"
-// to mean that its work is done.
+// needsConfirming reports whether a draft that changes nothing must be proved
+// by a write. rivals are the client's own writes that may be newer than the
+// read. An edit that failed needs the same proof as one that succeeded, because
+// a caller may take "not found" to mean that its work is done.
 func (r *round[T]) needsConfirming(d *draft[T], rivals []T) bool {
 	asked := slices.ContainsFunc(r.calls, func(c *call[T]) bool {
 		return c.options.Confirm && !c.hasLeft() && d.failures[c] == nil
@@ -126,7 +128,7 @@ func (r *round[T]) write(d *draft[T]) {
 	stored, err := r.send(d)
 	switch cause := retry.OfWrite(err); {
 	case r.ctx.Err() != nil || errors.Is(err, errWithdrawn):
-		// Any callers who are left get a new round.
+		// The callers who are still waiting get a new round.
 	case err == nil:
 		r.lane.pacer, r.lane.gathers = retry.Pacer{}, true
 		r.lane.each(r.calls, func(c *call[T]) { c.finish(stored, d.failures[c]) })
@@ -139,7 +141,8 @@ func (r *round[T]) write(d *draft[T]) {
 	}
 }
 
-// refuse fails the calls that a draft's write was for. The others get a new round.
+// refuse returns an error to the calls whose edits a refused write was for. The
+// other calls get a new round.
 func (r *round[T]) refuse(d *draft[T], err error) {
 	if d.changed() {
 		r.lane.fail(err, d.changers...)
@@ -153,8 +156,9 @@ func (r *round[T]) refuse(d *draft[T], err error) {
 func (r *round[T]) retry(cause retry.Cause, err error, etag string) {
 	var none T
 	r.lane.each(r.calls, func(c *call[T]) {
-		// A quota that is used up while the etag moves is used up by writers who
-		// get through, so this call's turn will come.
+		// If the quota is used up while the etag keeps changing, other writers are
+		// getting through. This call is then only waiting for its turn, so the
+		// attempt counts as lost to them.
 		lostToOthers := cause == retry.Conflict || cause == retry.Throttled && c.etag != "" && c.etag != etag
 		if etag != "" {
 			c.etag = etag

@@ -78,7 +78,8 @@ func (r *round[T]) readBack(sent *version[T], replaced T) (T, error) {
 	written := version[T]{value: sent.value}
 	stored, err := retry.Read(r.ctx, r.settings, r.read)
 	if err == nil {
-		// The etag of a read that holds something else may be that of an older one.
+		// If the read does not hold what was written, it may be older than the
+		// write. Its etag is therefore recorded only when the two agree.
 		_, differs, planErr := r.resource.Plan(stored, sent.value)
 		switch {
 		case planErr == nil && !differs:

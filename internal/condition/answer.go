@@ -7,8 +7,8 @@ import "github.com/gcpcanon/gcpcanon/internal/proof"
 type Answer struct {
 	// Examples has a request for each way of meeting the formula, grouped.
 	Examples []Example
-	// Doubt names the one thing that stands in the way of a proof or, if there are
-	// examples, of showing the rest.
+	// Doubt names the one thing that prevents a proof. If there are examples, it
+	// says why they may not be all of them.
 	Doubt string
 }
 
@@ -31,7 +31,8 @@ func (p *Prover) Never(f *Formula) bool {
 
 // Gain returns the requests that meet new and do not meet old.
 func (p *Prover) Gain(old, new *Formula) Answer {
-	// The members of one binding all ask the same question.
+	// Answers are cached, because every member of one binding leads to the same
+	// question.
 	question := [2]*Formula{old, new}
 	answer, asked := p.answers[question]
 	if !asked {
@@ -46,8 +47,9 @@ func (p *Prover) gain(old, new *Formula) Answer {
 	if old.isEmpty(allOf) {
 		return Answer{}
 	}
-	// What the old side allows in the same words needs no parsing, and no budget:
-	// a removal is proved safe however hard its conditions are.
+	// A condition that the old side has in the same words is dropped without
+	// being parsed, and costs no budget. A removal is therefore proved safe
+	// however hard its conditions are.
 	isOld := map[*Formula]bool{}
 	for _, way := range old.alternatives(nil) {
 		isOld[way] = true
@@ -74,7 +76,8 @@ func (p *Prover) gain(old, new *Formula) Answer {
 	return s.answer(f)
 }
 
-// alternatives appends formulas of which f says that any is met.
+// alternatives appends the operands of f if it is an "any of", and otherwise f
+// itself.
 func (f *Formula) alternatives(list []*Formula) []*Formula {
 	if f.kind != anyOf {
 		return append(list, f)
@@ -122,8 +125,9 @@ func opaqueCause(claims []*claim) string {
 	return ""
 }
 
-// unbuiltCause names the attribute for which no value was found, although none
-// was ruled out.
+// unbuiltCause returns the doubt for a search that could neither build an
+// example nor prove that there is none. It names the attribute for which no
+// value was found.
 func (s *search) unbuiltCause(claims []*claim) string {
 	attribute := "the request"
 	for _, c := range claims {

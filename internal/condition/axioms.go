@@ -27,8 +27,9 @@ type rule func(text string, isWhole bool) *logic
 // implications applies a rule to each text that the question compares v with.
 func (s *search) implications(v variable, rule rule) []*logic {
 	i, isAsked := s.index[v]
-	// What follows from a given attribute is computed from it. An axiom could only
-	// contradict the rest of the request, and then it would prove anything.
+	// If the request gives the attribute, whatever follows from it is computed
+	// directly. An axiom could then only contradict the rest of the request, and
+	// a contradiction would make everything look proved.
 	if _, isGiven := s.known.lookUp(v); !isAsked || isGiven {
 		return nil
 	}

@@ -18,8 +18,8 @@ func (s span) first(length time.Duration) span {
 	return s
 }
 
-// calendarCycle is a time in which every kind of year comes up: the longest wait
-// for a leap year that begins on a given weekday is 40 years.
+// calendarCycle is long enough for every kind of year to occur in it. The
+// longest wait for a leap year that begins on a given weekday is 40 years.
 const calendarCycle = 42 * 366 * day
 
 // tickCost is the price of reading one clock once, in steps of the budget.

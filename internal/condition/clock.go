@@ -34,8 +34,9 @@ type getter struct {
 
 const yearGetter = "getFullYear"
 
-// getters lacks getDayOfMonth, which is translated to getDate. The year's range
-// allows for a zone at either end of time.
+// getters lists the methods of a timestamp. It lacks getDayOfMonth, which is
+// translated to getDate. The range of the year is wider than CEL's, because a
+// time zone can push the first or last instant into a neighbouring year.
 var getters = map[string]getter{
 	yearGetter:        {0, 10000, day, false, time.Time.Year},
 	"getMonth":        {0, 11, day, false, func(t time.Time) int { return int(t.Month()) - 1 }},
@@ -119,8 +120,9 @@ var locations = sync.OnceValue(func() map[string]func() *time.Location {
 
 var offsetSyntax = lazy.Regexp(`^([+-])([01]\d|2[0-3]):([0-5]\d)$`)
 
-// parseZone returns the zone in which request.time reads as request.time plus the
-// shift reads in the given one.
+// parseZone returns the zone with the given name, moved by the shift. Reading
+// request.time in the result is the same as reading request.time plus the shift
+// in the named zone.
 func parseZone(name string, shift time.Duration) (zone, bool) {
 	offset := shift
 	switch parts := offsetSyntax().FindStringSubmatch(name); {

@@ -38,7 +38,8 @@ func stringList(e ast.Expr) ([]string, bool) {
 	return stringLiterals(e.AsList().Elements())
 }
 
-// stringMap refuses a repeated key, on which evaluators differ.
+// stringMap returns the value of a literal that maps strings to strings. It
+// refuses a repeated key, because CEL evaluators differ on what that means.
 func stringMap(e ast.Expr) (map[string]string, bool) {
 	if e.Kind() != ast.MapKind {
 		return nil, false
@@ -125,7 +126,8 @@ func shifted(e ast.Expr) (base ast.Expr, shift time.Duration, ok bool) {
 	return left, shift, ok
 }
 
-// durationOf refuses the least duration, which has no negative.
+// durationOf returns the value of a constant duration. It refuses the most
+// negative one, since negating that would overflow.
 func durationOf(e ast.Expr) (time.Duration, bool) {
 	text, ok := stringArgument(e, "duration")
 	if !ok {

@@ -18,7 +18,8 @@ type Example struct {
 	// Extent lists the values of each attribute that can have several. Every
 	// combination of them meets the formula.
 	Extent map[string][]string
-	// When puts it in words, as " when …". It is empty if any request will do.
+	// When describes the request as a clause that starts with " when". It is
+	// empty if any request will do.
 	When string
 }
 
@@ -26,9 +27,11 @@ type Example struct {
 type choice struct {
 	text    string
 	missing bool
-	// words is empty if the value was chosen only to miss an unchanged condition.
+	// words describes the value. It is empty if the value was chosen only to keep
+	// the request from meeting a condition that both sides have.
 	words string
-	// missesUnchanged says that the value must also miss an unchanged condition.
+	// missesUnchanged says that the value must also fail a condition that both
+	// sides have.
 	missesUnchanged bool
 }
 
@@ -86,7 +89,8 @@ func mergeAlong(attribute string, groups []group) []group {
 }
 
 func (g group) differsOnlyIn(attribute string, other group) bool {
-	// An extent has no way to list a missing value.
+	// A group in which the attribute is missing cannot be merged, because
+	// Example.Extent has no way to list a missing value.
 	hasValue := func(g group) bool {
 		return g[attribute] != nil && !g[attribute][0].missing && g[attribute][0].words != ""
 	}

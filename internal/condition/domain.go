@@ -8,9 +8,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// domainOf returns values that stand for all that a variable can be: whatever a
-// real value answers to these tests, one of them answers the same. The values
-// that make the best examples come first. Past the budget it returns nil.
+// domainOf returns a few values that represent all those that a variable can
+// have. For any real value, one of them gives the same result in each of the
+// tests, so a search need try only these. The values that make the best
+// examples come first. It returns nil if the budget runs out.
 func domainOf(v variable, tests []*test, budget *proof.Budget) []scalar {
 	var constants []scalar
 	for _, t := range tests {
@@ -31,7 +32,9 @@ func domainOf(v variable, tests []*test, budget *proof.Budget) []scalar {
 	default:
 		domain = []scalar{{}, yes}
 	}
-	// What is computed from an attribute is asked about only if that is present.
+	// A variable that is computed from an attribute, such as the hour of
+	// request.time, cannot be missing: it is tested only when that attribute is
+	// present.
 	if v.part != extractedPart && v.part != clockPart {
 		domain = append(domain, missing)
 	}
@@ -61,7 +64,8 @@ func integers(v variable, constants []scalar) []scalar {
 	}
 	domain := slices.Clone(constants)
 	for _, c := range constants {
-		// A sum that overflows is still some integer, which does no harm.
+		// If a sum overflows, the result is just one more integer to try, which
+		// does no harm.
 		domain = append(domain, scalar{number: c.number + 1}, scalar{number: c.number - 1})
 	}
 	domain = append(domain, scalar{number: usual})
@@ -81,10 +85,11 @@ func instants(constants []scalar) []scalar {
 	return domain
 }
 
-// otherTexts returns texts for each pair of a prefix and a suffix. A text that is
-// no constant answers as its longest prefix and its longest suffix do, with a
-// character between them that no constant holds. Texts that read better come
-// before those.
+// otherTexts returns texts that represent those which equal none of the tests'
+// constants. The tests can tell two such texts apart only by the longest tested
+// prefix and suffix that each has. It is therefore enough to join each prefix
+// to each suffix, with a character between them that no constant holds. More
+// believable texts come first, since they make better examples.
 func otherTexts(v variable, tests []*test, budget *proof.Budget) []scalar {
 	if v.sort == listSort {
 		return []scalar{{}} // An item of a list is only there or not.
@@ -132,7 +137,8 @@ func freshText(tests []*test) string {
 			return string(r)
 		}
 	}
-	// Conditions are too short to use up the planes beyond the first.
+	// The search starts above U+FFFF. A condition is too short to hold all the
+	// million characters there, so it always finds one.
 	r := rune(0x10000)
 	for used[r] {
 		r++

@@ -32,7 +32,8 @@ func (p *Prover) Evaluate(f *Formula, request Request) (verdict gcpcanon.Verdict
 	return gcpcanon.Depends, slices.Compact(dependsOn)
 }
 
-// name returns the attribute, or a phrase that reads well after "it depends on".
+// name returns the name of the variable's attribute. For a variable that has
+// none, it returns a phrase that reads well after "it depends on".
 func (v variable) name() string {
 	if v.sort == opaqueSort {
 		return doc.Quote(v.attribute) + ", which is not evaluated"
@@ -131,7 +132,8 @@ func outcomeOf(truth bool) outcomes {
 	return mayBeFalse
 }
 
-// is returns the outcomes of asking whether the result is the wanted one.
+// is returns the possible answers to the question whether the result is the
+// wanted one.
 func (o outcomes) is(wanted outcomes) outcomes {
 	var result outcomes
 	if o&wanted != 0 {

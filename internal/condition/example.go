@@ -27,7 +27,7 @@ func (s *search) build(claims []*claim) (instance, bool) {
 		}
 		values[attribute] = value
 	}
-	// Only a request that creates a forwarding rule has a scheme.
+	// A request has a load balancing scheme only if it creates a forwarding rule.
 	if creation, ok := values[ForwardingRule]; ok && creation.scalar != yes && values[LoadBalancingScheme].sort != noSort {
 		values[LoadBalancingScheme] = Value{}
 	}
@@ -42,8 +42,8 @@ func (s *search) build(claims []*claim) (instance, bool) {
 	return instance{Request{Values: values}, claims}, true
 }
 
-// valuesOf returns the values of v's domain, but for missing, that meet the claims
-// about v.
+// valuesOf returns the values of v's domain that meet the claims about v. It
+// leaves out the value that stands for a missing attribute.
 func (s *search) valuesOf(v variable, claims []*claim) []scalar {
 	domain := s.domains[s.index[v]]
 	s.budget.Spend(len(claims))
@@ -104,7 +104,8 @@ func (s *search) collectionFor(whole variable, claims []*claim) Value {
 			permitted = append(permitted, v.entry)
 		}
 	}
-	// An empty list meets hasOnly, but what it permits tells a reviewer more.
+	// An empty list would meet hasOnly too, but a list of the permitted items
+	// tells a reviewer more.
 	if len(value.entries) == 0 && isLimited && whole.sort == listSort {
 		return List(permitted...)
 	}

@@ -46,8 +46,8 @@ func (t template) extract(text string) string {
 	return between
 }
 
-// These bound the texts that are tried for one example. Missing one costs a
-// doubt, and never a wrong answer.
+// These limit how many texts are tried for one example. If the right text is
+// not among them, the result is a doubt, and never a wrong answer.
 const (
 	choicesPerTemplate = 3
 	mostAssembled      = 300
@@ -95,7 +95,8 @@ func (s *search) assembledTexts(claims []*claim) []string {
 }
 
 // pieces returns texts from which v's template extracts a value that meets the
-// claims. The last is empty, since the other pieces may already see to it.
+// claims. The last text is empty, since the pieces for other templates may
+// already give this one a suitable value.
 func (s *search) pieces(v variable, claims []*claim) []string {
 	var pieces []string
 	for _, x := range s.valuesOf(v, claims) {

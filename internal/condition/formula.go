@@ -39,7 +39,7 @@ type formulaKey struct {
 	// text is the expression, the phrase for an unknown fact, or the numbers of
 	// the parts.
 	text string
-	// identity tells apart unknown facts that have one phrase.
+	// identity tells apart unknown facts that have the same phrase.
 	identity string
 }
 

@@ -6,15 +6,17 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// A goal is a formula in the shape that the search needs. It has two values and
-// no negation: it is all of its parts, any of them, or one claim.
+// A goal is a formula in the shape that the search needs. Unlike a condition it
+// is only ever met or not met, and it has no negation. It is a single claim, or
+// it requires all of its parts, or any of them.
 type goal struct {
 	all   bool
 	parts []*goal
 	claim *claim
 }
 
-// A claim says that a test has an outcome or, if negated, that it has another.
+// A claim says that a test has a given outcome. A negated claim says that the
+// test has any other outcome.
 type claim struct {
 	test     *test
 	outcome  outcomes
@@ -23,8 +25,8 @@ type claim struct {
 	values   proof.Set // The values of its domain for which the claim holds.
 	// presentValues is values without the missing one.
 	presentValues proof.Set
-	// unchanged marks a claim that is there only to miss a condition which both sides
-	// of a comparison have.
+	// unchanged marks a claim whose only purpose is to keep the request from
+	// meeting a condition that both sides of a comparison have.
 	unchanged bool
 }
 
@@ -113,8 +115,10 @@ func (s *search) goalOf(f *Formula, negated bool) *goal {
 	return g
 }
 
-// hasOutcome returns the goal that l is true, or that it is false, or the negation
-// of either. An error is neither, which is all that three values need.
+// hasOutcome returns the goal that l has an outcome, which is true or false. If
+// negated is set, it returns the goal that l does not have it. CEL's third
+// result, an error, needs no goal of its own, because it is the case in which l
+// is neither true nor false.
 func (s *search) hasOutcome(l *logic, outcome outcomes, negated bool) *goal {
 	switch l.operator {
 	case failure:
@@ -142,8 +146,9 @@ func (s *search) hasOutcome(l *logic, outcome outcomes, negated bool) *goal {
 	return s.claimGoal(l.test, outcome, negated)
 }
 
-// noOtherEntry spells out hasOnly: every entry that the test does not list is
-// absent, be it one that the question names elsewhere or any other.
+// noOtherEntry expresses hasOnly as a goal. Every entry that the test does not
+// list must be absent, both those that other tests name and those that none
+// does.
 func (s *search) noOtherEntry(only *test) *logic {
 	some := combine(or)
 	entries := s.entries[only.variable]

@@ -14,7 +14,7 @@ const (
 	// mostClaims the claims from which they are drawn.
 	mostLimits = 16
 	mostClaims = 4 * mostLimits
-	// othersToo stands for limits that would take too long to say.
+	// othersToo is printed in place of limits that would take too many words.
 	othersToo = " (among others)"
 )
 

@@ -41,7 +41,8 @@ func constantLogic(result outcomes) *logic {
 	}
 }
 
-// A variable is an attribute of the request, or a part of one.
+// A variable is an attribute of the request, or something derived from one,
+// such as the hour of request.time.
 type variable struct {
 	attribute string
 	sort      sort // The sort of the whole attribute.

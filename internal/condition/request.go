@@ -7,8 +7,9 @@ import (
 	"time"
 )
 
-// The attributes of a request. CEL reaches the tags and the two compute
-// attributes only through functions, so those names are this library's own.
+// These are the attributes of a request. CEL reaches the tags and the two
+// compute attributes only through functions, so those names are this library's
+// own.
 const (
 	Time                = "request.time"
 	Host                = "request.host"
@@ -29,7 +30,8 @@ const (
 	APIPrefix = "api."
 )
 
-// A sort is the type of an attribute.
+// A sort is the type of an attribute, such as text or integer. The word is used
+// because "type" is a keyword.
 type sort uint8
 
 const (
@@ -145,8 +147,8 @@ func (r Request) lookUp(v variable) (Value, bool) {
 	return Value{}, r.Complete
 }
 
-// sharedTypes begins the resource types that many services have, such as
-// cloud.googleapis.com/Location.
+// sharedTypes is the prefix of the resource types that belong to many services,
+// such as cloud.googleapis.com/Location.
 const sharedTypes = "cloud.googleapis.com/"
 
 // serviceOf returns the service that a resource type implies, if it implies one.

@@ -5,7 +5,8 @@ import "github.com/gcpcanon/gcpcanon/internal/proof"
 // A search looks for values of the variables of one question that meet a goal.
 type search struct {
 	budget *proof.Budget
-	// known holds the attributes that are given, and so are no variables.
+	// known holds the attributes that the request gives. The search does not vary
+	// them.
 	known     Request
 	index     map[variable]int
 	variables []variable
@@ -25,7 +26,8 @@ type search struct {
 	forExample bool
 }
 
-// newSearch returns nil if setting out the question is past the budget.
+// newSearch prepares the search for a formula. It returns nil if the budget
+// runs out while it does so.
 func newSearch(budget *proof.Budget, known Request, f *Formula) *search {
 	s := &search{budget: budget, known: known, index: map[variable]int{}, entries: map[variable][]variable{}}
 	f.eachLeaf(budget, func(leaf *Formula) { s.collect(leaf.logic()) })
@@ -159,8 +161,8 @@ func (s *search) assess(g *goal) (met bool, next *claim, ways int) {
 	return g.all && next == nil, next, ways
 }
 
-// reasons appends the claims by which g, which is met, is met. Any request for
-// which they hold meets it too.
+// reasons appends the claims that make g met, which it must be. Any request for
+// which those claims hold meets g too.
 func (s *search) reasons(g *goal, claims []*claim) []*claim {
 	if g.claim != nil {
 		return append(claims, g.claim)

@@ -24,8 +24,9 @@ type subject struct {
 	countsFromZero bool
 }
 
-// ask returns a test on the subject, with what happens if the request lacks the
-// attribute: the test is put to the default, or else it is an error.
+// ask wraps a test on the subject in what happens if the request lacks the
+// attribute. If the subject has a default, the test is applied to that.
+// Otherwise the result is an error.
 func (s subject) ask(l *logic) *logic {
 	otherwise := combine(failure)
 	if s.fallback.sort != noSort {

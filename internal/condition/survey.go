@@ -15,10 +15,11 @@ const (
 	mostAttempts = 64
 )
 
-// survey returns requests that between them show every way of meeting g, so that a
-// reviewer sees each name that was added and not only the first. Each stands for
-// all the requests that meet its claims, and the next is sought outside those. With
-// allPresent, they lack no attribute but those that have a default.
+// survey returns requests that between them show every way of meeting g, so
+// that a reviewer sees each name that was added and not only the first. Each
+// request stands for all those that meet the same claims, and the next one is
+// sought among the rest. If allPresent is set, only an attribute that has a
+// default may be missing from them.
 func (s *search) survey(g *goal, f *Formula, allPresent bool) (found []instance, isCutShort bool) {
 	wanted := []*goal{g, s.axioms}
 	for {
@@ -42,7 +43,8 @@ func (s *search) survey(g *goal, f *Formula, allPresent bool) (found []instance,
 			return failures == mostAttempts
 		})
 		if next == nil {
-			// Claims for which no request was built are not known to have none.
+			// If no request could be built for some claims, one may still exist, so
+			// the survey counts as incomplete.
 			return found, failures > 0 || s.budget.Exhausted()
 		}
 		found = slices.DeleteFunc(found, func(earlier instance) bool { return s.standsFor(*next, earlier) })
@@ -96,8 +98,9 @@ func (s *search) narrowLists(claims []*claim) []*claim {
 	return claims
 }
 
-// outside returns the goal that one of the claims fails. It leaves out those from
-// conditions that did not change: the many ways to miss them are no news.
+// outside returns the goal that at least one of the claims fails. It leaves out
+// the claims that come from unchanged conditions, because listing the many ways
+// to fail those would tell a reviewer nothing about the change.
 func (s *search) outside(claims []*claim) *goal {
 	var opposites []*goal
 	for _, c := range changedClaims(claims) {
@@ -124,7 +127,8 @@ func (s *search) unshownCause(g *goal) string {
 	return opaqueCause(claims)
 }
 
-// notSurely returns the goal that g is not met without the help of an opaque claim.
+// notSurely returns the goal that g is not met by the understood claims alone.
+// It treats every claim about an opaque variable as false.
 func (s *search) notSurely(g *goal) *goal {
 	if c := g.claim; c != nil {
 		if c.test.variable.isOpaque() {

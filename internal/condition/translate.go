@@ -22,8 +22,9 @@ func translate(e ast.Expr) *logic {
 
 var connectives = map[string]operator{operators.LogicalAnd: and, operators.LogicalOr: or, operators.LogicalNot: not}
 
-// understand returns nil unless e is known to be a truth value or an error. So do
-// the other functions of this file.
+// understand returns the logic of an expression, or nil if the expression is
+// not known to give a truth value or an error. The other functions of this file
+// return nil in the same case.
 func understand(e ast.Expr) *logic {
 	if truth, ok := literal[types.Bool](e); ok {
 		return constantLogic(outcomeOf(bool(truth)))
@@ -133,7 +134,8 @@ func equalsMap(s subject, e ast.Expr) *logic {
 	return s.ask(same)
 }
 
-// hasEntry is false, and not an error, if the map lacks the key.
+// hasEntry returns the test that a map has a key with a value. If the map lacks
+// the key, the test is false and not an error.
 func hasEntry(v variable, key, value string) *logic {
 	entry := v.withEntry(key)
 	return combine(and, newTest(entry, present), newTest(entry, oneOf, scalar{text: value}))
@@ -163,7 +165,8 @@ func membership(item, collection ast.Expr) *logic {
 		return s.ask(newTest(s.withEntry(key), present))
 	}
 	s, ok := subjectOf(item)
-	// Against an empty list, evaluators differ on whether an error spreads.
+	// A test against an empty list is left opaque. If the item is an error, some
+	// evaluators give an error and others give false.
 	if !ok || collection.Kind() != ast.ListKind || collection.AsList().Size() == 0 {
 		return nil
 	}

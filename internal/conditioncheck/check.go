@@ -83,8 +83,9 @@ func (c *Checker) problems(expression string) []problem {
 		w.add(gcpcanon.SeverityError, gcpcanon.CodeOverLimit, "%d logic operators, and the limit is %d; split the condition", count, maxLogicOperators)
 	}
 	w.needTruth(tree)
-	// An error is the likely cause of a condition that is never true, and a marker
-	// is meant to be false.
+	// There is no need to warn that the condition is never true in these two
+	// cases. An error that was already reported is the likely cause, and a
+	// condition with has({}.name) is meant to be false.
 	if w.hasError || w.hasMarker {
 		return w.problems
 	}
@@ -104,7 +105,8 @@ const mostProblems = 20
 
 func (w *walker) add(severity gcpcanon.Severity, code gcpcanon.Code, format string, args ...any) {
 	isError := severity == gcpcanon.SeverityError
-	// No number of warnings may crowd out the first error.
+	// The first error is kept even past the limit, so that many warnings cannot
+	// hide it.
 	if len(w.problems) < mostProblems || isError && !w.hasError {
 		w.problems = append(w.problems, problem{severity, code, fmt.Sprintf(format, args...)})
 	}

@@ -75,8 +75,9 @@ func parses(layout, text string) bool {
 	return err == nil
 }
 
-// checkInstant passes whatever some reader of RFC 3339 takes, since Google does not
-// say how strict its own is.
+// checkInstant reports a timestamp that is malformed. It accepts whatever any
+// common reader of RFC 3339 does, since Google does not say how strict its own
+// is.
 func (w *walker) checkInstant(written string) {
 	if condition.IsTimestamp(written) {
 		return

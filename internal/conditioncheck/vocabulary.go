@@ -6,7 +6,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 )
 
-// A kind is the type of a value, in the words of a message.
+// A kind is the type of a value, spelled as a message names it.
 type kind string
 
 const (

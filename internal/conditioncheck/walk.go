@@ -99,8 +99,9 @@ func (w *walker) attribute(name string) kind {
 	return unknown
 }
 
-// undocumented treats a name as an unknown field is treated: one that is nearly a
-// known name is an error, and any other may just be new.
+// undocumented reports a name that Google does not document. As for an unknown
+// field, it is an error if it is nearly a known name, and otherwise a warning,
+// since it may just be new.
 func (w *walker) undocumented(what, name string, known []string) {
 	if likely := spelling.Nearest(name, known); likely != "" {
 		w.add(gcpcanon.SeverityError, gcpcanon.CodeUnknownName, "unknown %s %s; did you mean %q?", what, doc.Quote(name), likely)
@@ -148,7 +149,8 @@ func (w *walker) call(e ast.Expr) kind {
 func (w *walker) method(e ast.Expr) kind {
 	call := e.AsCall()
 	name := call.FunctionName()
-	// A call on a bare word, such as resource, is no call on a value.
+	// In resource.matchTag(…), the word before the dot is a part of the
+	// function's name and not a value, so it is not checked as one.
 	if owner := strings.TrimPrefix(celexpr.Name(call.Target()), "."); owner != "" && !strings.Contains(owner, ".") {
 		return w.apply(functions, owner+"."+name, e)
 	}
@@ -232,7 +234,8 @@ func (w *walker) presence(args []ast.Expr) {
 	}
 	owner := args[0].AsSelect().Operand()
 	w.hasMarker = w.hasMarker || owner.Kind() == ast.MapKind && owner.AsMap().Size() == 0
-	// A name may be asked about just because some requests lack it.
+	// Authors use has() precisely because some requests lack an attribute, so a
+	// plain name inside it is not reported.
 	if celexpr.Name(owner) == "" {
 		w.kindOf(owner)
 	}

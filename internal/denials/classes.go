@@ -49,7 +49,8 @@ func (s *search) samples(entry permission, named []permission) []permission {
 		return nil
 	}
 	samples := slices.Clone(named)
-	// RESOURCE.* and *.VERB have a permission in common, although no rule names it.
+	// Two groups of the forms RESOURCE.* and *.VERB overlap in the permission
+	// RESOURCE.VERB. That needs a sample of its own, even if no rule names it.
 	for _, byVerb := range named {
 		if byVerb.resource != wildcard || byVerb.verb == wildcard || !s.spend(len(named)) {
 			continue

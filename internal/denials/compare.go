@@ -10,8 +10,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// Compare records who is freed from a denial, as a gain, and who comes under one, as
-// a loss, if new replaces old.
+// Compare records what changes if new replaces old. Someone who is freed from a
+// denial is a gain, and someone who comes under one is a loss.
 func Compare(record *proof.Record, old, new []Rule) {
 	prover := condition.NewProver(&record.Budget)
 	proof.BothWays(record, old, new, func(old, new []Rule) {
@@ -22,20 +22,22 @@ func Compare(record *proof.Record, old, new []Rule) {
 // A Gain says that some principals are freed from the denial of some permissions, or
 // may be.
 type Gain struct {
-	// Principals each stand for someone who is in that principal and in all of Sets,
-	// and in no other set that these names do not show.
+	// Principals lists who is freed. Each stands for someone who is in that
+	// principal and in all of Sets, and in no other set except those that follow
+	// from these names.
 	Principals, Sets []string
 	// Permissions may hold groups. A group stands for the permissions in it that no
 	// rule names.
 	Permissions []string
-	// Path is that of the old rule.
+	// Path is the path of the old rule.
 	Path string
 	// Answer has the requests for which they are freed, or a doubt, or both.
 	condition.Answer
 }
 
-// otherReadings lists what else Google may make of the rules, with the doubt that
-// follows if only such a reading shows a gain.
+// otherReadings lists other ways in which Google may interpret the rules. Each
+// comes with the doubt to report if a gain shows only under that
+// interpretation.
 var otherReadings = []struct {
 	reading
 	doubt string
@@ -47,9 +49,9 @@ var otherReadings = []struct {
 
 const unlistedDoubt = "it depends on a permission or a group of permissions that Google does not list as one that can be denied"
 
-// Gains returns what old denies and new does not. None is a proof that nobody is
-// freed, whoever is in a group. Swap the sides for losses. The budget must be the
-// prover's.
+// Gains returns what old denies and new does not. An empty result proves that
+// nobody is freed, whoever is in each group. To find losses, swap the sides.
+// The budget must be the one that the prover was made with.
 func Gains(prover *condition.Prover, budget *proof.Budget, old, new []Rule) []Gain {
 	dropped := Without(old, new)
 	if len(dropped) == 0 {
@@ -90,8 +92,8 @@ func Without(old, new []Rule) []Rule {
 	return dropped
 }
 
-// whatMatters returns the reading in which each choice is set that makes a
-// difference to these rules.
+// whatMatters returns a reading in which a flag is set only if it could change
+// what these rules mean. The other readings need not be tried.
 func whatMatters(rules []Rule) reading {
 	var matters reading
 	spellings := map[string]string{}

@@ -27,8 +27,8 @@ type Request struct {
 	Member string
 	// Permission is spelled as in a role.
 	Permission string
-	// Groups lists, as Member is spelled, the groups and other sets that hold the
-	// member. Unless it is nil, the member is in no other group.
+	// Groups lists the groups and other sets that hold the member, in the same
+	// spelling as Member. Unless it is nil, the member is in no other group.
 	Groups []string
 }
 
@@ -61,8 +61,9 @@ func (x *Index) Maybe(r Request) *condition.Formula {
 	return x.anyOf(r, func(d Denial) *condition.Formula { return d.Applies })
 }
 
-// Denied states that the request is denied, in terms of unknown facts. It lies
-// between Surely and Maybe, and cancels out where two lists have the same rules.
+// Denied states that the request is denied, in terms of unknown facts. It is
+// met whenever Surely is, and only when Maybe is. Two lists with the same rules
+// give the same formula, so comparing them leaves no doubt.
 func (x *Index) Denied(r Request) *condition.Formula {
 	return x.anyOf(r, func(d Denial) *condition.Formula { return d.When })
 }
@@ -111,7 +112,8 @@ func (x *Index) reaches(rule *readRule, p permission) *condition.Formula {
 		switch {
 		case !rule.exempt[pattern]:
 		case pattern.mayBeListed():
-			// If the group does not reach the permission, then nothing denies it either.
+			// The permission is taken to be exempt. If the exception's group does not
+			// reach it, then it cannot be denied at all, so the answer is the same.
 			return x.prover.Any()
 		default:
 			exempt = append(exempt, x.matches(pattern, p))

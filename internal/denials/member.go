@@ -19,8 +19,8 @@ func (x *Index) Naming(r Request) []*Rule {
 	return rules
 }
 
-// Plainly states that the request is denied to someone for whom the member stands and who
-// is in no other set. Such a person is whom a witness speaks of.
+// Plainly states that the request is denied to someone for whom the member
+// stands and who is in no other set. A witness is always about such a person.
 func (x *Index) Plainly(r Request) *condition.Formula {
 	who := subjectOf(r)
 	holds := func(p principalID) bool { return slices.Contains(who.surelyIn, p.key) }

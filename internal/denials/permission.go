@@ -10,8 +10,9 @@ const (
 	wildcard   = "*"
 )
 
-// A permission is HOST/RESOURCE.VERB taken apart. In a group, the resource or the
-// verb is the wildcard, or both are. Text of any other form is all host.
+// A permission is HOST/RESOURCE.VERB taken apart. In a group, the resource or
+// the verb is the wildcard, or both are. Text of any other form is stored whole
+// in host.
 type permission struct{ host, resource, verb string }
 
 func parsePermission(text string) permission {

@@ -14,7 +14,8 @@ const Everyone = "principalSet://goog/public:all"
 const (
 	deletedPrefix  = "deleted:"
 	customerPrefix = "principalSet://goog/cloudIdentityCustomerId/"
-	// The service accounts or service agents of a project, folder or organization.
+	// accountsPrefix starts the name of the set of service accounts or service
+	// agents in a project, folder or organization.
 	accountsPrefix = "principalSet://cloudresourcemanager.googleapis.com/"
 )
 
@@ -102,8 +103,9 @@ func IsGroupOrDomain(text string) bool {
 type principalID struct {
 	text string
 	key  string // This is the text with its address in lower case.
-	// realm is a kind of account or an identity pool. Nobody is in two realms, and
-	// "" allows any.
+	// realm is the kind of account, or the identity pool, that the principal
+	// belongs to. Nobody is in two realms. It is "" for a set that may hold
+	// principals of any realm.
 	realm        string
 	isIndividual bool
 	within       []string // These sets hold all of it, besides Everyone.
@@ -145,7 +147,8 @@ func (who identity) canBeIn(p principalID) bool {
 	return !isOtherRealm && !isSomeoneElse
 }
 
-// in returns the identity that is also in p, as it must be able to be.
+// in returns the identity with p added to the principals that it is in. The
+// caller must have checked that it can be in p.
 func (who identity) in(p principalID) identity {
 	if p.isIndividual {
 		who.individual = p.key

@@ -39,8 +39,8 @@ func (r *Rule) applies(prover *condition.Prover) *condition.Formula {
 	return applies
 }
 
-// A reading says how to take what Google does not document. A proof must hold
-// under every reading.
+// A reading is one interpretation of what Google does not document about deny
+// rules. A proof must hold under every reading.
 type reading struct {
 	// exactCase takes two addresses that differ in case for two principals.
 	exactCase bool

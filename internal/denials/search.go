@@ -18,11 +18,12 @@ type search struct {
 	budget *proof.Budget
 	old    *readRule
 	new    *ruleSet
-	// fresh has, for each new rule so far, its exceptions that the old rule lacks.
+	// fresh caches, for each new rule that has been looked at, the exceptions
+	// that it has and the old rule lacks.
 	fresh  map[*readRule][]principalID
 	gaveUp bool
 
-	// These are for the class of permissions in hand.
+	// These fields are about the class of permissions that is being searched.
 	class *class
 	found []Gain
 	alike map[string]int // This finds the gain that differs only in its principals.
@@ -52,7 +53,8 @@ func (s *search) gains(c *class) []Gain {
 		}
 		standing := s.anyApplies(denying)
 		s.note(who, standing, s.old.applies)
-		// Where no new rule applies, the gain has just been noted and needs no exception.
+		// Any gain for requests to which no new rule applies has just been noted.
+		// Exceptions matter only for the requests to which one does.
 		s.escape(who, denying, nil, s.prover.All(s.old.applies, standing), true)
 	}
 	return s.found
@@ -87,9 +89,10 @@ func (s *search) anyApplies(rules []*readRule) *condition.Formula {
 	return s.prover.Any(formulas...)
 }
 
-// escape tries the exceptions of the rules that deny an identity, for requests that
-// meet wanted. Rules that are kept have had their exceptions tried, and are taken to
-// stand. Unless findAll is set it stops at the first gain. It reports whether it
+// escape looks for a way to free an identity by putting it into exceptions of
+// the rules that deny it. It considers only the requests that meet wanted. The
+// rules in kept have had their exceptions tried already, and are taken to deny.
+// Unless findAll is set, it stops at the first gain. It reports whether it
 // found one.
 func (s *search) escape(who identity, denying, kept []*readRule, wanted *condition.Formula, findAll bool) (found bool) {
 	kept = slices.Clone(kept)

@@ -9,9 +9,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
-// siblings lists what may stand beside a document in a request or an answer,
-// where anything else would change what the document means. An asset's fields
-// cannot, so assets are not listed.
+// siblings lists, for each key under which a request or an answer holds a
+// document, the other keys that may stand beside it. Any further key is
+// refused, because dropping it could change what the document means. Assets are
+// not listed, since none of their other fields can do that.
 var siblings = map[string][]string{
 	"policy":            {"updateMask", "resource", "etag"},
 	"role":              {"roleId", "parent"},

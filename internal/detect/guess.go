@@ -21,7 +21,8 @@ func Guess(file doc.File) (*Kind, error) {
 		return nil, err
 	}
 	if root.Kind == doc.Object && !IAM.isForeign(root) {
-		// This is what is left of a policy that grants nothing.
+		// A policy that grants nothing may have no field that marks it as a policy.
+		// It is recognised by having no fields but these.
 		rest := root.Without("etag", "version", "kind", "resourceId", "bindings", "auditConfigs", "audit_configs")
 		if len(rest.Kids) == 0 {
 			return IAM, nil
@@ -36,14 +37,16 @@ func Guess(file doc.File) (*Kind, error) {
 	return nil, doc.Errorf(root, gcpcanon.ErrWrongKind, "nothing in %s marks what kind of document it is", describe(root))
 }
 
-// isBarePerimeter reports whether the object has a short name and a title, and
-// nothing that a perimeter without a configuration would lack.
+// isBarePerimeter reports whether the object looks like a perimeter with no
+// configuration: it has a short name, a title, and no field that such a
+// perimeter would not have.
 func isBarePerimeter(n *doc.Node) bool {
 	name := textAt(n, "name")
 	return name != "" && !strings.Contains(name, "/") && Find(n, "title") != nil && hasOnlyPerimeterBasics(n)
 }
 
-// sniff returns the kind that n is marked as, or that it wraps, or nil.
+// sniff returns the kind that n's fields show, or the kind of the document
+// inside n if n is an envelope. It returns nil if there is none.
 func sniff(n *doc.Node) *Kind {
 	if n.Kind == doc.List {
 		return sniffList(n)
@@ -88,7 +91,8 @@ func describe(n *doc.Node) string {
 	return n.Kind.String()
 }
 
-// describeOther names a resource of no kind of ours by what it says of itself.
+// describeOther returns a phrase for a resource that this library does not
+// model, made from what the document says about its own type.
 func describeOther(n *doc.Node) string {
 	if noun := lookalikeOf(n); noun != "" {
 		return noun

@@ -11,7 +11,8 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/spelling"
 )
 
-// A Kind is a kind of document, with the marks that give it away.
+// A Kind is a kind of document, with the fields and names by which it is
+// recognised.
 type Kind struct {
 	Name string // as equivalence.ParseKind takes it
 	Noun string // for messages
@@ -49,7 +50,8 @@ func Named(name string) *Kind {
 	return nil
 }
 
-// marks reports whether the object is of this kind, and says so.
+// marks reports whether the object has something that identifies it as this
+// kind.
 func (k *Kind) marks(n *doc.Node) bool {
 	if isAsset(n) && !hasAny(n, k.keys) || k.isForeign(n) {
 		return false
@@ -67,8 +69,9 @@ func (k *Kind) isNamedByKind(n *doc.Node) bool {
 // isForeign reports whether the object's kind, type or name says that it is
 // another resource, whatever other fields it shares with this kind.
 func (k *Kind) isForeign(n *doc.Node) bool {
-	// A model writes this key beside its unknown fields, so that whatever it wrote
-	// reads back, even if one of them is a "kind" or a "name".
+	// The proof is a key that only this kind has. A model adds it when it writes
+	// unknown fields, so that its output reads back as the same kind even if one
+	// of those fields is called "kind" or "name".
 	if k.proof != "" && Find(n, k.proof) != nil {
 		return false
 	}
@@ -85,16 +88,18 @@ func (k *Kind) isForeign(n *doc.Node) bool {
 	}
 	name := textAt(n, "name")
 	if hasAny(n, k.keys) || k == Perimeter && isMisnamedPerimeter(n) {
-		// An odd name is then a mistake for Check to report, unless it is the name of
-		// another kind.
+		// The fields show the kind, so an odd name is a mistake for Check to
+		// report. Only the name of another kind of document makes the object
+		// foreign.
 		return slices.ContainsFunc(kinds, func(other *Kind) bool { return other != k && other.ownsName(name) })
 	}
 	return strings.Contains(name, "/") && !k.ownsName(name) || lookalikeOf(n) != ""
 }
 
 // isMisnamedPerimeter reports whether the object could be the wire form of a
-// perimeter with no configuration, whatever its name. With nothing but a name, it
-// could be any resource of a project, folder or organization.
+// perimeter with no configuration, whatever its name. An object that has only a
+// name under projects/, folders/ or organizations/ does not count, since it
+// could be any resource.
 func isMisnamedPerimeter(n *doc.Node) bool {
 	root, _, _ := strings.Cut(textAt(n, "name"), "/")
 	return hasOnlyPerimeterBasics(n) && (Find(n, "title") != nil || !slices.Contains([]string{"", "projects", "folders", "organizations"}, root))
@@ -140,7 +145,8 @@ func fits(name, form string) bool {
 	}
 }
 
-// lookalikeOf returns the noun for a document that is known to be of no kind, or "".
+// lookalikeOf returns a phrase such as "a Cloud Scheduler job" if the document
+// is one of the lookalikes, and otherwise "".
 func lookalikeOf(n *doc.Node) string {
 	for _, other := range lookalikes {
 		if !slices.ContainsFunc(other.keys, func(key string) bool { return Find(n, key) == nil }) {

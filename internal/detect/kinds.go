@@ -1,6 +1,7 @@
 package detect
 
-// The values of "@type" that name an API version where the fields do not.
+// These values of "@type" give the API version of a document whose fields do
+// not show it.
 const (
 	RunV2TypePrefix = "type.googleapis.com/google.cloud.run.v2." // The kind of workload follows.
 	FunctionV1Type  = "type.googleapis.com/google.cloud.functions.v1.CloudFunction"
@@ -10,8 +11,9 @@ const (
 // assetData is where a RESOURCE asset of Cloud Asset Inventory holds the resource.
 const assetData = "resource.data"
 
-// The kinds of document, one row each. Every model must be able to refuse the
-// others by name, so the rows stand here, below all of the models.
+// These are the kinds of document. Each model must be able to name any other
+// kind when it refuses one, so they are defined in this package, which all the
+// models import.
 var (
 	IAM = &Kind{
 		Name: "iam", Noun: "an IAM policy", proof: "bindings",
@@ -111,7 +113,8 @@ var (
 	kinds = []*Kind{IAM, Perimeter, Ingress, Egress, CloudRun, Function, Level, Deny, Dataset, Role}
 )
 
-// The parts of a document that can be stored alone. They are never detected.
+// These are the parts of a document that can be stored on their own. A caller
+// must ask for one by name, since Guess never returns them.
 var (
 	Config = &Kind{
 		Noun: "a perimeter's configuration", proof: "resources",
@@ -124,15 +127,16 @@ var (
 	LevelCondition = &Kind{Noun: "a level's condition", keys: Level.entryKeys}
 )
 
-// A lookalike is a document of no kind of ours that would otherwise pass for one,
-// or that people often bring by mistake.
+// A lookalike is a document that this library does not model, but that would
+// otherwise pass for one that it does, or that people often bring by mistake.
 type lookalike struct {
 	keys []string // It has all of these.
 	noun string   // It says what the document is, and what to do where something can be done.
 }
 
 var lookalikes = []lookalike{
-	// These three are named as Cloud Run's jobs and worker pools are.
+	// These three have resource names of the same form as Cloud Run's jobs and
+	// worker pools.
 	{[]string{"name", "schedule"}, "a Cloud Scheduler job"},
 	{[]string{"taskGroups"}, "a Batch job"},
 	{[]string{"privatePoolV1Config"}, "a Cloud Build worker pool"},

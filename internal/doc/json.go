@@ -32,7 +32,8 @@ type jsonReader struct {
 func newJSONReader(src *source, maxValues int) *jsonReader {
 	return &jsonReader{
 		src: src,
-		// checkKeys finds repeats, for YAML too, and faster.
+		// The decoder need not look for repeated keys. checkKeys does that faster,
+		// and for YAML too.
 		decoder:   jsontext.NewDecoder(src, jsontext.AllowDuplicateNames(true)),
 		line:      int32(src.linesBefore) + 1,
 		allowance: maxValues,
@@ -87,7 +88,8 @@ func readJSON(src *source, how framing, emit func(Document) bool) error {
 		line, isOneLine := int(r.line), strings.HasPrefix(rest, `{"`)
 		root, err := r.root(how)
 		if how == asStream && isOneLine && errors.Is(err, gcpcanon.ErrSyntax) {
-			// A line that was cut short would otherwise be blamed on the next.
+			// The error is reported on the line where the document began. A line that
+			// was cut short would otherwise be blamed on the line after it.
 			return onLine(line, err)
 		}
 		if err != nil || !emit(Document{Root: root}) {
@@ -120,8 +122,9 @@ func (r *jsonReader) entries(emit func(Document) bool) (more bool, err error) {
 func (r *jsonReader) root(how framing) (Node, error) {
 	r.open = append(r.open[:0], Node{})
 	err := r.value(1)
-	// Documents share no block, so keeping one does not keep its neighbours. Those
-	// of a transient source are not kept, and all share one.
+	// Each document gets blocks of its own, so that keeping one does not keep its
+	// neighbours in memory. The documents of a transient source are never kept,
+	// so they all reuse one block.
 	if r.src.transient && r.stored > len(r.reused) {
 		r.reused = make([]Node, 2*r.stored)
 	}
@@ -141,7 +144,7 @@ func (r *jsonReader) next() error {
 	end := r.decoder.InputOffset()
 	text := r.src.window[r.src.released-r.src.base : end-r.src.base]
 	r.src.released = end
-	// Before the token stand only white space, commas and colons.
+	// Only white space, commas and colons can come before the token.
 	start := 0
 	for c := text[0]; c <= ' ' || c == ',' || c == ':'; c = text[start] {
 		if c == '\n' {
@@ -236,7 +239,8 @@ func (r *jsonReader) children(kind Kind, depth int) error {
 // store copies nodes into a block. The result has no spare capacity, so an
 // append to it cannot reach its neighbours.
 func (r *jsonReader) store(nodes []Node) []Node {
-	// With the allocator's header, 256 nodes would just miss a size class.
+	// The largest block has 255 nodes because 256 of them, with the allocator's
+	// header, would spill into the next size class and waste memory.
 	const smallestBlock, largestBlock = 15, 255
 	if len(nodes) > len(r.block) {
 		// Blocks grow with the document, so that a small one wastes little.
@@ -257,8 +261,8 @@ func (r *jsonReader) lineAt(offset int64) int {
 	return int(r.line) + strings.Count(unread[:before], "\n")
 }
 
-// syntaxError words the decoder's complaint, with the likely mend where its own
-// words would not suggest it.
+// syntaxError turns the decoder's error into ours. It adds the likely fix where
+// the decoder's own words would not suggest it.
 func (r *jsonReader) syntaxError(err error) error {
 	syntactic, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {

@@ -39,8 +39,8 @@ type Node struct {
 	Kind Kind
 	// Bare marks an unquoted YAML scalar, whose type the field decides.
 	Bare bool
-	// Field is set by package schema: 1 + the index of the field, or 0 for a
-	// key that the schema does not know.
+	// Field is set by package schema. It is 1 more than the index of the field in
+	// its object's type, or 0 for a key that the schema does not know.
 	Field uint8
 }
 

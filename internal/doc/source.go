@@ -74,7 +74,8 @@ func (s *source) from(offset int64) string { return s.window[offset-s.base:] }
 // fill reads more text, and reports whether there was any. It at least doubles the
 // text that is held, which keeps the copying linear when one value is very long.
 func (s *source) fill() bool {
-	// The window is then a chunk exactly, which is a size that the allocator wastes nothing on.
+	// Reading this much makes the window exactly one chunk long, a size for which
+	// the allocator wastes no memory.
 	held := len(s.from(s.released))
 	return s.fillBy(max(len(s.scratch)-held, held))
 }

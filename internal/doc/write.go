@@ -98,7 +98,8 @@ func troublesYAML(before []byte, r rune, after []byte) bool {
 	return bytes.HasSuffix(before, []byte(" ")) || bytes.ContainsAny(after[:min(1, len(after))], " -.")
 }
 
-// indentedSize never guesses too low.
+// indentedSize estimates the length of the JSON once it is indented. The
+// estimate is never too low.
 func indentedSize(compact []byte) int {
 	size, depth, inString := len(compact)+1, 0, false
 	for i := 0; i < len(compact); i++ {

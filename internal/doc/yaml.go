@@ -139,7 +139,8 @@ func (r *yamlReader) roots() ([]Node, error) {
 		} else if err != nil {
 			return nil, r.loadError(err)
 		}
-		// Measuring first refuses an alias bomb before any of it is built.
+		// The document is measured before it is built, so that a small file whose
+		// aliases expand to a huge value is refused at little cost.
 		if !r.measure(&document, &total) {
 			return nil, errTooLarge()
 		}
@@ -270,7 +271,8 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 	return r.merge(n, merged)
 }
 
-// merge applies "<<": a mapping's own keys win, then the earlier source.
+// merge applies YAML's merge key "<<". The mapping's own keys take precedence,
+// and after those an earlier source takes precedence over a later one.
 func (r *yamlReader) merge(n Node, sources []Node) (Node, error) {
 	taken := map[string]bool{}
 	for _, kid := range n.Kids {

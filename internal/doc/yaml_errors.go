@@ -12,7 +12,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 )
 
-// loadError words the library's complaint, with the likely mend.
+// loadError turns the YAML library's error into ours, and adds the likely fix.
 func (r *yamlReader) loadError(err error) error {
 	encodingAdvice := ""
 	if !utf8.ValidString(r.text) || strings.ContainsRune(r.text, 0) {
@@ -40,7 +40,8 @@ func (r *yamlReader) loadError(err error) error {
 	return errSyntax(int(at.Line), complaint+encodingAdvice)
 }
 
-// A yamlMend names a common slip that the parser's own words do not.
+// A yamlMend is advice for a common mistake that the parser's own message does
+// not explain.
 type yamlMend struct {
 	sign   *regexp.Regexp
 	advice string

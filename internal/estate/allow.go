@@ -30,8 +30,9 @@ func pathless(grant grants.Grant) grants.Grant {
 	return grant
 }
 
-// grantGains returns what some grants of the side searched to give on the resource
-// beyond all that the other side gives there.
+// grantGains returns what the given grants allow on the resource beyond
+// everything that the side s.from allows there. The grants belong to the side
+// s.to.
 func (s search) grantGains(candidates []grants.Grant) []grants.Gain {
 	if len(candidates) == 0 {
 		return nil
@@ -73,8 +74,10 @@ func (s search) unblocked(gain grants.Gain, denied *denials.Index) []grants.Gain
 	if len(gain.Permissions) == 0 {
 		return []grants.Gain{gain}
 	}
-	// A proof may count only on a sure denial. A witness must also get past the denials
-	// that only an exception for some group could lift.
+	// Each permission is tested against the denials in two ways. A proof may rely
+	// only on a denial that holds whoever is in a group (surely). A witness is
+	// someone in no further group, so it must also avoid the denials from which
+	// only a group's exception would free them (plainly).
 	type block struct{ surely, plainly *condition.Formula }
 	var blocks []block
 	blockedBy := map[block][]string{}

@@ -7,16 +7,18 @@ import "github.com/gcpcanon/gcpcanon/internal/denials"
 // It does not ask whether anything grants the permission. Whoever is freed could be in
 // any group that holds it, and a plan does not show most grants at all.
 func (s search) ownDenials() {
-	// A resource that is gone needs no protection. An export that has allow policies
-	// would show the one that this resource had, so here absent does mean gone.
+	// A deleted resource needs no protection, so the end of its deny rules frees
+	// nobody. The resource had an allow policy, and the other side holds every
+	// allow policy, so its absence there shows that it was really deleted.
 	if s.to.resource == nil && s.to.Whole && s.from.resource.Policy != "" {
 		return
 	}
 	s.recordFreed(denials.Without(s.from.own.rules, s.to.own.rules))
 }
 
-// recordFreed records what some rules of the side searched from deny on the resource,
-// and the other side does not. The Path of a rule is the origin of what it causes.
+// recordFreed records what the given rules deny on the resource and the side
+// s.to does not. The rules belong to the side s.from. Each finding is recorded
+// with its rule's Path as the origin.
 func (s search) recordFreed(rules []denials.Rule) {
 	remaining := s.to.rules(func(f denials.Finder) []denials.Rule { return f.ForServicesOf(rules) })
 	if !s.losing {

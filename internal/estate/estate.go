@@ -52,7 +52,8 @@ type Resource struct {
 	Reach int32
 	// Placed says that Parent is known, even if there is none.
 	Placed bool
-	// Marks is for whoever fills the estate.
+	// Marks holds flags for the code that fills the estate. This package does not
+	// read them.
 	Marks uint8
 }
 

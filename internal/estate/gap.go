@@ -10,8 +10,9 @@ import (
 type Gap struct {
 	Cause string
 	Hides Hidden
-	// Version is set if it shows when the hidden part changes, as an etag does. A gap
-	// that both sides have with one version is then no doubt.
+	// Version changes whenever the hidden part does, as an etag does, and is
+	// empty if there is no such value. If both sides have a gap with the same
+	// version, the hidden part has not changed and causes no doubt.
 	Version string
 }
 
@@ -42,8 +43,8 @@ func gapDoubts(old, new *Resource) []gcpcanon.Doubt {
 }
 
 // hiding returns why the resource or an ancestor may have more grants, or more
-// denials, than it shows. It returns "" if there is no such gap but those that
-// come with a version, which are usually the same on both sides.
+// denials, than it shows, or "" if there is no reason. It skips the gaps that
+// have a version, because those are usually the same on both sides.
 func hiding(r *Resource, what Hidden) string {
 	for at := range r.Lineage() {
 		for _, gap := range at.Documents().Gaps {

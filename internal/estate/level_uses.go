@@ -66,7 +66,8 @@ func (uses levelUses) addPolicies(s *side, opts []gcpcanon.Option) {
 	}
 }
 
-// compose returns how a level is used by something that uses its user.
+// compose combines two uses in a chain. If A uses B as outer says, and B uses C
+// as inner says, it returns how A uses C. Two negations cancel out.
 func compose(outer, inner level.Use) level.Use {
 	switch {
 	case outer == level.UseUnknown || inner == level.UseUnknown:
@@ -78,8 +79,9 @@ func compose(outer, inner level.Use) level.Use {
 	}
 }
 
-// ends returns, sorted, the uses that a change in a level finally reaches, each with how
-// it depends on that level. A level on the way is among them if isEnd says so.
+// ends follows a level through the levels that refer to it, and returns,
+// sorted, the uses that it finally reaches. Each says how it depends on the
+// first level. A level along the way is included if isEnd is true for it.
 func (uses levelUses) ends(name string, isEnd func(users []levelUse) bool) []levelUse {
 	start := levelUse{how: level.UsePlain, by: name, isLevel: true}
 	isReached := map[levelUse]bool{start: true}

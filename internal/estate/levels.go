@@ -67,8 +67,8 @@ func onlyDoubt(cause string, effect gcpcanon.Effect) gcpcanon.Access {
 type levelChange struct {
 	name string
 	own  gcpcanon.Access // This says whom the level itself newly admits, or turns away.
-	// isWhole is as in an Estate, and isUnheardOf says that the level is new, so that
-	// nothing out of sight can be using it yet.
+	// isWhole is Estate.Whole. isUnheardOf says that the level is new, so that no
+	// policy outside the estate can be using it yet.
 	isWhole, isUnheardOf bool
 
 	users        []string
@@ -77,8 +77,9 @@ type levelChange struct {
 }
 
 func (lc *levelChange) follow(uses levelUses) {
-	// Where policies are out of sight, any level may be in use. Where they are all in
-	// sight, a level that none of them uses must exist for something else.
+	// If the estate holds only some policies, as a plan does, any level may be
+	// used by one of the others. If it holds them all, a level that none of them
+	// uses probably serves something that is not exported.
 	isUsedOutOfSight := func(users []levelUse) bool { return !lc.isUnheardOf && (!lc.isWhole || len(users) == 0) }
 	isApplied := map[level.Use]bool{}
 	for _, end := range uses.ends(lc.name, isUsedOutOfSight) {

@@ -23,8 +23,8 @@ func moveInWords(old, new *Resource) string {
 	return "moved from " + shortName(old.ParentName()) + " to " + shortName(new.ParentName())
 }
 
-// inherited records what a resource that moves gains from its other ancestors, and
-// which of its former ancestors' denials it leaves behind.
+// inherited records what a moved resource gains from its new ancestors, and
+// which denials of its former ancestors stop applying to it.
 func (s search) inherited(move string) {
 	// Many resources move between the same two parents. The work that they share has a
 	// budget of its own, so that no answer depends on which of them came first.
@@ -82,8 +82,9 @@ func (s search) leavingRules(move string) []denials.Rule {
 	return denials.Without(leaving, above.rules(func(f denials.Finder) []denials.Rule { return f.ForServicesOf(leaving) }))
 }
 
-// unreportedGrants returns the grants of an ancestor that could be a gain below it and
-// are not reported on the ancestor itself, as those are that are new there.
+// unreportedGrants returns the grants of an ancestor that could be a gain for a
+// resource which moves below it. It leaves out those that are already reported
+// as gains on the ancestor itself.
 func (s search) unreportedGrants(ancestor *Resource) []grants.Grant {
 	if hasAncestor(s.from.resource, ancestor.Name) {
 		return nil
@@ -128,7 +129,9 @@ func (c *comparison) doubtMove(found *findings, old, new *Resource) {
 		}
 	}
 	for _, ancestor := range ancestorsWithout(new, old) {
-		// An export of a wider scope would show a policy above, so here none means empty.
+		// If the export holds a policy on the ancestor or above it, then it covers
+		// the ancestor, and a missing policy is an empty one. Otherwise the policy
+		// is unknown.
 		isInScope := slices.ContainsFunc(slices.Collect(ancestor.Lineage()), func(r *Resource) bool { return r.Policy != "" })
 		if !isInScope {
 			record.OneWayDoubt("", "the new export does not hold the policy of "+shortName(ancestor.Name))

@@ -93,7 +93,9 @@ func (c *comparison) roleEffects(r *Resource, changed map[string]bool) []roleEff
 	for _, s := range c.searches(nil, r.Name) {
 		kept := grantsWithout(s.to.own.grants, grantsWithout(s.to.own.grants, s.from.own.grants))
 		kept = slices.DeleteFunc(kept, func(grant grants.Grant) bool {
-			// That a role has left the estate is no sign that it grants more.
+			// A role that the new side lacks was deleted or not exported. Neither is
+			// a sign that it grants more, so its grants are skipped in the search for
+			// gains.
 			_, existed := c.old.Roles[grant.Role]
 			_, exists := c.new.Roles[grant.Role]
 			return !changed[grant.Role] || !s.losing && existed && !exists

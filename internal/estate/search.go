@@ -27,7 +27,8 @@ func newSearch(found *findings, from, to standing, losing bool) search {
 	return search{from: from, to: to, losing: losing, found: found, budget: budget, prover: condition.NewProver(budget)}
 }
 
-// at returns the same search on another resource, which the side searched to must have.
+// at returns the same search on another resource, which must exist on the side
+// s.to.
 func (s search) at(name string) search {
 	s.from, s.to = s.from.standingOf(name, s.to.side), s.to.standingOf(name, s.from.side)
 	return s
@@ -40,7 +41,8 @@ func (s search) record(origin string) *proof.Record {
 	return record
 }
 
-// unlessHidden turns an answer into a doubt if a gap could make its examples wrong.
+// unlessHidden turns an answer into a doubt if a part of the estate that is not
+// known could make its examples wrong.
 func unlessHidden(answer condition.Answer, gap string) condition.Answer {
 	if gap == "" || answer.Never() {
 		return answer

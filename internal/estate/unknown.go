@@ -12,9 +12,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// doubtUnknownFields keeps one part of what each document of a resource says of its own
-// change: that a field is involved which its prover does not evaluate. Lists of grants
-// and rules cannot show that. Either side may be nil.
+// doubtUnknownFields records a doubt for each changed document of a resource
+// that involves a field which is not evaluated. The rest of this package
+// compares plain lists of grants and rules, which cannot show such a field, so
+// each document's own CompareAccess is asked. Either side may be nil.
 func doubtUnknownFields(found *findings, old, new *Resource) {
 	doubtUnknownIn(found, policiesOf(old), policiesOf(new), iampolicy.New())
 	doubtUnknownIn(found, old.Documents().Datasets, new.Documents().Datasets, dataset.New())

@@ -196,7 +196,8 @@ func (q *Inquiry) Gaps() []Gap {
 		case !at.Placed:
 			gaps = append(gaps, Gap{Cause: "the export does not say what stands above " + at.Name})
 		case at.Policy == "":
-			// An organization always has a policy, so the export is of a part of it.
+			// An organization always has a policy. If it is missing, the export
+			// covers only a part of the organization.
 			gaps = append(gaps, Gap{Cause: "the export does not hold the policy of " + at.Name, Hides: Grants})
 		}
 	}

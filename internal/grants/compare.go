@@ -23,17 +23,19 @@ type Gain struct {
 	Path string
 	// Answer has the requests for which the member gains, or a doubt, or both.
 	condition.Answer
-	// Permissions lists, sorted, what the member gains through a role that the new
-	// side's catalogue knows. It is shared: do not change it. A member has a Gain
-	// for each part of the role that it held at other times before.
+	// Permissions lists, sorted, what the member gains through a role that the
+	// new side's catalogue knows. It is shared: do not change it. If the member
+	// already held some of the permissions under one condition and some under
+	// another, there is a Gain for each such part of the role.
 	Permissions []string
 	// Held and Holds state when the member had those permissions on the old side, and
 	// when it has them on the new. They are set only with Permissions.
 	Held, Holds *condition.Formula
 }
 
-// Gains returns what new gives and old does not, sorted by role and member. None
-// is a proof that nobody gains, whoever is in a group. Swap the sides for losses.
+// Gains returns what new gives and old does not, sorted by role and member. An
+// empty result proves that nobody gains, whoever is in each group. To find
+// losses, swap the sides.
 func Gains(old, new *Index) []Gain {
 	if old.catalogue != nil || new.catalogue != nil {
 		return permissionGains(old, new)

@@ -23,7 +23,8 @@ type Request struct {
 	Attributes condition.Request
 }
 
-// A Way is a grant that may give a request's member its role.
+// A Way is a grant through which a request's member may hold the role that is
+// asked about.
 type Way struct {
 	Grant Grant
 	// When states that the grant stands for the member, and applies.
@@ -40,7 +41,9 @@ func (x *Index) Ways(r Request) []Way {
 	var holders []string
 	for i, member := range slices.Concat([]string{r.Member}, r.Groups) {
 		for _, c := range x.covers(member, r.Role) {
-			// Whether a group is signed in says nothing about one of its members.
+			// allAuthenticatedUsers is tested only against the member itself. That it
+			// may cover one of the member's groups does not show that it covers this
+			// member.
 			if i == 0 || c.holder != allSignedIn || member == allSignedIn {
 				holders = append(holders, c.holder)
 				isIn[c.holder] = append(isIn[c.holder], c.when)

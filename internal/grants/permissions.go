@@ -46,7 +46,8 @@ type permissionSearch struct {
 	shares map[string][]share
 }
 
-// A share is those permissions of a role that a member held at the same times.
+// A share is a part of a role's permissions, all of which a member held under
+// the same conditions on the old side.
 type share struct {
 	held        *condition.Formula
 	permissions []string
@@ -74,7 +75,9 @@ func (s *permissionSearch) gains(member, role string) []Gain {
 	switch {
 	case before.Equal(after):
 	case before.Known && after.Known:
-		// The old role counts below, like any other, for the permissions that it had.
+		// The role's old contents are known, so it is not counted as held by name.
+		// The comparison by permissions below gives it credit for those that it
+		// had.
 		held = s.prover.Any()
 	default:
 		held = s.prover.All(held, s.prover.Unknown("what the role contains, which is not known for both sides and may have changed", role))

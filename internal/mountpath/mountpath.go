@@ -16,8 +16,8 @@ import (
 const (
 	// maxLength is the length of the longest path that Linux can open.
 	maxLength = 4096
-	// maxStacked limits the mounts at one directory. Google takes only one, but an
-	// edit must be able to mend a document that has a few.
+	// maxStacked limits the mounts at one directory. Google accepts only one, but
+	// a few are allowed here so that an edit can repair a document that has them.
 	maxStacked = 100
 	// maxFiles limits the files that one document may expose. A volume can be
 	// mounted many times, so a small document could otherwise stand for millions.
@@ -60,11 +60,11 @@ func AddMount[M comparable](mounts *Index[M], directory string, mount M) error {
 
 // Place returns the mount that must hold a file, and the file's path inside it.
 // That is the innermost mount around the file, if it has the file's directory
-// already. Otherwise the mount is the zero M, and a new one at the file's
-// directory hides no other secret.
+// already. Otherwise it returns the zero M, which means that the caller can add
+// a new mount at the file's directory without hiding another secret.
 //
-// filesOf returns the files of a mount, or nil if it holds no secret. The error is
-// [gcpcanon.ErrConflict] if the path cannot be a secret file.
+// filesOf returns the files of a mount, or nil if it holds no secret. The error
+// is [gcpcanon.ErrConflict] if the path cannot be a secret file.
 func Place[M, F comparable](mounts *Index[M], file string, filesOf func(M) *Index[F]) (mount M, inside string, err error) {
 	var none M
 	if len(mounts.At(file)) > 0 || mounts.HasBelow(file) {
@@ -90,8 +90,9 @@ func Place[M, F comparable](mounts *Index[M], file string, filesOf func(M) *Inde
 	return none, path.Base(file), nil
 }
 
-// Hidden returns the directory of an outer mount that has a file which a mount at this
-// clean directory covers, or "" if there is none. filesOf never returns nil.
+// Hidden reports whether a mount at this clean directory would hide a file of
+// an outer mount. It returns the directory of that outer mount, or "" if there
+// is none. Here filesOf must never return nil.
 func Hidden[M, F comparable](mounts *Index[M], directory string, filesOf func(M) *Index[F]) string {
 	for outer, rest := range Splits(directory) {
 		for _, mount := range mounts.At(outer) {

@@ -1,5 +1,5 @@
-// Package option holds what a gcpcanon.Option sets. Being internal, it keeps
-// that type sealed.
+// Package option holds what a gcpcanon.Option sets. Because it is internal, no
+// other module can make an Option of its own.
 package option
 
 import (

@@ -15,7 +15,8 @@ import (
 // It stops at the first error of use, or when the context ends, and in either case
 // returns once the work that it started is done.
 func Each[In, Out any](ctx context.Context, inputs iter.Seq[In], work func(In) Out, use func(Out) error) error {
-	// Twice the cores keeps all of them busy while the oldest result is awaited.
+	// Allowing twice as many pending results as there are cores keeps every core
+	// busy while the oldest result is awaited.
 	mostPending := 2 * runtime.GOMAXPROCS(0)
 	var pending []chan Out
 	var workers sync.WaitGroup

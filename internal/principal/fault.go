@@ -68,7 +68,8 @@ func hasStrayCharacter(member string, p Parts) bool {
 
 func typeFault(text string) string {
 	typ, _, hasID := strings.Cut(text, ":")
-	// A bare address is the commonest mistake, and is no misspelling of a type.
+	// An address with no type is the most common mistake. It must not be reported
+	// as a misspelt type.
 	if !strings.Contains(typ, "@") {
 		likely := spelling.Nearest(typ, types)
 		if likely != "" && likely != typ {

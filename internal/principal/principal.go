@@ -106,7 +106,8 @@ func hasUpper(s string) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; len(s) >= 8; s = s[8:] {
 		word := binary.LittleEndian.Uint64([]byte(s[:8]))
-		// Each sum sets a byte's high bit if the byte is at least A, or past Z.
+		// The first sum sets the high bit of each byte that is at least A, and the
+		// second that of each byte that is past Z.
 		low := word &^ highs
 		if (low+(0x80-'A')*ones)&^(low+(0x7f-'Z')*ones)&^word&highs != 0 {
 			return true

@@ -41,7 +41,8 @@ func (b *Budget) Exhausted() bool {
 // A Record collects the findings of a comparison.
 type Record struct {
 	Budget
-	// Losing is set while the sides are swapped, when a gain is really a loss.
+	// Losing is set while the sides are swapped. What the search then finds as a
+	// gain is recorded as a loss.
 	Losing       bool
 	gained, lost []gcpcanon.Witness
 	undecided    []gcpcanon.Doubt
@@ -55,7 +56,8 @@ func BothWays[T any](r *Record, old, new T, findGains func(old, new T)) {
 	findGains(new, old)
 }
 
-// Witness records that who gains, or loses, what.
+// Witness records a witness with the summary "WHO gains WHAT", or "WHO loses
+// WHAT" while the sides are swapped.
 func (r *Record) Witness(who, what string, request map[string]string) {
 	verb := " gains "
 	if r.Losing {
@@ -74,7 +76,8 @@ func (r *Record) Add(witness gcpcanon.Witness) {
 	}
 }
 
-// Possible records that who may gain, or lose, what.
+// Possible records a doubt which says that who may gain what, or may lose it
+// while the sides are swapped.
 func (r *Record) Possible(path, who, what, cause string) {
 	verb := " may gain "
 	if r.Losing {

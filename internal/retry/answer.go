@@ -72,7 +72,8 @@ func answerIn(err error) answer {
 }
 
 func (a answer) isConflict() bool {
-	// gRPC has no code for 412. FailedPrecondition stands for it, and for much else.
+	// gRPC has no code of its own for HTTP's 412. It uses FailedPrecondition,
+	// which has many other causes too, so the message must mention the etag.
 	staleEtag := a.code == codes.FailedPrecondition && strings.Contains(strings.ToLower(a.message), "etag")
 	return staleEtag || a.status == http.StatusConflict || a.status == http.StatusPreconditionFailed
 }

@@ -55,7 +55,8 @@ func OfWrite(err error) Cause {
 	case errors.Is(err, ErrReadAgain):
 		return Unsettled
 	case answer.code == codes.AlreadyExists:
-		// It has the HTTP status of a conflict, but reading again does not end it.
+		// This error has the HTTP status of a conflict, but a fresh read would not
+		// cure it.
 		return Final
 	case answer.isConflict() || errors.Is(err, gcpcanon.ErrConflict):
 		return Conflict
@@ -102,8 +103,9 @@ var passingStatuses = []int{
 	http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 }
 
-// lastingCodes share the status 500 with a passing fault. gRPC gives Unknown to
-// any error that has no code of its own.
+// lastingCodes are the gRPC codes that map to the HTTP status 500 but are not
+// worth a retry. Unknown is among them because gRPC gives it to any error that
+// has no code of its own.
 var lastingCodes = []codes.Code{codes.Unknown, codes.DataLoss}
 
 // brokenConnectionTexts are how net/http reports a connection that ended under a

@@ -9,16 +9,16 @@ import (
 	"github.com/googleapis/gax-go/v2"
 )
 
-// The ceilings of the short pauses, which follow a failure that no other writer
-// caused. The caller's Backoff can only lower them.
+// These are the ceilings of the short pauses, which follow a failure that no
+// other writer caused. The caller's Backoff can only lower them.
 const (
 	shortInitial    = 500 * time.Millisecond
 	shortMax        = time.Minute
 	shortMultiplier = 2
 )
 
-// quotaMultiplier is how fast a ceiling grows after a 429. A used-up quota shows
-// that the crowd is large, which a conflict alone does not.
+// quotaMultiplier is how fast a ceiling grows after a 429. A used-up quota
+// shows that there are many other writers, which a conflict alone does not.
 const quotaMultiplier = 4
 
 // noticeablePause is the shortest pause that is logged at the level Info.
@@ -61,7 +61,8 @@ func (p *Pacer) nextCeiling(s Settings, cause Cause) time.Duration {
 	default:
 		p.long = grow(p.long, s.Multiplier, s.Initial, s.Max)
 	}
-	// The server has answered, so any run of failures is over.
+	// The server has answered, so the short pauses start again from their lowest
+	// ceiling.
 	p.short = 0
 	return p.long
 }

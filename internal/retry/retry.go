@@ -52,8 +52,8 @@ func (b *Budget) Spend(s Settings, err error, lostToOthers bool) error {
 
 // Ended returns the error of a call whose time is over. ctx is the caller's own
 // context: if that is still live, it was the Timeout that ran out. unconfirmed
-// is nil unless a write may have taken effect, and then wraps ErrUnconfirmed. The
-// attempt that was to make or to check that write is counted.
+// is nil unless a write may have taken effect, and then wraps ErrUnconfirmed.
+// In that case the interrupted attempt is included in the count.
 func (b *Budget) Ended(ctx context.Context, s Settings, unconfirmed error) error {
 	last, attempts := b.last, b.attempts
 	if unconfirmed != nil {
@@ -120,7 +120,8 @@ func Read[T any](ctx context.Context, s Settings, read func(context.Context) (T,
 	return value, nil
 }
 
-// These allow a deployment, which takes minutes, about 40 of them.
+// These pace the polls of an operation. Together they wait for about 40
+// minutes, which is enough for a deployment.
 const (
 	maxPolls       = 1000
 	firstPollPause = 2 * time.Second

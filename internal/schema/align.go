@@ -8,10 +8,10 @@ import (
 )
 
 // Align returns a document equal to live in which what did not change keeps the
-// order and spelling that it has in prior, and what is new is written in prior's
-// dialect. It returns nil if nothing changed.
-// live is one document or a list of them, and prior is a file that a copy of has
-// been bound without error.
+// order and spelling that it has in prior, and what is new is written in
+// prior's dialect. It returns nil if nothing changed. live is one document or a
+// list of them, and the caller must already have bound a copy of prior without
+// error.
 func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 	documents, err := m.Kind.All(prior)
 	if err != nil {
@@ -42,7 +42,8 @@ func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 	if live.typ.kind != listKind {
 		roots = []doc.Node{aligned}
 	}
-	// Tools tell one document from a list of one, so the result is what prior was.
+	// Tools treat a bare document and a list of one differently, so the result
+	// takes the form that prior had.
 	list := m.markedList(roots)
 	if len(documents) == 1 && !documents[0].InList && len(roots) == 1 {
 		return &list.Kids[0], nil
@@ -81,7 +82,8 @@ func (t *Type) meaning(n *doc.Node) *doc.Node {
 		return nil
 	}
 	clone := n.Clone()
-	// It bound once, so it cannot fail. To Any, null is a value like any other.
+	// The value has been bound before, so there is no error to handle. For the
+	// type Any, null is a value like any other.
 	isValue, _ := new(binder).value(t, &clone)
 	if !isValue && t.kind != anyKind {
 		return nil
@@ -167,7 +169,7 @@ func (t *Type) alignKeyed(prior, live *doc.Node, d dialect) doc.Node {
 }
 
 // groups returns, for each entry of a set's canonical form, the entries of the
-// set that it stands for.
+// set that were merged into it.
 func (t *Type) groups(list, canonical *doc.Node) map[*doc.Node][]*doc.Node {
 	groups := map[*doc.Node][]*doc.Node{}
 	sorted := doc.Pointers(canonical.Kids)
@@ -230,8 +232,9 @@ func (t *Type) withItems(entry *doc.Node, items []doc.Node) *doc.Node {
 }
 
 // targets returns what each of prior's entries must become so that together
-// they say what live does. Where prior splits an entry, the split is kept:
-// each part retains its own share, and the last takes what is new.
+// they say what live does. Prior may split what live has as one entry, as with
+// two bindings of one role. That split is kept: each part retains the members
+// that it had, and the last part takes the new ones.
 func (t *Type) targets(entries []*doc.Node, live *doc.Node) []*doc.Node {
 	targets := make([]*doc.Node, len(entries))
 	if t.join == "" || len(entries) == 1 || live.Get(t.join) == nil {

@@ -15,8 +15,8 @@ import (
 type binder struct {
 	mode   mode
 	isYAML bool
-	// built says that this module's code made the tree, so a key that the shape
-	// lacks is a slip and not a field that Google has added.
+	// built says that this module's own code made the tree. A key that the shape
+	// lacks is then a bug, and not a field that Google has added.
 	built bool
 }
 
@@ -131,7 +131,9 @@ func (b *binder) name(t *Type, kid *doc.Node) error {
 		t.mustField(kid.Key)
 	}
 	if t.kind == objectKind {
-		// Go's decoder would take "Role" for "role", and Google would not.
+		// A key that differs from a field only in its spelling is refused. Go's
+		// decoder would take "Role" for "role" and Google would not, so its meaning
+		// depends on who reads it.
 		for _, f := range t.fields {
 			if spelling.Alike(kid.Key, f.name) {
 				return doc.Errorf(kid, gcpcanon.ErrSyntax, "keys are matched exactly; write %q", f.name)
@@ -171,7 +173,8 @@ func (b *binder) list(t *Type, n *doc.Node) error {
 			return doc.WithinEntry(i, err)
 		case isValue:
 		case t.elem.kind == enumKind && entry.Kind == doc.String:
-			// A list cannot leave an entry unset, so "" is the value that means unset.
+			// An entry of a list of enums cannot be dropped as an empty field can, so
+			// "" becomes the enum's first value, which means "unspecified".
 			entry.Text = t.elem.names[0]
 		default:
 			return doc.WithinEntry(i, doc.Errorf(entry, gcpcanon.ErrNullEntry, "a list cannot hold null; remove the entry"))
@@ -183,7 +186,8 @@ func (b *binder) list(t *Type, n *doc.Node) error {
 	return nil
 }
 
-// opaque settles a value of unknown type. Only the order of keys is changed.
+// opaque binds a value whose type is not known. It changes nothing but the
+// order of keys.
 func (b *binder) opaque(n *doc.Node) {
 	if n.Bare {
 		n.SettleBare()

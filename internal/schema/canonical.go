@@ -163,7 +163,8 @@ func (c *canonicaliser) arrange(t *Type, entries []doc.Node) []doc.Node {
 		if size > 1 && t.join != "" {
 			entry = c.unite(t, rest[:size])
 		}
-		// An unknown field might be the inner set, misspelt.
+		// An entry whose inner set is absent is dropped, unless it has an unknown
+		// field, which might be that set misspelt.
 		if t.join == "" || entry.Get(t.join) != nil || t.elem.hasUnknown(&entry) {
 			joined = append(joined, entry)
 		}

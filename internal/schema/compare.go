@@ -17,7 +17,9 @@ func (v Value) Equal(other Value, opts []gcpcanon.Option) bool {
 // EqualCheaply is [Value.Equal] for a value that holds CEL. Parsing that costs most,
 // and is needless if the expressions agree as text.
 func (v Value) EqualCheaply(other Value, opts []gcpcanon.Option) bool {
-	// A path that is set aside may name an expression, which it does in canonical spelling.
+	// The shortcut is not taken if paths are set aside. A path may pick an entry
+	// by its expression in canonical spelling, and matching that needs the parsed
+	// form.
 	if len(option.Apply(opts).Paths) == 0 {
 		asText := append(slices.Clip(opts), func(s *option.Settings) { s.KeepExpressions = true })
 		if v.Equal(other, asText) {

@@ -101,8 +101,9 @@ func (s Site) fail(at Place, field, text, detail string) {
 	s.walk.report.Add(s.row.Severity, s.row.Code, at, message)
 }
 
-// A Checker is a table of constraints that has been laid over one shape. It has
-// the form of that shape, less the parts in which there is nothing to check.
+// A Checker is a table of constraints that has been resolved against one shape.
+// It is a tree that mirrors the shape, without the parts in which there is
+// nothing to check.
 type Checker struct {
 	rows         []placedRow
 	fields       []fieldChecker
@@ -155,7 +156,8 @@ func (c Constraint) mustBeComplete() {
 	}
 }
 
-// An overlay lays a table over one shape. Each row has the scope of the same index.
+// An overlay resolves a table of constraints against one shape. The scope at
+// each index says where the row at that index applies.
 type overlay struct {
 	table  []Constraint
 	scopes []ruling

@@ -2,9 +2,10 @@ package schema
 
 import "github.com/gcpcanon/gcpcanon/internal/option"
 
-// A Description is what a shape and its rules say about one type. The laws derive
-// their transforms from it, and a test pins it for every kind that has a
-// fingerprint.
+// A Description is what a shape and its rules say about one type. Package
+// equivtest derives its generators from it. A test compares it with a stored
+// copy for every kind that has a fingerprint, since a change would alter
+// fingerprints.
 type Description struct {
 	// Kind is any, text, int32, int64, float, bool, enum, duration, object, map or list.
 	Kind string
@@ -15,7 +16,7 @@ type Description struct {
 	// IgnoresOthers says that the fields which an object does not declare never count.
 	IgnoresOthers bool
 
-	// The rest are the effects of the same names.
+	// The remaining fields say whether the [Effect] of the same name applies.
 	Ignored, Descriptive, Present, SentEmpty bool
 	Set, Keyed                               bool
 	SortBy                                   []string

@@ -2,9 +2,10 @@ package schema
 
 import "github.com/gcpcanon/gcpcanon/internal/doc"
 
-// A dialect is how a document departs from the API's own JSON. Align writes what
-// is new in the dialect of what it keeps, so that the tool which wrote the one can
-// read both. The zero dialect is the API's.
+// A dialect is how a document departs from the API's own JSON. Terraform's, for
+// example, has snake_case and wraps each block in a list. Align writes new
+// values in the dialect of the prior document, so that the tool which wrote
+// that document can read the whole result. The zero dialect is the API's.
 type dialect struct {
 	isSnakeCase bool // Keys are spelled as in an asset export, or as by Terraform.
 	hasBlocks   bool // An object in a field is wrapped in a list, as by Terraform.

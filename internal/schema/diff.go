@@ -82,7 +82,9 @@ func (d *differ) list(t *Type, path string, old, new *doc.Node) {
 		case oldEntry != nil && newEntry != nil && oldEntry.Kind == doc.Object:
 			d.value(t.elem, at, oldEntry, newEntry)
 		case t.join != "" && !m.Entry().HasUnknown():
-			// The entry is nothing but the grants of its inner set.
+			// An entry such as a binding means nothing apart from its inner set, so
+			// adding or removing it is reported as a change of each member of that
+			// set.
 			d.value(t.At(t.join), doc.Field(at, t.join), oldEntry.Get(t.join), newEntry.Get(t.join))
 		default:
 			d.whole(at, oldEntry, newEntry)

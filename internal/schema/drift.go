@@ -21,7 +21,8 @@ func (t *Type) fill(desired, live *doc.Node) {
 			continue
 		}
 		kidType, kid := t.of(liveKid), desired.Get(liveKid.Key)
-		// A false that was written is a choice, and no other zero is.
+		// An explicit false counts as set, because someone chose it. Any other zero
+		// value counts as unset.
 		isUnset := kid == nil || kidType.isZero(kid) && kidType.kind != boolKind
 		switch {
 		case isUnset && kidType.chosen != nil && kidType.chosen(Value{typ: kidType, node: liveKid}):
@@ -104,7 +105,9 @@ func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 			case liveKid.Field != 0 && kid != nil:
 				t.of(liveKid).keepUnknown(kid, liveKid, isReplaced)
 			case liveKid.Field != 0 && t.of(liveKid).kind == objectKind && !t.of(liveKid).present:
-				// Desired has not removed such a block; it only sets nothing in it.
+				// Desired lacks this block because it sets none of its known fields.
+				// That is not a request to remove the block, so live's unknown fields
+				// in it are kept.
 				block := doc.Node{Key: liveKid.Key, Field: liveKid.Field}
 				t.of(liveKid).keepUnknown(&block, liveKid, isReplaced)
 				if len(block.Kids) > 0 {

@@ -25,10 +25,13 @@ func (t *Type) mustBind(raw doc.Node, b binder) Value {
 	return Value{typ: t, node: &raw}
 }
 
-// Edit returns the object as change leaves a copy of it. That copy is the draft:
-// only it and the values inside it accept the methods below. While the edit runs,
-// keys and sets are not kept in order, and adding to or removing from a list or
-// object makes stale any Value that stands for one of its entries.
+// Edit copies the object, lets change modify the copy, and returns it. That
+// copy is called the draft, and the other methods in this file may be used only
+// on it and on the values inside it.
+//
+// While the edit runs, keys and sets are not kept in order. Adding to or
+// removing from a list or object invalidates every Value that was taken from
+// one of its entries.
 func (v Value) Edit(change func(draft Value)) Value {
 	var root doc.Node
 	if v.node != nil {

@@ -56,7 +56,8 @@ func (m *Model) Bind(d detect.Document) (Value, error) {
 	if _, err := b.value(m.Type, d.Root); err != nil {
 		return Value{}, d.Locate(err)
 	}
-	// The copy lets go of the envelope in which the document stood.
+	// Copying the root lets the garbage collector free the envelope that held the
+	// document.
 	root := d.Root.As("")
 	return Value{typ: m.Type, node: &root}, nil
 }

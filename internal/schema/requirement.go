@@ -164,7 +164,7 @@ func Needs(other string) Requirement {
 	return Requirement{Name: "It is set only together with `" + other + "`", test: test, suits: hasOther}
 }
 
-// Requirements on which of the fields are set.
+// These requirements are about which of the fields are set.
 var (
 	// Required reports the object once for each field that it lacks.
 	Required = Custom("It is set", func(s Site) {

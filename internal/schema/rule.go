@@ -30,7 +30,7 @@ type Effect struct {
 	apply func(*Type)
 }
 
-// Effects that need no argument.
+// These effects need no argument.
 var (
 	// Ignored fields never count.
 	Ignored = Effect{"ignored", func(t *Type) { t.ignored = true }}
@@ -41,7 +41,8 @@ var (
 	// SentEmpty fields stay in the wire form when they are empty, yet are equal
 	// to absent ones.
 	SentEmpty = Effect{"kept in the wire form when empty", func(t *Type) { t.sentEmpty = true }}
-	// Chosen fields are no drift, whatever their value, if desired lacks them.
+	// Chosen fields are those that the server fills in. If the desired document
+	// lacks one, no live value of it counts as drift.
 	Chosen = ChosenIf("any value", func(Value) bool { return true })
 )
 
@@ -66,9 +67,10 @@ func (t *Type) unorder(how order, sortBy []string) {
 	t.sortBy = sortBy
 }
 
-// Joined unites the entries of a set that differ only in the named set of texts,
-// and drops an entry in which that set is empty. It follows the rule that makes
-// the list a set.
+// Joined merges the entries of a set that differ only in the named set of
+// texts, as two bindings of one role differ only in their members. It drops an
+// entry in which that set is empty. In a table, it must come after the rule
+// that makes the list a set.
 func Joined(inner string) Effect {
 	return Effect{"joined over `" + inner + "`", func(t *Type) {
 		if t.order != set || t.At(inner).order != set {
@@ -90,8 +92,8 @@ func Default(literal string) Effect {
 }
 
 // Spelled compares a text field, or the entries of a list, by the key that a
-// function gives for each. Applied to a key, the function must return that same
-// key, or the canonical form would change when it is read again.
+// function gives for each. The function must return a key unchanged when it is
+// given one. Otherwise the canonical form would change when it is read again.
 func Spelled(name string, key func(string, *option.Settings) string) Effect {
 	return Effect{name, func(t *Type) {
 		t = t.entryType()

@@ -86,7 +86,8 @@ func (r ruling) isFor(shape Shape) bool {
 	return r.For == "" || slices.ContainsFunc(strings.Fields(r.For), shape.isNamed)
 }
 
-// applyRulings works from the deepest object up, and in the order of the table.
+// applyRulings applies the rules to the deepest objects first. At each object
+// it applies them in the order of the table.
 func applyRulings(rulings []ruling, shape Shape, root *Type) {
 	own := slices.DeleteFunc(slices.Clone(rulings), func(r ruling) bool { return !r.isFor(shape) })
 	root.each(nil, func(path []string, holder *Type) {
@@ -118,7 +119,9 @@ func matchesPath(pattern, dotted string) bool {
 func (r ruling) applyTo(holder *Type) (applied bool) {
 	for _, name := range r.fields {
 		if holder.kind == mapKind && holder.index(name) < 0 {
-			// An empty value in a map differs from a missing key.
+			// The key becomes a field of its own, so that the rule can apply to it.
+			// It counts even when empty, because in a map an empty value differs from
+			// a missing key.
 			entry := holder.elem.copy()
 			entry.present = true
 			holder.addField(name, entry)

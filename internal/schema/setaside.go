@@ -19,7 +19,8 @@ func (c Canonical) SetAside(s *option.Settings) Canonical {
 	if len(s.Paths) == 0 || c.node == nil {
 		return c
 	}
-	// What is left may have become empty, or a repeat of its neighbour.
+	// The result is made canonical again, because an entry that lost a field may
+	// have become empty, or a copy of another entry.
 	return Value{typ: c.typ, node: c.typ.without(c.node, s.Paths)}.Canonical(s)
 }
 

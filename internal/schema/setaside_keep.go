@@ -34,7 +34,8 @@ type keeper struct {
 	err      error
 }
 
-// value returns nil for no value. One of desired and live may be nil.
+// value returns the value to write at one place, or nil if there is to be none.
+// Either desired or live may be nil, but not both.
 func (k *keeper) value(t *Type, desired, live *doc.Node, paths []option.Path) *doc.Node {
 	if len(paths) == 0 || t.kind < objectKind || t.present && (desired == nil || live == nil) {
 		return desired

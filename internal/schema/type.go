@@ -89,7 +89,7 @@ const (
 	keyed                 // The order counts only among entries with the same key.
 )
 
-// The scalar types, and Any for a value whose inside is kept as it is.
+// These are the scalar types. Any is for a value whose inside is kept as it is.
 var (
 	Any      = &Type{kind: anyKind}
 	Text     = &Type{kind: textKind}
@@ -171,8 +171,8 @@ func (t *Type) IgnoringOthers() *Type {
 	return &part
 }
 
-// slip reports a mistake in this module's own code. No input can cause one, so
-// the first test that runs the code finds it.
+// slip panics to report a bug, that is, a mistake in this module's own code. No
+// input can cause one, so the first test that runs the code finds it.
 func slip(format string, args ...any) { panic("gcpcanon: " + fmt.Sprintf(format, args...)) }
 
 // At returns the type at a path of field names. It steps through lists, and
@@ -243,7 +243,8 @@ func (t *Type) index(name string) int {
 	return -1
 }
 
-// of returns the type of a bound child, or nil for an unknown field.
+// of returns the type of a child of a bound value, or nil if the child is an
+// unknown field.
 func (t *Type) of(kid *doc.Node) *Type {
 	if t.kind != listKind && kid.Field != 0 {
 		return t.fields[kid.Field-1].typ
@@ -289,7 +290,7 @@ func (t *Type) each(path []string, visit func(path []string, t *Type)) {
 	visit(path, t)
 }
 
-// isZero reports whether n says no more than its absence would.
+// isZero reports whether n means the same as no value at all.
 func (t *Type) isZero(n *doc.Node) bool {
 	if t.present {
 		return false

@@ -14,12 +14,13 @@ func (v Value) Rebuilt(name string, raw doc.Node) Value {
 	return v.WithValue(name, rebuilt.WithUnknownOf(v.Get(name)))
 }
 
-// WithUnknownOf returns the value with the unknown fields that old has, at every
-// depth. An object or list entry that the value no longer has takes its unknown
-// fields with it.
+// WithUnknownOf returns the value with the unknown fields that old has, at
+// every depth. An object or list entry that the value no longer has takes its
+// unknown fields with it.
 //
-// An entry of a list is the same entry if its known fields are equal or, failing
-// that, if it alone has its text in the field by which the list is sorted.
+// An entry of a list is paired with the old entry whose known fields are equal
+// to its own. Failing that, it is paired by the field by which the list is
+// sorted, if only one entry on each side has that value there.
 func (v Value) WithUnknownOf(old Value) Value {
 	v.typ.mustHold(old)
 	if !v.Exists() || v.typ.kind < objectKind || !old.HasUnknown() {

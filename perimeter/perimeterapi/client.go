@@ -161,8 +161,9 @@ func (t target) write(ctx context.Context, live, desired perimeter.Perimeter) (*
 	return nil, err
 }
 
-// confirmingPatch changes nothing, and has the etag checked. It names the title
-// because no mask of the etag alone is known to be accepted.
+// confirmingPatch returns a patch that changes nothing but makes Google check
+// the etag. It rewrites the title, because Google is not known to accept a mask
+// that names only the etag.
 func confirmingPatch(live perimeter.Perimeter) (gcpcanon.Patch, error) {
 	body, err := json.Marshal(map[string]string{"name": live.Name(), "title": live.Title(), "etag": live.Etag()})
 	if err != nil {

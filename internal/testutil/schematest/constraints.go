@@ -34,7 +34,8 @@ func Constraints(t *testing.T, section string, table []schema.Constraint) {
 	documented(t, "checks.md", "constraints: "+section, text)
 }
 
-// A NearMiss is a mistake beside the nearest thing that is none.
+// A NearMiss is a pair of values for one place in a document: a mistake, and
+// the most similar value that is correct.
 type NearMiss struct {
 	// Document is JSON or YAML in which "$" stands for Bad or Good.
 	Document  string

@@ -1,5 +1,5 @@
-// Package schematest holds a model's shapes to Google's API descriptions, and
-// its table of rules to the docs.
+// Package schematest tests that a model's shapes agree with Google's API
+// descriptions, and that the docs show its current tables.
 package schematest
 
 import (
