@@ -97,7 +97,9 @@ func unshared(a, b schema.Value, familyOf func(binding schema.Value) family) (re
 // matchBindings pairs bindings of one role that are the same binding with an
 // edited condition. It tries the strongest evidence first.
 func matchBindings(p *schema.Pairing) []schema.Match {
-	title, expression, members := []string{"condition", "title"}, []string{"condition", "expression"}, []string{"members"}
+	title := []string{"condition", "title"}
+	expression := []string{"condition", "expression"}
+	members := []string{"members"}
 	for _, evidence := range [][][]string{{title, expression}, {title, members}, {expression, members}, {title}, {expression}, {members}} {
 		p.By(func(binding schema.Value) string {
 			key := doc.ListOf(doc.Text(binding.Str("role")))

@@ -170,8 +170,8 @@ func (c *coverage) classesOf(p part, cells []cell) []*class {
 		k := c.admitting(p, x)
 		like := likeness{k.sure.Key(), k.might.Key(), k.byType.Key(), cmp.Or(x.caveat, x.proviso.cause),
 			x.limit, x.isRemote, x.isTyped, x.isNetwork, x.isShutOff}
-		if twin, ok := known[like]; ok {
-			twin.cells = append(twin.cells, x)
+		if existing, ok := known[like]; ok {
+			existing.cells = append(existing.cells, x)
 		} else {
 			known[like] = k
 			classes = append(classes, k)

@@ -49,7 +49,9 @@ func (p Perimeter) EnsureRule(mode Mode, rule Rule) (Perimeter, error) {
 		return Perimeter{}, errNilRule
 	}
 	s, value := rule.parts()
-	rules, same, present := p.list(mode, s.list), ByValue(rule), false
+	rules := p.list(mode, s.list)
+	same := ByValue(rule)
+	present := false
 	for _, other := range rules {
 		if same.picks(s, other) {
 			present = true

@@ -78,7 +78,9 @@ func (f *Fake) lock() {
 	f.mu.Lock()
 	if f.resources == nil {
 		f.random = rand.New(rand.NewPCG(0, 1))
-		f.resources, f.policies, f.accessPolicyEtags = map[string]object{}, map[string][]policyVersion{}, map[string]string{}
+		f.resources = map[string]object{}
+		f.policies = map[string][]policyVersion{}
+		f.accessPolicyEtags = map[string]string{}
 		f.operations, f.clearIn = map[string]*operation{}, map[string]int{}
 		f.datasetUpdates = map[string][]time.Time{}
 	}

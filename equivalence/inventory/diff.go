@@ -45,8 +45,8 @@ func namesToCompare(ctx context.Context, old, new *Export) ([]string, error) {
 	for _, pair := range [][2]*Export{{old, new}, {new, old}} {
 		e, other := pair[0], pair[1]
 		changed, err := parallel.Collect(ctx, e.estate.Resources(), func(r *estate.Resource) []string {
-			twin := other.estate.Find(r.Name)
-			if twin != nil && r.Policy == twin.Policy && r.ParentName() == twin.ParentName() && r.Attached == nil {
+			counterpart := other.estate.Find(r.Name)
+			if counterpart != nil && r.Policy == counterpart.Policy && r.ParentName() == counterpart.ParentName() && r.Attached == nil {
 				return nil
 			}
 			return []string{r.Name}

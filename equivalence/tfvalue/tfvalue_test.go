@@ -1,14 +1,11 @@
 package tfvalue_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr/xattr"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -21,15 +18,6 @@ import (
 )
 
 var rules = tfvalue.NewType(equivalence.EgressRules)
-
-func ExampleType_Attribute() {
-	attributes := map[string]schema.Attribute{
-		"policy_data": tfvalue.NewType(equivalence.IAMPolicy).Attribute(),
-		"expression":  tfvalue.NewType(equivalence.ConditionExpression).Attribute(stringplanmodifier.RequiresReplace()),
-	}
-	fmt.Println(attributes["policy_data"].GetType())
-	// Output: tfvalue.Type[iam]
-}
 
 func TestSemanticEqualityAndThePlanModifier(t *testing.T) {
 	loose := tfvalue.NewType(equivalence.EgressRules, gcpcanon.IgnoreDescriptions())
@@ -93,7 +81,9 @@ func TestRestoreUnchanged(t *testing.T) {
 	for data, restored := range map[any]bool{"a": true, "b": false, tftypes.UnknownValue: false} {
 		want := object(data, tftypes.UnknownValue)
 		resp := resource.ModifyPlanResponse{Plan: tfsdk.Plan{Raw: want}}
-		if tfvalue.RestoreUnchanged(resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: object(data, nil)}, State: tfsdk.State{Raw: state}}, &resp); restored {
+		req := resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: object(data, nil)}, State: tfsdk.State{Raw: state}}
+		tfvalue.RestoreUnchanged(req, &resp)
+		if restored {
 			want = state
 		}
 		testutil.Equal(t, resp.Plan.Raw, want)

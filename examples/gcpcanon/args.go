@@ -108,7 +108,8 @@ func parseArgs(args []string) (*invocation, error) {
 			words = append(words, rest...)
 			break
 		}
-		words, args = append(words, rest[0]), rest[1:]
+		words = append(words, rest[0])
+		args = rest[1:]
 	}
 	collectOptions()
 	if len(words) == 0 {

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -40,6 +39,7 @@ func TestCommand(t *testing.T) {
 		{"dry-run perimeter.yaml", "", 0, "same"},
 		{"dry-run policy.yaml", "", 2, "policy.yaml: only a perimeter has a dry run"},
 		{"check service.yaml", "", 1, "alias-misplaced"},
+		{"check policy-mistakes.yaml", "", 1, "invalid-member"},
 		{"check -", "bindings: [{role: roles/a, members: [allUsers]}]", 0, "warning public-access"},
 		{"check -strict -", "bindings:\n- role: roles/a\n  members: [allUsers]", 1, "-:3: warning public-access"},
 		{"check -strict policy.yaml perimeter.yaml", "", 0, ""},
@@ -98,18 +98,17 @@ func TestAFileNameCannotPassForAFinding(t *testing.T) {
 	}
 }
 
-func TestTheManualShowsWhatCheckPrints(t *testing.T) {
+// The root package's TestManual runs the command that the page shows on this sample.
+func TestTheManualShowsTheSampleThatItChecks(t *testing.T) {
 	page, err := os.ReadFile("../../docs/checks.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	shown := regexp.MustCompile("(?s)```yaml\n(.*?)```.*?\\$ gcpcanon check policy.yaml\n(.*?)```").FindSubmatch(page)
-	if shown == nil {
-		t.Fatal("docs/checks.md shows no policy and its findings")
+	sample, err := os.ReadFile("samples/policy-mistakes.yaml")
+	if err != nil {
+		t.Fatal(err)
 	}
-	var stdout strings.Builder
-	run([]string{"check", "-"}, bytes.NewReader(shown[1]), &stdout, &stdout)
-	if got := strings.ReplaceAll(stdout.String(), "-:", "policy.yaml:"); got != string(shown[2]) {
-		t.Errorf("got\n%swant\n%s", got, shown[2])
+	if !bytes.Contains(page, sample) {
+		t.Errorf("docs/checks.md does not show:\n%s", sample)
 	}
 }

@@ -17,7 +17,8 @@ func (inv *invocation) org(ctx context.Context, open opener) (code int, output s
 	// Nearly all of the heap is text that stays, so collecting garbage more often costs
 	// little time and saves much memory.
 	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(20))
+		usual := debug.SetGCPercent(20)
+		defer debug.SetGCPercent(usual)
 	}
 	status := newStatusLine(inv.stderr)
 	defer status.clear()

@@ -93,8 +93,8 @@ func (p Policy) described(description string) []Rule {
 	return slices.DeleteFunc(p.Rules(), func(rule Rule) bool { return description == "" || rule.Description() != description })
 }
 
-// editRule applies change to the denyRule of the rule with a description, and of
-// each of its twins.
+// editRule applies change to the denyRule of the rule with a description, and
+// of every copy of that rule.
 func (p Policy) editRule(description string, change func(body schema.Value)) (Policy, error) {
 	rules := p.described(description)
 	if len(rules) == 0 {

@@ -113,7 +113,7 @@ func (p Policy) WithRules(rules ...Rule) Policy {
 }
 
 // MarshalJSON returns the wire form: what to send or store. It is sorted, and keeps
-// spelling, the etag, twin rules and unknown fields.
+// spelling, the etag, repeated rules and unknown fields.
 func (p Policy) MarshalJSON() ([]byte, error) { return model().JSON(p.value()), nil }
 
 // Format is [Policy.MarshalJSON], indented for people.

@@ -46,8 +46,8 @@ func plan(live, edited iampolicy.Policy) (desired iampolicy.Policy, changed bool
 }
 
 // sameBesideBindings reports whether two policies differ in nothing but their
-// bindings. That is so after nearly every edit, and it spares the work of
-// comparing their other fields one by one.
+// bindings. That is so after nearly every edit, and the caller then need not
+// encode and parse them to work on their other fields.
 func sameBesideBindings(a, b iampolicy.Policy) bool { return a.WithBindings().Equal(b.WithBindings()) }
 
 // withOtherFieldsOf returns desired with the unknown fields that only live has.

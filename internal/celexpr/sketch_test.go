@@ -7,7 +7,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 )
 
-// TestMatcherAgreesWithKey holds the shortcut that avoids parsing to its twin, which
+// TestMatcherAgreesWithKey compares the shortcut that avoids parsing with Key, which
 // parses both sides. Many of these literals are other spellings of each other.
 func TestMatcherAgreesWithKey(t *testing.T) {
 	var texts []string

@@ -130,7 +130,8 @@ func (r *round[T]) write(d *draft[T]) {
 	case r.ctx.Err() != nil || errors.Is(err, errWithdrawn):
 		// The callers who are still waiting get a new round.
 	case err == nil:
-		r.lane.pacer, r.lane.gathers = retry.Pacer{}, true
+		r.lane.pacer = retry.Pacer{}
+		r.lane.gathers = true
 		r.lane.each(r.calls, func(c *call[T]) { c.finish(stored, d.failures[c]) })
 	case errors.Is(err, errReadBack) || cause == retry.Final && errors.Is(err, gcpcanon.ErrUnconfirmed):
 		r.lane.fail(err, r.calls...)

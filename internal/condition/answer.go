@@ -76,8 +76,8 @@ func (p *Prover) gain(old, new *Formula) Answer {
 	return s.answer(f)
 }
 
-// alternatives appends the operands of f if it is an "any of", and otherwise f
-// itself.
+// alternatives appends the operands of f, at any depth, if f is an "any of".
+// Otherwise it appends f itself.
 func (f *Formula) alternatives(list []*Formula) []*Formula {
 	if f.kind != anyOf {
 		return append(list, f)

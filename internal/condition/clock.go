@@ -122,7 +122,7 @@ var offsetSyntax = lazy.Regexp(`^([+-])([01]\d|2[0-3]):([0-5]\d)$`)
 
 // parseZone returns the zone with the given name, moved by the shift. Reading
 // request.time in the result is the same as reading request.time plus the shift
-// in the named zone.
+// in the given zone. Only UTC and fixed offsets can be shifted.
 func parseZone(name string, shift time.Duration) (zone, bool) {
 	offset := shift
 	switch parts := offsetSyntax().FindStringSubmatch(name); {

@@ -32,8 +32,8 @@ func (p *Prover) Evaluate(f *Formula, request Request) (verdict gcpcanon.Verdict
 	return gcpcanon.Depends, slices.Compact(dependsOn)
 }
 
-// name returns the name of the variable's attribute. For a variable that has
-// none, it returns a phrase that reads well after "it depends on".
+// name returns what an answer says that it depends on. That is the attribute
+// or, for an opaque variable, the expression that is not evaluated.
 func (v variable) name() string {
 	if v.sort == opaqueSort {
 		return doc.Quote(v.attribute) + ", which is not evaluated"

@@ -40,7 +40,9 @@ func (s *search) spend(steps int) bool {
 }
 
 func (s *search) gains(c *class) []Gain {
-	s.class, s.found, s.alike = c, nil, map[string]int{}
+	s.class = c
+	s.found = nil
+	s.alike = map[string]int{}
 	for _, p := range s.old.denied {
 		s.budget.Begin()
 		who := anyone().in(p)

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { testutil.Seeded(m) }
 const chunk = 4096
 
 // plain returns a tree as encoding/json would decode it, which is the reader's
-// slow and obvious twin.
+// slow and obvious counterpart.
 func plain(n *doc.Node) any {
 	switch n.Kind {
 	case doc.Object:

@@ -101,7 +101,9 @@ func troublesYAML(before []byte, r rune, after []byte) bool {
 // indentedSize estimates the length of the JSON once it is indented. The
 // estimate is never too low.
 func indentedSize(compact []byte) int {
-	size, depth, inString := len(compact)+1, 0, false
+	size := len(compact) + 1
+	depth := 0
+	inString := false
 	for i := 0; i < len(compact); i++ {
 		switch c := compact[i]; {
 		case c == '"':

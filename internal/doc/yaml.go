@@ -224,7 +224,9 @@ func (r *yamlReader) checkTag(y *yaml.Node, at *Node) error {
 }
 
 func scalar(y *yaml.Node, n Node) Node {
-	n.Kind, n.Text, n.Bare = String, y.Value, y.Style == 0
+	n.Kind = String
+	n.Text = y.Value
+	n.Bare = y.Style == 0
 	switch y.Tag {
 	case "!!null":
 		n.Kind, n.Text = Null, "null"

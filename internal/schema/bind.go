@@ -208,7 +208,9 @@ func (b *binder) sortKeys(n *doc.Node) {
 }
 
 func (b *binder) scalar(t *Type, n *doc.Node) (bool, error) {
-	bare, isText, isNumber := n.Bare, n.Kind == doc.String, n.Kind == doc.Number
+	bare := n.Bare
+	isText := n.Kind == doc.String
+	isNumber := n.Kind == doc.Number
 	n.Bare = false
 	if isText && n.Text == "" {
 		return false, nil // This is how Terraform writes a scalar that is unset.

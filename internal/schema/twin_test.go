@@ -97,7 +97,7 @@ func drawClub(t *rapid.T) object {
 	})
 }
 
-// slowMeaning is the obvious twin of the canonical form, written for this one shape.
+// slowMeaning is a slow and obvious version of the canonical form, written for this one shape.
 // It copies everything, skips nothing, and holds each set in a map.
 func slowMeaning(c object, s *option.Settings) string {
 	counted := func(o object) object {

@@ -84,7 +84,7 @@ func race(t *testing.T, faults gcptest.Faults) {
 	for i := range writers {
 		want = must(ensure(i)(want))
 	}
-	// The wire form keeps twins and unknown fields, so it shows a copy or a loss.
+	// The wire form keeps repeated rules and unknown fields, so it shows a copy or a loss.
 	testutil.Equal(t, stored(fake, name).WithEtag("").String(), want.String())
 	testutil.Equal(t, stored(fake, sibling).Config(perimeter.Enforced).IngressRules().Len(), neighbours)
 }

@@ -1,0 +1,5 @@
+bindings:
+- role: roles/run.invoker
+  members:
+  - allUsers
+  - user:deployer@example-ops.iam.gserviceaccount.com

@@ -1,0 +1,3 @@
+template:
+  containers:
+  - image: example.com/api:2
