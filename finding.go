@@ -92,7 +92,7 @@ var knownCodes = []Code{
 	CodeDuplicateRule, CodeDuplicateTitle, CodeRuleNeverMatches, CodeInvalidBridge, CodeWideOpen,
 	CodeTargetOutside,
 	CodeAliasMisplaced, CodeAliasMalformed, CodeAliasDuplicate, CodeAliasUnused, CodeSecretPathInV1,
-	CodeRegionalSecret, CodeInvalidSecret, CodeMountConflict, CodeDefaultServiceAccount,
+	CodeRegionalSecret, CodeInvalidSecret, CodeMountConflict, CodeDefaultServiceAccount, CodeAnnotationMisplaced,
 	CodeOverwritesUnseen, CodeCompetingResources, CodeAuditReduced, CodeProtectionLapses,
 }
 
