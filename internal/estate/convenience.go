@@ -11,7 +11,7 @@ import (
 )
 
 // A convenienceSet stands for the holders of a basic role in a project. Buckets and
-// datasets grant further roles to these.
+// datasets grant further roles to these sets, which Google calls convenience values.
 type convenienceSet struct {
 	role string
 	// prefix comes before the project in an allow policy. A dataset's access list says
