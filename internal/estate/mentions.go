@@ -44,12 +44,13 @@ func (r *Resource) mentions(part string) bool {
 // following returns what stands between each marker in a text and the next quotation mark.
 func following(text, marker string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest, found := text, true; ; {
-			_, rest, found = strings.Cut(rest, marker)
+		_, rest, found := strings.Cut(text, marker)
+		for found {
 			value, _, _ := strings.Cut(rest, `"`)
-			if !found || !yield(value) {
+			if !yield(value) {
 				return
 			}
+			_, rest, found = strings.Cut(rest, marker)
 		}
 	}
 }
