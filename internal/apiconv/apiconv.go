@@ -79,9 +79,9 @@ func To[T any](model json.Marshaler, expendable ...string) (*T, error) {
 	return Unmarshal[T](data, expendable...)
 }
 
-// Unmarshal decodes JSON into one of Google's types, so that an explicit zero is
-// sent too. It fails if the type has no place for a field, other than the
-// expendable ones at the top.
+// Unmarshal decodes JSON into one of Google's types, and marks each explicit
+// zero so that Google's client sends it too. It fails if the type has no place
+// for a field, unless that is a top-level field listed in expendable.
 func Unmarshal[T any](data []byte, expendable ...string) (*T, error) {
 	wanted, err := Tree(data)
 	if err != nil {
@@ -144,7 +144,8 @@ func firstLost(path string, wanted, kept *doc.Node) string {
 			}
 			match = &kept.Kids[i]
 		}
-		// An empty list at the top holds nothing: it is there for gcloud's mask.
+		// Dropping an empty list at the top loses nothing. The wire form has it
+		// only so that gcloud will clear the field.
 		if match == nil && (path != "" || kid.Kind != doc.List || len(kid.Kids) > 0) {
 			return at
 		}
@@ -182,8 +183,9 @@ func forceZeros(value reflect.Value, n *doc.Node) {
 	}
 }
 
-// Align aligns two of Google's values through the model M. The named fields at the
-// top are always live's.
+// Align returns live in the order and spelling of prior, by converting both to
+// the model M. The named top-level fields, such as the etag, always come from
+// live.
 func Align[M, T any](prior, live *T, fromLive ...string) (*T, error) {
 	liveFile, err := Read(live)
 	if err != nil {

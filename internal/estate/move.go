@@ -68,7 +68,8 @@ func (s search) arrivingGrants(move string) []grants.Grant {
 func (s search) leavingRules(move string) []denials.Rule {
 	var leaving []denials.Rule
 	for ancestor := range s.from.parent.Lineage() {
-		// What ends on an ancestor that the resource keeps is reported there.
+		// If the resource keeps this ancestor, a denial that ends on the ancestor
+		// is reported there, and not again here.
 		if hasAncestor(s.to.resource, ancestor.Name) {
 			continue
 		}

@@ -17,8 +17,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/retry"
 )
 
-// operationName admits segments that cannot climb out of the path or end it. The
-// name of a deny policy's operation has escaped slashes inside one segment.
+// operationName matches the name of an operation. It admits no segment, such as
+// "..", that could change which URL is polled. The name of a deny policy's
+// operation has escaped slashes inside one segment.
 var operationName = lazy.Regexp(`^[\w=-][\w.:=-]*(/[\w=-][\w.:=-]*(%2F[\w=-][\w.:=-]*)*)+$`)
 
 // An operation is lost after this many polls in a row have failed, or have been

@@ -34,14 +34,15 @@ type Client struct {
 	endpoint string
 }
 
-// Dial returns a client for a service such as "run", which connects and authenticates
-// as its generated client does. If the service's URLs have a prefix, as BigQuery's do, it
-// follows the name: "bigquery/bigquery/v2/".
+// Dial returns a client for a service such as "run", which connects and
+// authenticates as its generated client does. If the service's URLs have a
+// prefix, as BigQuery's do, it follows the name: "bigquery/bigquery/v2/".
 //
-// It passes the same options as a generated client, although internaloption is meant only
-// for those. No public option selects the transport that they use, and the one that
-// remains does not check the universe of a token and presents no client certificate
-// unless a variable asks for it.
+// It passes the same options as a generated client, although internaloption is
+// meant only for those. No public option selects the transport that those
+// clients use. The transport that public options give does not check the
+// universe of a token, and presents no client certificate unless an environment
+// variable asks for it.
 func Dial(ctx context.Context, service string, opts []option.ClientOption) (*Client, error) {
 	if ctx == nil {
 		return nil, retry.ErrNilContext
@@ -74,8 +75,9 @@ type Request struct {
 	Body   []byte
 }
 
-// Call sends a request once, and returns the body of the answer. A refusal is a
-// *googleapi.Error, as retry.Explain leaves it.
+// Call sends a request once, and returns the body of the answer. If the server
+// refuses, the error is a *googleapi.Error that has passed through
+// retry.Explain.
 func (c *Client) Call(ctx context.Context, r Request) ([]byte, error) {
 	if c == nil {
 		return nil, ErrNoClient
