@@ -112,8 +112,6 @@ func (s site) fields() []string {
 
 func isMark(name string) bool { return name == "kind" || name == "apiVersion" || name == "@type" }
 
-func (s site) appendTo(name string, entry any) { s.value[name] = append(listAt(s.value, name), entry) }
-
 func textAt(value any, key string) string {
 	holder, _ := value.(object)
 	text, _ := holder[key].(string)
