@@ -59,6 +59,9 @@ func (d drawer) authorization() object {
 // respellAccess moves members to iamMember, gives roles their full names and
 // addresses capitals, and changes settings that are outside the list.
 func (d drawer) respellAccess(root object) {
+	if len(root) == 0 {
+		return // Other settings alone are no dataset.
+	}
 	d.sometimesOf(3, root, "description", "Sales", "Ventes")
 	d.sometimesOf(6, root, "futureSetting", "on")
 	fullRoles := map[string]string{"OWNER": "dataOwner", "WRITER": "dataEditor", "READER": "dataViewer"}
