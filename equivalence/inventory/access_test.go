@@ -214,6 +214,11 @@ func TestRoles(t *testing.T) {
 		"one that only a dataset's list grants grows": {
 			both: lines(datasetGiving(customRole, "READER")), old: lines(small), new: lines(large), shows: lines("a.b.delete"),
 		},
+		"one that is named by its project's number grows": {
+			both: lines(policy(theProject, inProject, binding("projects/app/roles/custom", ana))),
+			old:  lines(strings.ReplaceAll(small, customRole, "projects/1/roles/custom")),
+			new:  lines(strings.ReplaceAll(large, customRole, "projects/1/roles/custom")), shows: lines("a.b.delete"),
+		},
 		"one shrinks":                            {both: lines(held), old: lines(large), new: lines(small), safe: true, shows: lines("loses")},
 		"one is enabled":                         {both: lines(held), old: lines(custom(`"stage":"DISABLED","includedPermissions":["a.b.get"]`)), new: lines(small)},
 		"one is gone":                            {both: lines(held, strings.ReplaceAll(small, "custom", "other")), old: lines(small), safe: true},

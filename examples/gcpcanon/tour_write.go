@@ -30,10 +30,11 @@ func safeWrite(ctx context.Context) (string, error) {
 	var writers sync.WaitGroup
 	for i := range writerCount {
 		member := iampolicy.MustParseMember(fmt.Sprintf("user:dev%d@example.com", i))
-		grant := func(p iampolicy.Policy) (iampolicy.Policy, error) {
-			return p.Grant("roles/browser", iampolicy.Condition{}, member), nil
-		}
-		writers.Go(func() { results[i], failures[i] = client.Update(ctx, project, grant) })
+		writers.Go(func() {
+			results[i], failures[i] = client.Update(ctx, project, func(p iampolicy.Policy) (iampolicy.Policy, error) {
+				return p.Grant("roles/browser", iampolicy.Condition{}, member), nil
+			})
+		})
 	}
 	writers.Wait()
 	if err := errors.Join(failures...); err != nil {

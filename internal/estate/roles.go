@@ -15,6 +15,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/parallel"
+	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
@@ -52,8 +53,9 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 		after, exists := c.new.Roles[name]
 		switch {
 		case c.old.roles.Entry(name).Equal(c.new.roles.Entry(name)):
-		case existed && exists && !c.new.Whole:
-			// Anyone may hold the role by a grant that is out of sight.
+		case existed && exists && (!c.new.Whole || project.IsNumber(project.Of(name))):
+			// Anyone may hold the role by a grant that is out of sight, or by one that names
+			// the role's project by its ID, as grants do.
 			access := before.Model().CompareAccess(after.Model(), c.opts...)
 			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
 		default:

@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
@@ -12,21 +10,16 @@ import (
 // pointers all over memory, so it walks each only once, and sorts flat keys.
 func sortFlat(nodes []doc.Node) {
 	const usualKeySize = 96
-	keys := make([]byte, 0, usualKeySize*len(nodes))
-	starts := make([]int, len(nodes)+1)
-	order := make([]int32, len(nodes))
+	var all strings.Builder
+	all.Grow(usualKeySize * len(nodes))
+	keys := make([]string, len(nodes))
+	var key []byte
 	for i := range nodes {
-		keys = appendSortKey(keys, &nodes[i])
-		starts[i+1] = len(keys)
-		order[i] = int32(i)
+		key = appendSortKey(key[:0], &nodes[i])
+		all.Write(key)
+		keys[i] = all.String()[all.Len()-len(key):]
 	}
-	slices.SortFunc(order, func(i, j int32) int {
-		if byKey := bytes.Compare(keys[starts[i]:starts[i+1]], keys[starts[j]:starts[j+1]]); byKey != 0 {
-			return byKey
-		}
-		return int(i - j)
-	})
-	permute(nodes, order)
+	sortByBytes(nodes, keys)
 }
 
 // appendSortKey appends bytes that compare as doc.Compare compares the nodes. A 1

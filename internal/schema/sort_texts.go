@@ -10,22 +10,31 @@ import (
 // fewTexts is how many texts it takes for sorting by bytes to be worth its set-up.
 const fewTexts = 64
 
-// sortTexts sorts string nodes stably, one byte at a time. Long lists of permissions,
-// members and ranges share long prefixes, which a sort by comparisons reads again in
-// each comparison.
+// sortTexts sorts string nodes stably.
 func sortTexts(nodes []doc.Node) {
+	texts := make([]string, len(nodes))
+	for i := range nodes {
+		texts[i] = nodes[i].Text
+	}
+	sortByBytes(nodes, texts)
+}
+
+// sortByBytes sorts nodes stably by a text for each, one byte at a time. Long lists of
+// permissions, members and ranges share long prefixes, which a sort by comparisons reads
+// again in each comparison.
+func sortByBytes(nodes []doc.Node, texts []string) {
 	indexes := make([]int32, 2*len(nodes))
 	order := indexes[:len(nodes)]
 	for i := range order {
 		order[i] = int32(i)
 	}
-	s := textSorter{nodes: nodes, spare: indexes[len(nodes):], bytes: make([]uint16, len(nodes))}
+	s := textSorter{texts: texts, spare: indexes[len(nodes):], bytes: make([]uint16, len(nodes))}
 	s.sort(order, 0, 0)
 	permute(nodes, order)
 }
 
 type textSorter struct {
-	nodes []doc.Node
+	texts []string
 	spare []int32
 	bytes []uint16 // This holds one more than the deciding byte of each text, or 0 past its end.
 }
@@ -39,7 +48,7 @@ func (s *textSorter) sort(order []int32, known, splits int) {
 		s.insertEach(order, known)
 		return
 	case splits == mostSplits:
-		slices.SortStableFunc(order, func(i, j int32) int { return strings.Compare(s.nodes[i].Text[known:], s.nodes[j].Text[known:]) })
+		slices.SortStableFunc(order, func(i, j int32) int { return strings.Compare(s.texts[i][known:], s.texts[j][known:]) })
 		return
 	}
 	known += s.sharedLength(order, known)
@@ -47,7 +56,7 @@ func (s *textSorter) sort(order []int32, known, splits int) {
 	least, most := uint16(len(ends)), uint16(0)
 	for i, index := range order {
 		var b uint16
-		if text := s.nodes[index].Text; known < len(text) {
+		if text := s.texts[index]; known < len(text) {
 			b = uint16(text[known]) + 1
 		}
 		s.bytes[i] = b
@@ -76,9 +85,9 @@ func (s *textSorter) sort(order []int32, known, splits int) {
 
 // sharedLength returns how many more bytes all the texts have in common.
 func (s *textSorter) sharedLength(order []int32, known int) int {
-	shared := s.nodes[order[0]].Text[known:]
+	shared := s.texts[order[0]][known:]
 	for _, index := range order[1:] {
-		text := s.nodes[index].Text[known:]
+		text := s.texts[index][known:]
 		if strings.HasPrefix(text, shared) {
 			continue
 		}
@@ -97,8 +106,8 @@ func (s *textSorter) sharedLength(order []int32, known int) int {
 func (s *textSorter) insertEach(order []int32, known int) {
 	for i := 1; i < len(order); i++ {
 		index, at := order[i], i
-		text := s.nodes[index].Text[known:]
-		for ; at > 0 && s.nodes[order[at-1]].Text[known:] > text; at-- {
+		text := s.texts[index][known:]
+		for ; at > 0 && s.texts[order[at-1]][known:] > text; at-- {
 			order[at] = order[at-1]
 		}
 		order[at] = index
