@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/printable"
 )
 
@@ -13,6 +14,9 @@ func (h Holders) String() string {
 	lines := []string{"Holders of " + h.Of + " on " + h.Resource}
 	if len(h.Grants) == 0 {
 		lines = append(lines, "", "Nobody, as far as the export goes.")
+	}
+	if len(h.Grants) == 0 && estate.IsRole(h.Of) {
+		lines = append(lines, "A role is matched by its exact name. To find those who can do the same through other roles, ask about a permission.")
 	}
 	for i, grant := range h.Grants {
 		if i == 0 || grant.GrantedOn != h.Grants[i-1].GrantedOn {

@@ -46,6 +46,8 @@ func refuseLookalike(input *bufio.Reader) error {
 		return err
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return refusal("this is the saved plan itself; %s", howToPrint)
+	case bytes.HasPrefix(start, []byte("```")):
+		return refusal("remove the Markdown fence")
 	case bytes.HasPrefix(start, []byte("[command]")):
 		return refusal("the wrapper of a setup action wrote to this file; set terraform_wrapper or tofu_wrapper to false")
 	}

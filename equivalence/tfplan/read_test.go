@@ -31,6 +31,7 @@ func TestRefusals(t *testing.T) {
 		{"null", gcpcanon.ErrWrongKind, "show -json"},
 		{"[]", gcpcanon.ErrWrongType, "show -json"},
 		{"PK\x03\x04\x14", gcpcanon.ErrWrongKind, "the saved plan itself"},
+		{"```json\n" + text + "\n```", gcpcanon.ErrWrongKind, "Markdown fence"},
 		{"OpenTofu will perform the following actions:", gcpcanon.ErrSyntax, "show -json"},
 		{"[command]/bin/tofu show -json\n" + text, gcpcanon.ErrWrongKind, "wrapper"},
 		{`{"@level":"info","type":"version"}` + "\n" + `{"@level":"info"}`, gcpcanon.ErrWrongKind, "the log"},

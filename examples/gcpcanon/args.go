@@ -64,9 +64,9 @@ func (inv *invocation) flags() (*flag.FlagSet, func()) {
 		return err
 	})
 	switches := map[*bool]gcpcanon.Option{
-		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):                gcpcanon.IgnoreDescriptions(),
-		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):          gcpcanon.IgnoreUnknownFields(),
-		flags.Bool("dry-run", false, "with access or plan, judge dry runs as if they were enforced"): gcpcanon.AsIfDryRunEnforced(),
+		flags.Bool("ignore-descriptions", false, "set aside titles and descriptions"):                            gcpcanon.IgnoreDescriptions(),
+		flags.Bool("ignore-unknown", false, "set aside fields that gcpcanon does not know"):                      gcpcanon.IgnoreUnknownFields(),
+		flags.Bool("dry-run", false, "with access, plan or org access, judge dry runs as if they were enforced"): gcpcanon.AsIfDryRunEnforced(),
 	}
 	return flags, func() {
 		for on, option := range switches {

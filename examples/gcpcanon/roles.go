@@ -18,6 +18,9 @@ func (inv *invocation) readRoles(open opener) error {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		for _, finding := range catalogue.Check() {
+			_, _ = fmt.Fprintf(inv.stderr, "gcpcanon: %q: %s\n", name, finding)
+		}
 		inv.options = append(inv.options, role.ByPermissions(catalogue))
 	}
 	return nil

@@ -82,6 +82,21 @@ func (c Catalogue) Permissions(name iampolicy.Role) (permissions []string, known
 	return slices.Clone(permissions), known
 }
 
+// Check returns a warning for each role that is not known because of a field or a stage
+// that this library does not understand. Such a role is compared only by its name.
+func (c Catalogue) Check() []gcpcanon.Finding {
+	var findings []gcpcanon.Finding
+	for _, name := range c.roles.Roles() {
+		if obstacle := c.roles.Entry(name).Obstacle; obstacle != "" {
+			findings = append(findings, gcpcanon.Finding{
+				Code: gcpcanon.CodeUnknownField, Severity: gcpcanon.SeverityWarning, Path: doc.Entry("", doc.Quote(name)),
+				Message: "the field " + obstacle + " is not understood, so the role's permissions are not used; mend or remove that field",
+			})
+		}
+	}
+	return findings
+}
+
 // ByPermissions makes CompareAccess judge the grants of a policy or a dataset by
 // the permissions of their roles, so that replacing an admin role with its viewer
 // role is narrower. A role that the catalogue does not know is compared by its name.
@@ -152,7 +167,8 @@ func (c *collector) add(r Role) (agrees bool) {
 
 func (c *collector) entryOf(r Role) catalogue.Entry {
 	if evaluated().Skips(r.value()) {
-		return catalogue.Entry{Identity: r.Fingerprint(gcpcanon.IgnoreDescriptions())}
+		obstacle := strings.Clone(evaluated().Skipped(r.value().At(""))[0].Path)
+		return catalogue.Entry{Identity: r.Fingerprint(gcpcanon.IgnoreDescriptions()), Obstacle: obstacle}
 	}
 	if r.isUnlisted() {
 		return catalogue.Entry{}

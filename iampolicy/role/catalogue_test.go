@@ -100,3 +100,16 @@ func TestWhichRolesAreKnown(t *testing.T) {
 	clear(permissions)
 	testutil.Equal(t, contents(base), map[iampolicy.Role]string{"roles/kept": "x", "roles/replaced": "x", "roles/hidden": "x"})
 }
+
+func TestACatalogueNamesWhatItDoesNotUnderstand(t *testing.T) {
+	roles := testutil.Must(role.ReadCatalogue(strings.NewReader(`[
+		{"name": "roles/a", "stage": "ga", "includedPermissions": ["a.b.get"]},
+		{"name": "roles/b", "stage": "GA", "includedPermissions": ["a.b.get"]},
+		{"name": "roles/c", "remarks": "x", "includedPermissions": ["a.b.get"]}]`)))
+	var said []string
+	for _, finding := range roles.Check() {
+		cause, _, _ := strings.Cut(finding.Message, ",")
+		said = append(said, finding.Path+" "+cause)
+	}
+	testutil.Equal(t, said, []string{`["roles/a"] the field stage is not understood`, `["roles/c"] the field remarks is not understood`})
+}

@@ -18,6 +18,9 @@ type Entry struct {
 	// differs between two such definitions, so that a change in one is still
 	// noticed.
 	Identity string
+	// Obstacle is the path of the first field or value of such a definition that was
+	// not understood.
+	Obstacle string
 }
 
 // Equal reports whether the two entries grant the same permissions, as far as
