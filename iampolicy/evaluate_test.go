@@ -55,3 +55,11 @@ func TestEvaluateDependsOnWhatItCannotSee(t *testing.T) {
 		}
 	}
 }
+
+func TestASetOfServiceAccountsMayHoldAnAccountButNoUser(t *testing.T) {
+	accounts := iampolicy.MustParseMember("principalSet://cloudresourcemanager.googleapis.com/projects/1/type/ServiceAccount")
+	robot := iampolicy.MustParseMember("serviceAccount:robot@app.iam.gserviceaccount.com")
+	p := iampolicy.Policy{}.Grant("r", always, accounts)
+	testutil.Equal(t, p.Evaluate(iampolicy.Request{Member: robot, Role: "r"}).Verdict, gcpcanon.Depends)
+	testutil.Equal(t, p.Evaluate(iampolicy.Request{Member: ana, Role: "r"}).Verdict, gcpcanon.No)
+}

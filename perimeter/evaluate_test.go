@@ -34,6 +34,8 @@ func TestEvaluateGivesItsGrounds(t *testing.T) {
 			func(r *request) { r.Source, r.Target = r.Target, perimeter.Place{Name: "s3://exports/2031/a.csv"} }, `yes: the egress rule "out" allows it`},
 		{"not accessible", guarded + ", vpcAccessibleServices: {enableRestriction: true}", func(r *request) { r.Source, r.FromNetwork = r.Target, new(true) },
 			"no: networks inside may not call " + bigquery},
+		{"an unknown limit on services", guarded + ", vpcAccessibleServices: {future: 1}", func(r *request) { r.Source, r.FromNetwork = r.Target, new(true) },
+			"depends: service patterns, \"*\" and unknown fields in vpcAccessibleServices are not evaluated\n? vpcAccessibleServices"},
 		{"an unknown field", guarded + ", future: 1", leaving,
 			"depends: as far as the known fields go, the call needs egress, and nothing allows any\n? the unknown field or value at status.future"},
 	} {

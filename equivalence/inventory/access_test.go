@@ -242,6 +242,8 @@ func TestLevels(t *testing.T) {
 	inCondition := func(format string) []string {
 		return lines(policy(bucket, inProject, conditional("roles/a", ana, fmt.Sprintf(format, "'"+levels+"corp' in request.auth.access_levels"))))
 	}
+	denyingAtLevel := lines(denyPolicy("folders/1",
+		strings.Replace(denyOnTag, `resource.matchTag('1/env', 'prod')`, "'"+levels+"corp' in request.auth.access_levels", 1)))
 	runAccessCases(t, map[string]accessCase{
 		"narrowed":                       {both: lines(uses("corp")), old: wide, new: narrow, safe: true},
 		"widened":                        {both: lines(uses("corp"), policy(bucket, inProject)), old: narrow, new: wide, shows: lines("corp (reaches 2 resources)", "used by accessPolicies/9/servicePerimeters/vault")},
@@ -255,6 +257,11 @@ func TestLevels(t *testing.T) {
 		"narrowed in a condition":        {both: inCondition("%s || request.host == 'a'"), old: wide, new: narrow, safe: true},
 		"negated in a condition":         {both: inCondition("!(request.host == 'a' && %s)"), old: wide, new: narrow, shows: lines("Gains", "storage.googleapis.com/data")},
 		"compared in a condition":        {both: inCondition("(%s) == false"), old: wide, new: narrow, shows: lines("in a way that is not understood")},
+		"tested both ways":               {both: inCondition("%[1]s && request.host == 'a' || !(%[1]s)"), old: wide, new: narrow},
+		"in text that is not CEL":        {both: inCondition("%s &&"), old: wide, new: narrow},
+		"named by an expression":         {both: inCondition("%s || !(request.host in request.auth.access_levels)"), old: wide, new: narrow},
+		"narrowed in a denial":           {both: denyingAtLevel, old: wide, new: narrow, shows: lines("folders/1")},
+		"widened in a denial":            {both: denyingAtLevel, old: narrow, new: wide, safe: true},
 		"created":                        {new: wide, safe: true},
 		"created under a name in use":    {both: inCondition("%s"), new: wide},
 		"deleted":                        {both: inCondition("%s"), old: wide, safe: true},

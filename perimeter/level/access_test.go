@@ -64,11 +64,34 @@ func TestWhatIsSafe(t *testing.T) {
 		{"a bare list may be combined by OR", "[" + us + "]", "[" + us + "," + office + "]", gcpcanon.Unknown, false},
 		{"and is if it is written to such a level", anyOf(us), "[" + us + "," + office + "]", gcpcanon.Unknown, false},
 		{"but not if it is written to another", all(us), "[" + us + "," + office + "]", gcpcanon.Narrower, true},
+		{"a loss under OR alone is not the same", "[" + us + ", {regions: [US, GB]}]", "[" + us + "]", gcpcanon.Unknown, true},
 		{"a smaller list is safe under both", "[{regions: [US, GB]}," + office + "]", "[" + us + "," + office + "]", gcpcanon.Narrower, true},
 	} {
 		access := parse(c.old).CompareAccess(parse(c.new))
 		if access.Relation() != c.want || access.IsSafe() != c.isSafe {
 			t.Errorf("%s: want %s, and safe %v; got %s", c.why, c.want, c.isSafe, access)
+		}
+	}
+}
+
+// Each test resembles one that is understood. If the part that is not understood were
+// dropped, the test would admit nobody new, and the change would pass as safe.
+func TestALookalikeInCELIsNotSafe(t *testing.T) {
+	const known = `origin.region_code == "US" || device.os_type == OsType.IOS || inIpRange(origin.ip, ["203.0.113.0/24"])`
+	for _, lookalike := range []string{
+		`origin.region_code in ["US", other]`,
+		`origin.region_code in others`,
+		`origin.region_code == "us"`,
+		`device.os_type in [OsType.IOS, OsType.FUTURE]`,
+		`device.os_type == IOS`,
+		`inIpRange(destination.ip, ["203.0.113.0/24"])`,
+		`inIpRange(origin.ip, ["203.0.113.0/24", other])`,
+		`inIpRange(origin.ip, others)`,
+		`inIpRange(origin.ip, ["203.0.113.0/24"], true)`,
+	} {
+		access := parse(custom(known)).CompareAccess(parse(custom(known + " || " + lookalike)))
+		if access.IsSafe() || len(access.Gained()) > 0 {
+			t.Errorf("%s: want only a doubt, got %s", lookalike, access)
 		}
 	}
 }
