@@ -53,15 +53,18 @@ func TestProjectNumbersMapsOnlyIDsToNumbers(t *testing.T) {
 
 func TestModelsStayLight(t *testing.T) {
 	list := func(format string) string {
-		return string(testutil.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./equivalence", "./equivalence/tfblock", "./equivalence/pbconv", "./equivalence/tfplan").Output()))
+		args := []string{"list", "-deps", "-f", format,
+			"./equivalence", "./equivalence/tfblock", "./equivalence/pbconv", "./equivalence/tfplan", "./equivalence/inventory"}
+		return string(testutil.Must(exec.CommandContext(t.Context(), "go", args...).Output()))
 	}
 	all := list("{{.ImportPath}}")
 	if heavy := regexp.MustCompile(`google\.golang\.org/api|hashicorp|go-cmp|rapid|net/http`).FindString(all); heavy != "" || !strings.Contains(all, "/cloudrun/function") {
 		t.Errorf("package equivalence imports %q, or not every model", heavy)
 	}
-	direct := list(`{{if .Module}}{{if .Module.Main}}{{join .Imports "\n"}}{{end}}{{end}}`)
-	if impure := regexp.MustCompile(`(?m)^(os|net|log|log/slog|math/rand.*|unsafe)$`).FindString(direct); impure != "" {
-		t.Errorf("a model imports %s", impure)
+	direct := list(`{{if .Module}}{{if .Module.Main}}{{range .Imports}}{{$.Name}} {{.}}{{"\n"}}{{end}}{{end}}{{end}}`)
+	direct = strings.Replace(direct, "inventory os\n", "", 1) // inventory.Open reads the files that it is given.
+	if impure := regexp.MustCompile(`(?m)^\w+ (os|net|log|log/slog|math/rand.*|unsafe)$`).FindString(direct); impure != "" {
+		t.Errorf("a pure package has an impure import: %s", impure)
 	}
 }
 

@@ -17,7 +17,7 @@ func (inv *invocation) org(ctx context.Context, open opener) (code int, output s
 	// Nearly all of the heap is text that stays, so collecting garbage more often costs
 	// little time and saves much memory.
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(20)
+		usual := debug.SetGCPercent(30)
 		defer debug.SetGCPercent(usual)
 	}
 	status := newStatusLine(inv.stderr)
