@@ -142,6 +142,8 @@ func TestRefusalsNameCausePathAndLine(t *testing.T) {
 		{`{"bindings":[{"role":3}]}`, gcpcanon.ErrWrongType, "bindings[0].role", 1, "in quotes"},
 		{`{"bindings":[{"condition":[{},{}]}]}`, gcpcanon.ErrWrongType, "bindings[0].condition", 1, "want an object"},
 		{"bindings:\n- members:\n  - user: ana@example.com", gcpcanon.ErrWrongType, "bindings[0].members[0]", 3, "space after the colon"},
+		{"- bindings:\n  - members:\n    - user: ana@example.com", gcpcanon.ErrWrongType, "[0].bindings[0].members[0]", 3, "space after the colon"},
+		{"policy:\n  bindings:\n  - members:\n    - user: ana@example.com", gcpcanon.ErrWrongType, "bindings[0].members[0]", 4, "space after the colon"},
 		{"version: three", gcpcanon.ErrWrongType, "version", 1, "whole number"},
 		{"[]", gcpcanon.ErrWrongType, "", 1, "list of 0"},
 		{"hello", gcpcanon.ErrWrongType, "", 1, `"hello"`},

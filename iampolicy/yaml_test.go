@@ -11,9 +11,10 @@ import (
 // A slip in any of these would let two different documents read as one.
 func TestRareYAMLKeepsItsMeaning(t *testing.T) {
 	for text, want := range map[string]string{
-		"{etag: &name future, *name : 1}":    `{"etag":"future","future":1}`,
-		"{etag: e, future: [.inf, -.inf]}":   `{"etag":"e","future":[".inf","-.inf"]}`,
-		"{etag: e, future: [0x10, 1_0, +1]}": `{"etag":"e","future":[16,10,1]}`,
+		"{etag: &name future, *name : 1}":              `{"etag":"future","future":1}`,
+		"{etag: e, future: [.inf, -.inf]}":             `{"etag":"e","future":[".inf","-.inf"]}`,
+		"{etag: e, future: [.123456789012, +1.0e300]}": `{"etag":"e","future":[0.123456789012,1e+300]}`,
+		"{etag: e, future: [0x10, 1_0, +1]}":           `{"etag":"e","future":[16,10,1]}`,
 	} {
 		testutil.Equal(t, parse(text), parse(want))
 		testutil.Equal(t, wire(parse(text)), wire(parse(want)))

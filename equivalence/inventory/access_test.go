@@ -273,6 +273,10 @@ func TestLevels(t *testing.T) {
 			new:   append(lines(accessLevel("outer", `"regions":["NO"],"required_access_levels":["`+levels+`corp"]`)), wide...),
 			shows: lines("not nothing in the export uses it"),
 		},
+		"used both ways by one perimeter, which counts once": {
+			both: lines(uses(`corp","`+levels+"outside"), negating("outside", "corp")), old: wide, new: narrow,
+			shows: lines("used by accessPolicies/9/servicePerimeters/vault", "not and 1 more"),
+		},
 		"a perimeter is deleted": {old: lines(uses("corp")), shows: lines("vault")},
 		"a perimeter is created": {new: lines(uses("corp")), safe: true},
 	})

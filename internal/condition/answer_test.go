@@ -71,6 +71,9 @@ func TestWhatIsLeftOpaque(t *testing.T) {
 		`resource.name < "b"`,
 		`resource.name.extract("a") == ""`,
 		`resource.name.extract("a{x}").extract("b{x}") == ""`,
+		`destination.port.extract("a{x}") == "1"`,
+		`request.time.extract("a{x}") == "1"`,
+		`request.auth.access_levels.extract("a{x}") == "1"`,
 		`destination.port == 22.0`,
 		`api.getAttribute("a", {}) == {"k": "a", "k": "b"}`,
 		`api.getAttribute("a", []) == ["a"]`,
@@ -137,6 +140,24 @@ func TestAGainInWords(t *testing.T) {
 	} {
 		p := newProver()
 		testutil.Equal(t, p.Gain(p.True(c.old), p.True(c.new)).lines(), c.want)
+	}
+}
+
+// A program that reads only the fields of an example must see every value that its
+// sentence names.
+func TestAnExampleListsEveryValueThatGains(t *testing.T) {
+	for hosts, want := range map[string]map[string][]string{
+		`["a", "b"]`:           nil,
+		`["a", "b", "c"]`:      {"request.host": {"b", "c"}},
+		`["a", "b", "c", "d"]`: {"request.host": {"b", "c", "d"}},
+	} {
+		p := newProver()
+		examples := p.Gain(p.True(`request.host == "a"`), p.True("request.host in "+hosts)).Examples
+		if len(examples) != 1 {
+			t.Fatalf("%s: want one example, got %v", hosts, examples)
+		}
+		testutil.Equal(t, examples[0].Request, map[string]string{"request.host": "b"})
+		testutil.Equal(t, examples[0].Extent, want)
 	}
 }
 
