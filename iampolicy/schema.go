@@ -7,7 +7,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -47,7 +46,7 @@ func rules() []schema.Rule {
 			Why: "The server answers with the capitals that an account was created with."},
 		{In: "bindings", Fields: "condition", Is: schema.Present,
 			Why: "A condition with nothing in it is a mistake, and must not be taken for a grant without a condition."},
-		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", celexpr.KeyUnder),
 			Why: "Layout and the style of quotes do not change what CEL means. Nor does the order of the operands of a logical AND or OR, even if one of them is an error."},
 		{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
 			Why: "They grant nothing, but gcloud and Terraform find a binding by them."},
@@ -84,10 +83,3 @@ var (
 		Bind:   bindBinding,
 	})
 )
-
-func expressionKey(text string, s *option.Settings) string {
-	if s.KeepExpressions {
-		return text
-	}
-	return celexpr.Key(text)
-}

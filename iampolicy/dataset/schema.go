@@ -59,7 +59,7 @@ func rules() []schema.Rule {
 			Why: "It is a member of the dataset's IAM policy."},
 		{In: "access", Fields: "condition", Is: schema.Present,
 			Why: "A condition with nothing in it is a mistake, and must not be taken for a grant without a condition."},
-		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+		{In: "*.condition", Fields: "expression", Is: schema.Spelled("compared as CEL", celexpr.KeyUnder),
 			Why: "Layout and the style of quotes do not change what CEL means. Nor does the order of the operands of a logical AND or OR, even if one of them is an error."},
 		{In: "*.condition", Fields: "title description", Is: schema.Descriptive,
 			Why: "They grant nothing, but Terraform finds an entry by them."},
@@ -94,13 +94,6 @@ var (
 		Bind:   bindEntry,
 	})
 )
-
-func expressionKey(text string, s *option.Settings) string {
-	if s.KeepExpressions {
-		return text
-	}
-	return celexpr.Key(text)
-}
 
 func addressKey(address string, s *option.Settings) string {
 	switch {

@@ -50,7 +50,7 @@ func rules() []schema.Rule {
 			Why: "One matching entry is enough. Case counts, because Google has permissions that differ only in case, and is not known to ignore the case of a principal here."},
 		{In: "*.denyRule", Fields: "denialCondition", Is: schema.Present,
 			Why: "A condition with nothing in it is a mistake, and must not be taken for a rule without a condition."},
-		{In: "*.denialCondition", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+		{In: "*.denialCondition", Fields: "expression", Is: schema.Spelled("compared as CEL", celexpr.KeyUnder),
 			Why: "Layout and the style of quotes do not change what CEL means. Nor does the order of the operands of a logical AND or OR, even if one of them is an error."},
 		{In: "*.denialCondition", Fields: "title description", Is: schema.Descriptive,
 			Why: "They do not affect access."},
@@ -81,13 +81,6 @@ var (
 		Bind:   bindRule,
 	})
 )
-
-func expressionKey(text string, s *option.Settings) string {
-	if s.KeepExpressions {
-		return text
-	}
-	return celexpr.Key(text)
-}
 
 const projectNamePrefix = "policies/cloudresourcemanager.googleapis.com%2Fprojects%2F"
 

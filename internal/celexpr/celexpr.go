@@ -11,6 +11,8 @@ import (
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/parser"
+
+	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
 // These limits are stated here and not left to the parser's defaults. Text
@@ -56,6 +58,15 @@ func Key(text string) string {
 		return text
 	}
 	return Print(e)
+}
+
+// KeyUnder is [Key] as the rules of a model use it. It leaves the text as it is if the
+// settings ask for that.
+func KeyUnder(text string, s *option.Settings) string {
+	if s.KeepExpressions {
+		return text
+	}
+	return Key(text)
 }
 
 // Operator returns the name of the function that e calls without a receiver,

@@ -7,7 +7,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
@@ -81,7 +80,7 @@ func rules() []schema.Rule {
 			Why: "One matching entry is enough, so neither order nor a repeat has any effect."},
 		{In: "*.devicePolicy", Fields: "osConstraints", Is: schema.Set("osType"),
 			Why: "One matching entry is enough, so neither order nor a repeat has any effect."},
-		{In: "custom.expr", Fields: "expression", Is: schema.Spelled("compared as CEL", expressionKey),
+		{In: "custom.expr", Fields: "expression", Is: schema.Spelled("compared as CEL", celexpr.KeyUnder),
 			Why: "Layout and the style of quotes do not change what CEL means. Nor does the order of the operands of a logical AND or OR, even if one of them is an error."},
 	}
 }
@@ -111,5 +110,3 @@ var (
 		Bind:   bindCondition,
 	})
 )
-
-func expressionKey(text string, _ *option.Settings) string { return celexpr.Key(text) }
