@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
@@ -111,8 +112,28 @@ func inDocument(number int, ordinal string, err error) error {
 	return fmt.Errorf("%s document: %w", ordinal, err)
 }
 
+// sideBySideSize is the length from which parsing a document takes so much longer than
+// starting a goroutine that two are better parsed side by side.
+const sideBySideSize = 32 << 10
+
+// equal is what a provider calls on every plan, and nearly all of its time goes to parsing.
 func (p parser[T]) equal(a, b []byte, opts options) (bool, error) {
-	return withTwo(p, a, b, func(a, b T) (bool, error) { return a.EqualWith(b, opts...), nil })
+	if min(len(a), len(b)) < sideBySideSize {
+		return withTwo(p, a, b, func(a, b T) (bool, error) { return a.EqualWith(b, opts...), nil })
+	}
+	var second T
+	var secondErr error
+	var parsing sync.WaitGroup
+	parsing.Go(func() { second, secondErr = p.parse(b) })
+	first, firstErr := p.parse(a)
+	parsing.Wait()
+	switch {
+	case firstErr != nil:
+		return false, inFirst(firstErr)
+	case secondErr != nil:
+		return false, inSecond(secondErr)
+	}
+	return first.EqualWith(second, opts...), nil
 }
 
 func (p parser[T]) diff(old, new []byte, opts options) (gcpcanon.Diff, error) {
