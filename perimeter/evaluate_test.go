@@ -66,3 +66,26 @@ func TestEvaluateRulesAloneAndDryRuns(t *testing.T) {
 	testutil.Equal(t, p.Evaluate(r, numbers).Verdict, gcpcanon.No)
 	testutil.Equal(t, p.Evaluate(r, numbers, gcpcanon.AsIfDryRunEnforced()).Path, `spec.egressPolicies["out"]`)
 }
+
+func TestEvaluateDoubtsTheOtherSpellingOfAGKEWorkload(t *testing.T) {
+	const (
+		pool   = "://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog/"
+		legacy = "serviceAccount:app.svc.id.goog[shop/web]"
+	)
+	for listed, want := range map[string]gcpcanon.Verdict{
+		legacy: gcpcanon.Yes,
+		"principal" + pool + "subject/ns/shop/sa/web": gcpcanon.Depends,
+		"principalSet" + pool + "namespace/shop":      gcpcanon.Depends,
+		"principal" + pool + "subject/ns/shop/sa/db":  gcpcanon.No,
+		"principalSet" + pool + "namespace/web":       gcpcanon.No,
+	} {
+		t.Run(listed, func(t *testing.T) {
+			p := enforcing(guarded + in(`identities: ["`+listed+`"], `+anywhere, "resources: [projects/1], "+allOf(bigquery)))
+			decision := p.Evaluate(perimeter.Request{
+				Identity: iampolicy.MustParseMember(legacy), Service: bigquery, Complete: true,
+				Source: perimeter.Place{Name: perimeter.Internet}, Target: perimeter.Place{Name: "projects/1"},
+			})
+			testutil.Equal(t, decision.Verdict, want)
+		})
+	}
+}

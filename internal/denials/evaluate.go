@@ -61,13 +61,6 @@ func (x *Index) Maybe(r Request) *condition.Formula {
 	return x.anyOf(r, func(d Denial) *condition.Formula { return d.Applies })
 }
 
-// Denied states that the request is denied, in terms of unknown facts. It is
-// met whenever Surely is, and only when Maybe is. Two lists with the same rules
-// give the same formula, so comparing them leaves no doubt.
-func (x *Index) Denied(r Request) *condition.Formula {
-	return x.anyOf(r, func(d Denial) *condition.Formula { return d.When })
-}
-
 func (x *Index) anyOf(r Request, formulaOf func(Denial) *condition.Formula) *condition.Formula {
 	var formulas []*condition.Formula
 	for _, denial := range x.Denials(r) {

@@ -56,16 +56,6 @@ func BothWays[T any](r *Record, old, new T, findGains func(old, new T)) {
 	findGains(new, old)
 }
 
-// Witness records a witness with the summary "WHO gains WHAT", or "WHO loses
-// WHAT" while the sides are swapped.
-func (r *Record) Witness(who, what string, request map[string]string) {
-	verb := " gains "
-	if r.Losing {
-		verb = " loses "
-	}
-	r.Add(gcpcanon.Witness{Summary: who + verb + what, Request: request, Who: who})
-}
-
 // Add records a witness whose summary the caller has worded, as a gain or, while
 // the sides are swapped, as a loss.
 func (r *Record) Add(witness gcpcanon.Witness) {

@@ -27,9 +27,6 @@ func (v Value) Canonical(s *option.Settings) Canonical {
 	return Canonical{Value{typ: v.typ, node: v.typ.canonical(v.node, s)}}
 }
 
-// Part is [Value.Get] for a canonical form, whose parts are canonical too.
-func (c Canonical) Part(names ...string) Canonical { return Canonical{c.Get(names...)} }
-
 func (t *Type) canonical(n *doc.Node, s *option.Settings) *doc.Node {
 	return (&canonicaliser{settings: s}).value(t, n)
 }

@@ -151,12 +151,6 @@ func (v Value) Delete(name string) {
 	v.node.Delete(name)
 }
 
-// DeleteAt removes one entry of a list.
-func (v Value) DeleteAt(index int) {
-	v.mustBeDraft()
-	v.node.Kids = slices.Delete(v.container(nil).node.Kids, index, index+1)
-}
-
 // DeleteFunc removes the entries of a list, if it exists, for which drop is true.
 // drop sees them in order, and may change the entry that it is given.
 func (v Value) DeleteFunc(drop func(entry Value) bool) {
