@@ -128,10 +128,12 @@ func TestMoves(t *testing.T) {
 	accounts := "principalSet://cloudresourcemanager.googleapis.com/folders/2/type/ServiceAccount"
 	elsewhere := []string{"projects/9", organization}
 	runAccessCases(t, map[string]accessCase{
-		"between folders that grant nothing": {old: before, new: after, safe: true},
-		"out from under a denial":            {both: lines(denyPolicy("folders/1", denyAll)), old: before, new: after, shows: lines("moved from folders/1 to folders/2", "objects.delete")},
-		"under a denial":                     {both: lines(denyPolicy("folders/2", denyAll)), old: before, new: after, safe: true},
-		"under a denial on a tag":            {both: lines(denyPolicy(organization, denyOnTag)), old: before, new: after, shows: lines("tags")},
+		"between folders that grant nothing":     {old: before, new: after, safe: true},
+		"out from under a denial":                {both: lines(denyPolicy("folders/1", denyAll)), old: before, new: after, shows: lines("moved from folders/1 to folders/2", "objects.delete")},
+		"under a denial":                         {both: lines(denyPolicy("folders/2", denyAll)), old: before, new: after, safe: true},
+		"under a denial on a tag":                {both: lines(denyPolicy(organization, denyOnTag)), old: before, new: after, shows: lines("tags")},
+		"into a folder with a denial on a tag":   {both: lines(denyPolicy("folders/2", denyOnTag)), old: before, new: after, shows: lines("tests tags")},
+		"out of a folder with a denial on a tag": {both: lines(denyPolicy("folders/1", denyOnTag)), old: before, new: after, shows: lines("tests tags")},
 		"with a tag condition below": {
 			old: append(before, policy(bucket, inProject, onTag)), new: append(after, policy(bucket, moved, onTag)), shows: lines("tags"),
 		},

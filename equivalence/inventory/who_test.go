@@ -47,14 +47,16 @@ func TestEvaluateIsNotSureOfWhatTheExportHides(t *testing.T) {
 		member, asked string
 		want          gcpcanon.Verdict
 	}{
-		"granted":                    {lines(granted), ana, "storage.objects.get", gcpcanon.Yes},
-		"not granted":                {lines(granted), ben, "roles/admin", gcpcanon.No},
-		"an unknown role":            {lines(policy(bucket, inProject, binding("roles/other", ana))), ana, "storage.objects.get", gcpcanon.Depends},
-		"granted, and truncated":     {lines(truncated(granted)), ana, "roles/admin", gcpcanon.Yes},
-		"not granted, and truncated": {lines(truncated(granted)), ben, "roles/admin", gcpcanon.Depends},
-		"a truncated deny policy":    {lines(granted, truncated(denyPolicy(organization, denyAll))), ana, "storage.objects.get", gcpcanon.Depends},
-		"a role is never denied":     {lines(granted, denyPolicy(organization, denyAll)), ana, "roles/admin", gcpcanon.Yes},
-		"no ancestors":               {lines(policy(bucket, nil)), ben, "roles/admin", gcpcanon.Depends},
+		"granted":                                  {lines(granted), ana, "storage.objects.get", gcpcanon.Yes},
+		"not granted":                              {lines(granted), ben, "roles/admin", gcpcanon.No},
+		"an unknown role":                          {lines(policy(bucket, inProject, binding("roles/other", ana))), ana, "storage.objects.get", gcpcanon.Depends},
+		"granted, and truncated":                   {lines(truncated(granted)), ana, "roles/admin", gcpcanon.Yes},
+		"not granted, and truncated":               {lines(truncated(granted)), ben, "roles/admin", gcpcanon.Depends},
+		"a truncated deny policy":                  {lines(granted, truncated(denyPolicy(organization, denyAll))), ana, "storage.objects.get", gcpcanon.Depends},
+		"a role is never denied":                   {lines(granted, denyPolicy(organization, denyAll)), ana, "roles/admin", gcpcanon.Yes},
+		"a role, and a truncated deny policy":      {lines(granted, truncated(denyPolicy(organization, denyAll))), ana, "roles/admin", gcpcanon.Yes},
+		"not granted, and a truncated deny policy": {lines(granted, truncated(denyPolicy(organization, denyAll))), ben, "storage.objects.get", gcpcanon.No},
+		"no ancestors":                             {lines(policy(bucket, nil)), ben, "roles/admin", gcpcanon.Depends},
 	} {
 		request := iampolicy.Request{Member: iampolicy.MustParseMember(c.member), Groups: []iampolicy.Member{}}
 		decision := must(read(t, slices.Concat(base, c.export)...).Evaluate(t.Context(), bucket, c.asked, request, byPermissions()))

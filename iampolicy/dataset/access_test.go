@@ -54,6 +54,8 @@ func TestCompareAccess(t *testing.T) {
 		"a hidden condition may have changed": {hidden, none.Grant(dataset.Reader, until, ana), gcpcanon.Unknown},
 		"a hidden condition cannot be sent":   {reader, hidden, gcpcanon.Unknown},
 		"a blank condition goes":              {parse(`[{"role": "READER", "userByEmail": "ana@example.com", "condition": {}}]`), reader, gcpcanon.Unknown},
+		"an entry with two subjects":          {none, parse(`[{"role": "READER", "userByEmail": "ana@example.com", "domain": "example.org"}]`), gcpcanon.Unknown},
+		"one of two subjects stays":           {parse(`[{"role": "READER", "userByEmail": "ana@example.com", "domain": "example.org"}]`), reader, gcpcanon.Unknown},
 		"an unknown type of target":           {none, none.Authorize(dataset.Dataset("p", "d", "MODELS")), gcpcanon.Unknown},
 	} {
 		access := c.old.CompareAccess(c.new)

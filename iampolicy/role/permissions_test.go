@@ -205,6 +205,13 @@ func TestLaterCataloguesLieOverEarlierOnes(t *testing.T) {
 	testutil.Equal(t, old.CompareAccess(new, role.ByPermissions(role.Catalogue{})).Relation(), gcpcanon.Mixed)
 }
 
+func TestAGainOfPermissionsSaysWhenItHolds(t *testing.T) {
+	catalogue := role.ByPermissions(role.NewCatalogue(role.New("roles/a", "x")))
+	var old iampolicy.Policy
+	new := old.Grant("roles/a", iampolicy.Condition{Expression: "destination.port == 22"}, iampolicy.MustParseMember(ana))
+	testutil.Equal(t, old.CompareAccess(new, catalogue).String(), "wider\n+ "+ana+" gains 1 permission through roles/a when destination.port is 22: x")
+}
+
 func TestAnEditOfARoleThatIsNotUnderstoodIsADoubt(t *testing.T) {
 	version := func(permission string) role.Catalogue {
 		return role.NewCatalogue(parse("name: roles/a\nfuture: 1\nincludedPermissions: [" + permission + "]"))

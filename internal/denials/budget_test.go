@@ -8,6 +8,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/denials"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/internal/testutil/prooftest"
 )
 
 // The budget can run out at any step of a search. Wherever it does, a lifted
@@ -22,23 +23,11 @@ func TestALiftedDenialIsNeverSafeWhereverTheBudgetRunsOut(t *testing.T) {
 	conditional.Condition = "resource.matchTag('1/env', 'prod')"
 	shorter.Permissions = old.Permissions[:1]
 
-	// The steps are spent in many small questions, so that the limit left to meet is
-	// that of the whole comparison.
-	var nearlySpent proof.Budget
-	for probe := nearlySpent; probe.Spend(100_000) && probe.Spend(100_000); probe = nearlySpent {
-		nearlySpent.Spend(100_000)
-		nearlySpent.Begin()
-	}
-	size := 0
-	for probe := nearlySpent; probe.Spend(1); {
-		size++
-	}
 	for _, new := range []denials.Rule{excepted, conditional, shorter} {
 		relation := gcpcanon.Unknown
 		left := 0
-		for ; relation == gcpcanon.Unknown && left < size; left += 1 + left/100 {
-			record := proof.Record{Budget: nearlySpent}
-			record.Spend(size - left)
+		for ; relation == gcpcanon.Unknown && left < 100_000; left += 1 + left/100 {
+			record := proof.Record{Budget: prooftest.BudgetOf(left)}
 			denials.Compare(&record, []denials.Rule{old}, []denials.Rule{new})
 			access := record.Access()
 			relation = access.Relation()

@@ -24,6 +24,7 @@ func TestEachMistakeInAMemberAndItsNearMiss(t *testing.T) {
 		{"ana@example.com", "user:ana@example.com", invalid},
 		{"serviceaccount:" + account, "serviceAccount:" + account, invalid},
 		{"user:ana@example.com ", "principal://iam.googleapis.com/locations/global/workforcePools/p/subject/Ana Lima", invalid},
+		{iam + pool + "/group/ops ", iam + pool + "/group/on call", invalid},
 		{"user:ana@example.com,bo@example.com", "user:ana+bo@example.com", invalid},
 		{"domain:ana@example.com", "domain:example.com", invalid},
 		{"domain:https://example.com", "domain:www.example.com", invalid},
