@@ -73,13 +73,13 @@ var (
 var (
 	policyBinder = binder.Register(binder.Binder[Policy]{
 		Kind:   detect.IAM,
-		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Models: binder.Only(model),
 		Bind:   bindPolicy,
 		Align:  Policy.align,
 	})
 	bindingBinder = binder.Register(binder.Binder[Binding]{
 		Kind:   detect.Binding,
-		Models: func() []*schema.Model { return []*schema.Model{bindingModel()} },
+		Models: binder.Only(bindingModel),
 		Bind:   bindBinding,
 	})
 )

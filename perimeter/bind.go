@@ -5,18 +5,17 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 var (
 	perimeterBinder = binder.Register(binder.Binder[Perimeter]{
 		Kind:   detect.Perimeter,
-		Models: only(model),
+		Models: binder.Only(model),
 		Bind:   bindPerimeter,
 		Align:  func(live Perimeter, prior doc.File) (*doc.Node, error) { return model().Align(live.value(), prior) },
 	})
-	listBinder   = binder.Register(binder.Binder[List]{Kind: detect.Perimeter, Models: only(model), Bind: bindList, Align: List.align})
-	configBinder = binder.Register(binder.Binder[Config]{Kind: detect.Config, Models: only(configModel), Bind: bindConfig})
+	listBinder   = binder.Register(binder.Binder[List]{Kind: detect.Perimeter, Models: binder.Only(model), Bind: bindList, Align: List.align})
+	configBinder = binder.Register(binder.Binder[Config]{Kind: detect.Config, Models: binder.Only(configModel), Bind: bindConfig})
 )
 
 func init() {
@@ -24,15 +23,11 @@ func init() {
 	registerRules[EgressRule](egress)
 }
 
-func only(model func() *schema.Model) func() []*schema.Model {
-	return func() []*schema.Model { return []*schema.Model{model()} }
-}
-
 // registerRules registers the binders of one rule and of a set of them.
 func registerRules[R RuleType](s *side) {
 	binder.Register(binder.Binder[R]{
 		Kind:   s.kind,
-		Models: only(s.model),
+		Models: binder.Only(s.model),
 		Bind: func(file doc.File) (R, error) {
 			value, err := s.model().BindOne(file)
 			return ruleOf[R](value), err
@@ -40,7 +35,7 @@ func registerRules[R RuleType](s *side) {
 	})
 	binder.Register(binder.Binder[Rules[R]]{
 		Kind:   s.kind,
-		Models: only(s.model),
+		Models: binder.Only(s.model),
 		Bind: func(file doc.File) (Rules[R], error) {
 			values, err := s.model().BindAll(file)
 			return Rules[R]{s.listType().ListOf(values).Tree()}, err

@@ -84,13 +84,13 @@ var (
 var (
 	listBinder = binder.Register(binder.Binder[AccessList]{
 		Kind:   detect.Dataset,
-		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Models: binder.Only(model),
 		Bind:   bindList,
 		Align:  AccessList.align,
 	})
 	entryBinder = binder.Register(binder.Binder[Entry]{
 		Kind:   detect.DatasetEntry,
-		Models: func() []*schema.Model { return []*schema.Model{entryModel()} },
+		Models: binder.Only(entryModel),
 		Bind:   bindEntry,
 	})
 )

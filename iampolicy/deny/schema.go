@@ -71,13 +71,13 @@ var (
 var (
 	policyBinder = binder.Register(binder.Binder[Policy]{
 		Kind:   detect.Deny,
-		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Models: binder.Only(model),
 		Bind:   bindPolicy,
 		Align:  Policy.align,
 	})
 	ruleBinder = binder.Register(binder.Binder[Rule]{
 		Kind:   detect.DenyRule,
-		Models: func() []*schema.Model { return []*schema.Model{ruleModel()} },
+		Models: binder.Only(ruleModel),
 		Bind:   bindRule,
 	})
 )

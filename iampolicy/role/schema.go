@@ -43,7 +43,7 @@ var model = sync.OnceValue(func() *schema.Model {
 
 var roleBinder = binder.Register(binder.Binder[Role]{
 	Kind:   detect.Role,
-	Models: func() []*schema.Model { return []*schema.Model{model()} },
+	Models: binder.Only(model),
 	Bind:   bindRole,
 	Align:  Role.align,
 })

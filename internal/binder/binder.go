@@ -44,6 +44,12 @@ type shapesOfKind struct {
 	modelOf func(root *doc.Node) *schema.Model
 }
 
+// Only returns the Models of a kind that has one shape. The shape is not built until
+// the result is called.
+func Only(model func() *schema.Model) func() []*schema.Model {
+	return func() []*schema.Model { return []*schema.Model{model()} }
+}
+
 // Register records a binder, and returns it. Call it only to initialise a
 // variable of the model's package.
 func Register[M any](b Binder[M]) Binder[M] {

@@ -100,13 +100,13 @@ var (
 var (
 	levelBinder = binder.Register(binder.Binder[Level]{
 		Kind:   detect.Level,
-		Models: func() []*schema.Model { return []*schema.Model{model()} },
+		Models: binder.Only(model),
 		Bind:   bindLevel,
 		Align:  Level.align,
 	})
 	conditionBinder = binder.Register(binder.Binder[Condition]{
 		Kind:   detect.LevelCondition,
-		Models: func() []*schema.Model { return []*schema.Model{conditionModel()} },
+		Models: binder.Only(conditionModel),
 		Bind:   bindCondition,
 	})
 )
