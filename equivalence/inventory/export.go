@@ -50,7 +50,7 @@ func (e *Export) Skipped() map[string]int {
 }
 
 // refuseUnread fails unless every export came from a successful read. An empty one would
-// show that all access is gone, which is safe.
+// look as if all access had been removed, and would wrongly pass as safe.
 func refuseUnread(exports ...*Export) error {
 	if slices.ContainsFunc(exports, func(e *Export) bool { return e.Len() == 0 }) {
 		return fmt.Errorf("%w: an export was not read", gcpcanon.ErrInvalid)
@@ -87,8 +87,14 @@ func (e *Export) find(name string) (*estate.Resource, error) {
 	host, path, _ := strings.Cut(strings.TrimPrefix(full, "//"), "/")
 	if given := project.Of(path); given != "" {
 		for id, number := range e.projectNumbers {
-			other := map[string]string{id: number, number: id}[given]
-			if r := e.estate.Find("//" + host + "/projects/" + other + path[len("projects/")+len(given):]); other != "" && r != nil {
+			if given != id && given != number {
+				continue
+			}
+			other := id
+			if given == id {
+				other = number
+			}
+			if r := e.estate.Find("//" + host + "/projects/" + other + strings.TrimPrefix(path, "projects/"+given)); r != nil {
 				return r, nil
 			}
 		}

@@ -23,7 +23,7 @@ const (
 
 // innerParents lists the resources that inherit a policy from a resource inside their
 // project. Only RESOURCE content says so, but their names show it too. A row that was
-// wrong would pass a grant as inherited, so each rests on the service's IAM guide.
+// wrong would pass a grant as inherited, so check the service's IAM guide before you add one.
 var innerParents = []struct {
 	prefix   string
 	children []string // The name of the parent ends before one of these.
