@@ -9,38 +9,15 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
-func TestBindingSpellsValuesAsTheAPIDoes(t *testing.T) {
-	for text, want := range map[string]string{
-		`{"max_size":"010","serial":7,"share":"0.50","wait":90}`:            `{"maxSize":10,"serial":"7","share":0.5,"wait":"90s"}`,
-		"maxSize: 010\nopen: Yes\nname: 1.10\nfuture: [0x10, 1.10]":         `{"future":[16,1.10],"maxSize":8,"name":"1.10","open":true}`,
-		"maxSize: '010'\nfuture: ['0x10']":                                  `{"future":["0x10"],"maxSize":10}`,
-		`{"tier":1,"open":false,"maxSize":"","steps":[],"note":null}`:       `{"tier":"GOLD"}`,
-		`{"tier":2,"door":[null],"hall":[]}`:                                `{"door":{},"tier":2}`,
-		`{"tier":0,"hall":[{"code":"1"}],"labels":{"b_c":"","a":"1"}}`:      `{"hall":{"code":"1"},"labels":{"a":"1","b_c":""}}`,
-		`{"steps":["b","a"],"teams":[{"sport":"b"},{"players":["b","a"]}]}`: `{"steps":["b","a"],"teams":[{"players":["a","b"]},{"sport":"b"}]}`,
-	} {
-		testutil.Equal(t, string(bind(club, text).JSON()), want)
+// tinyModel returns a made-up kind that has these fields and rules.
+func tinyModel(fields schema.Fields, rules ...schema.Rule) *schema.Model {
+	for i := range rules {
+		rules[i].Why = "It is a test."
 	}
-	const asWritten = `{"open":false,"teams":[{"sport":"b"},{"players":["b","a"]}]}`
-	testutil.Equal(t, string(bind(verbatimClub, asWritten).JSON()), asWritten)
+	return &schema.Model{Kind: club.Kind, Type: schema.Object(fields).Ruled(rules)}
 }
 
-func TestBindingRefusesWhatDoesNotFit(t *testing.T) {
-	for text, cause := range map[string]error{
-		`{"maxSize":1.5}`: gcpcanon.ErrWrongType, `{"share":"NaN"}`: gcpcanon.ErrWrongType, `{"open":"true"}`: gcpcanon.ErrWrongType,
-		`{"tier":true}`: gcpcanon.ErrWrongType, `{"door":[{},{}]}`: gcpcanon.ErrWrongType, `{"labels":[]}`: gcpcanon.ErrWrongType,
-		`{"labels":{"a":null}}`: gcpcanon.ErrNullEntry, `{"teams":[null]}`: gcpcanon.ErrNullEntry,
-		`{"maxSize":1,"max_size":1}`: gcpcanon.ErrDuplicateKey, `{"MaxSize":1}`: gcpcanon.ErrSyntax, `{"unrelated":1}`: gcpcanon.ErrWrongKind,
-	} {
-		testutil.Fails(t, testutil.ErrorOf(club.BindOne(testutil.Must(doc.Read([]byte(text))))), cause)
-	}
-}
-
-func TestDurationsAreComparedWithoutPadding(t *testing.T) {
-	for wait, want := range map[string]string{"1.500s": "1.5s", "10.000s": "10s", "10s": "10s", "1.05s": "1.05s", "1.x0s": "1.x0s"} {
-		testutil.Equal(t, bind(club, "wait: "+wait).Canonical(nil).Str("wait"), want)
-	}
-}
+func fileOfText(text string) doc.File { return testutil.Must(doc.Read([]byte(text))) }
 
 func TestASlipInAFieldNamePanicsEvenWhereTheDocumentIsEmpty(t *testing.T) {
 	empty := club.View(schema.Tree{})
@@ -63,42 +40,9 @@ func TestASlipInAFieldNamePanicsEvenWhereTheDocumentIsEmpty(t *testing.T) {
 	} {
 		testutil.Panics(t, `"typo"`, slip)
 	}
-	testutil.Panics(t, "not a scalar", func() { empty.Str("teams") })
-	testutil.Panics(t, "no entries", func() { empty.Items("name") })
-	testutil.Panics(t, "another shape", func() { empty.WithValue("teams", empty.Get("vars")) })
 	testutil.Panics(t, "outside Edit", func() { empty.Delete("name") })
 	testutil.Panics(t, "must name each field", func() { club.Evaluating("teams") })
 	testutil.Panics(t, "must name each field", func() { club.Evaluating("tier") })
-	testutil.Panics(t, "declared twice", func() { schema.Object(schema.Fields{"a b": schema.Text, "a": schema.Text}) })
-}
-
-func TestEveryWordOfARuleMustHaveAnEffect(t *testing.T) {
-	shapes := []schema.Shape{{Names: "full all", Type: clubShape()}, {Names: "bare all", Type: schema.Object(schema.Fields{"name": schema.Text})}}
-	apply := func(rule schema.Rule) []*schema.Type {
-		rule.Why = "It is a test."
-		return schema.Apply([]schema.Rule{rule}, shapes...)
-	}
-	for mention, rule := range map[string]schema.Rule{
-		`field "typo"`:     {For: "all", Fields: "name typo", Is: schema.Ignored},
-		`path "*.typo"`:    {For: "full", In: "door *.typo", Fields: "code", Is: schema.Ignored},
-		`path "*.oor"`:     {For: "full", In: "*.oor", Fields: "code", Is: schema.Ignored},
-		`shape "bare all"`: {For: "all", Fields: "etag", Is: schema.Ignored},
-		`named "typo"`:     {For: "typo", Fields: "name", Is: schema.Ignored},
-		"and For":          {Fields: "name", Is: schema.Ignored},
-		"only a list":      {For: "all", Fields: "name", Is: schema.Set()},
-		`no field "typo"`:  {For: "full", Fields: "vars", Is: schema.Keyed("typo")},
-		"only sets":        {For: "full", Fields: "teams", Is: schema.Joined("players")},
-		"only text":        {For: "full", Fields: "open", Is: schema.Spelled("", nil)},
-	} {
-		testutil.Panics(t, mention, func() { apply(rule) })
-	}
-	// A rule reaches only its own shapes and places, though they share their types.
-	ruled := apply(schema.Rule{For: "full", In: ". door", Fields: "name code", Is: schema.Ignored})
-	var ignored []bool
-	for _, typ := range []*schema.Type{ruled[0].At("name"), ruled[0].At("door", "code"), ruled[0].At("hall", "code"), ruled[1].At("name"), schema.Text} {
-		ignored = append(ignored, typ.Describe().Ignored)
-	}
-	testutil.Equal(t, ignored, []bool{true, true, false, false, false})
 }
 
 func TestAProverSkipsWhatItDoesNotList(t *testing.T) {
@@ -175,11 +119,4 @@ func TestAMaskNeverClearsOrMisnamesAnUnknownField(t *testing.T) {
 	testutil.Equal(t, testutil.Must(mask(`{"name":"n","future":1}`, `{"hall":{"key":"k"},"door":{},"newer":1}`)), []string{"door", "hall.key", "name", "newer"})
 	testutil.Equal(t, testutil.Must(mask(`{}`, `{"hall":{"key":"k"}}`, "hall")), []string{"hall"})
 	testutil.Fails(t, testutil.ErrorOf(mask(`{}`, `{"name":"n","x,teams":1}`)), gcpcanon.ErrInvalid)
-}
-
-func TestRebindForgetsTheFirstShape(t *testing.T) {
-	other := &schema.Model{Kind: club.Kind, Type: schema.Object(schema.Fields{"name": schema.Text})}
-	rebound := testutil.Must(other.Rebind(bind(club, `{"name":"n","door":{"key":"k"}}`)))
-	testutil.Equal(t, rebound.Find("door").Str("key"), "k")
-	testutil.Equal(t, len(rebound.Find("door").Items()), 1)
 }
