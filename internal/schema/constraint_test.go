@@ -74,7 +74,7 @@ spares:
 		want []string
 	}{
 		{"one path", schema.Constraint{In: "parts.probe"}, []string{inParts}},
-		{"paths that overlap", schema.Constraint{In: "parts.probe *.probe"}, []string{inParts, inSpares}},
+		{"paths that overlap", schema.Constraint{In: "parts.probe *.parts.probe *.probe"}, []string{inParts, inSpares}},
 		{"a guard on the document", schema.Constraint{In: "*.probe", When: isLarge}, []string{inParts, inSpares}},
 		{"a guard on the objects around", schema.Constraint{In: "*.probe", When: isInC}, []string{inSpares}},
 		{"an entry that lacks the object", schema.Constraint{In: "parts.probe", EvenIfAbsent: true}, []string{"3 parts.probe false", inParts}},
@@ -100,7 +100,7 @@ func TestOnlyTheRowsThatAskForItSeeAnAbsentObject(t *testing.T) {
 }
 
 func TestACheckReportsWhatIsUnknownAndThenEachRowFromTheTop(t *testing.T) {
-	root := constrainedDocument("owner: {id: '{detail}'}\nsize: 7\nnmae: n")
+	root := constrainedDocument("owner: {id: '{detail}'}\nsize: 7\nnaem: n")
 	rows := completed(
 		schema.Constraint{In: "owner", Fields: "id", Must: schema.MaxLength(1), Message: "{value} in {field} has {detail}"},
 		schema.Constraint{Fields: "size", Must: schema.Absent, Message: "odd"},
@@ -111,7 +111,7 @@ func TestACheckReportsWhatIsUnknownAndThenEachRowFromTheTop(t *testing.T) {
 	root.Type().Constrained(rows).Check(&report, root)
 	const fails = gcpcanon.SeverityError
 	testutil.Equal(t, report.Findings(), []gcpcanon.Finding{
-		{Severity: fails, Code: gcpcanon.CodeUnknownField, Line: 3, Path: "nmae", Message: `unknown field "nmae"; did you mean "name"?`},
+		{Severity: fails, Code: gcpcanon.CodeUnknownField, Line: 3, Path: "naem", Message: `unknown field "naem"; did you mean "name"?`},
 		{Severity: fails, Code: "code", Line: 1, Message: "set name or kind"},
 		{Severity: fails, Code: "code", Line: 1, Path: "owner.id", Message: `"{detail}" in id has 8`},
 		{Severity: fails, Code: "code", Line: 1, Path: "owner", Message: "set probe"},

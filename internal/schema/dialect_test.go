@@ -51,6 +51,7 @@ func TestANewFieldIsWrittenInTheDialectOfThePriorDocument(t *testing.T) {
 		{"a block and then an object", `"door":[{}],"hall":{}`, api},
 		{"an object and then a block", `"hall":{},"door":[{}]`, api},
 		{"a block and an object in snake_case", `"door":[{"lock":{}}],"max_size":1`, export},
+		{"a block as an entry of a list", `"rooms":[[{"pin_code":"1"}]]`, export},
 		{"a list is no block", `"tags":["a"],"rooms":[{}]`, api},
 		{"a map is no object, and its keys tell nothing", `"door":[{}],"labels":{"madeBy":"me"}`, terraform},
 		{"an unknown field tells nothing", `"door":[{}],"newField":{"maxSize":1}`, terraform},

@@ -32,6 +32,7 @@ spares:
 - id: b
 - id: c
 - id: c
+owner: {id: 0.1}
 `
 	isLower := func(text string) bool { return text == strings.ToLower(text) }
 	capitals := func(text string) string { return strings.TrimFunc(text, func(r rune) bool { return r > 'Z' }) }
@@ -44,10 +45,11 @@ spares:
 		{"", "kind name tags", schema.Form("lower", "[a-z]+|B|d"), "lower", []string{`1 name name/"{field}"/`, `4 tags tags/"Bad"/`, `6 tags tags/"Süß"/`}},
 		{"", "tags labels", schema.Each("no w", func(text string) bool { return text != "w" }), "no w", []string{`9 labels.key labels/"w"/`}},
 		{"", "tags", schema.Faultless("lower", capitals), "lower", []string{`4 tags tags/"Bad"/B`, `6 tags tags/"Süß"/S`}},
-		{"labels", "absent Key key Other", schema.OneOf("w", "x"), "It is one of `w`, `x`", []string{`8 labels.Key Key/"v"/`}},
+		{"labels", "absent Key key Other", schema.OneOf("V", "w", "x"), "It is one of `V`, `w`, `x`", []string{`8 labels.Key Key/"v"/`}},
 		{"", "size", schema.Between(1, 6.5), "It is from 1 to 6.5", []string{`2 size size/"7"/`}},
 		{"", "size", schema.Between(7.5, 9), "It is from 7.5 to 9", []string{`2 size size/"7"/`}},
 		{"", "size", schema.Between(7, 7), "It is from 7 to 7", nil},
+		{"owner", "id", schema.Between(0, 0.1), "It is from 0 to 0.1", nil},
 		{"", "name", schema.Between(0, 1), "It is from 0 to 1", []string{`1 name name/"{field}"/`}},
 		{"", "tags", schema.MaxLength(2), "It has at most 2 characters", []string{`4 tags tags/"Bad"/3`, `6 tags tags/"Süß"/3`}},
 		{"", "tags", schema.MaxLength(3), "It has at most 3 characters", nil},

@@ -34,7 +34,7 @@ func TestSnakeCaseStartsAWordAtEachCapital(t *testing.T) {
 	}
 }
 
-func TestATypeIsFoundThroughListsButOnlyAtThroughMaps(t *testing.T) {
+func TestATypeIsFoundByTheNamesOfFields(t *testing.T) {
 	shape := schema.Object(schema.Fields{
 		"any": schema.Any, "labels": schema.TextMap, "rooms": schema.List(schema.Object(schema.Fields{"open": schema.Bool, "size": schema.Int})),
 	})
