@@ -10,9 +10,9 @@ import (
 )
 
 func TestPlainQuotesWhateverQuotingWouldChange(t *testing.T) {
-	texts := []string{"", "\xff", "\u202e", strings.Repeat("a", 200), strings.Repeat("a", 1000)}
+	texts := []string{"", "\xff", "\u202e", "é", "é é", strings.Repeat("a", 200), strings.Repeat("a", 300), strings.Repeat("a", 301)}
 	for r := range rune(256) {
-		texts = append(texts, "a"+string(r))
+		texts = append(texts, string(r), "a"+string(r))
 	}
 	for _, text := range texts {
 		want := doc.Quote(text)

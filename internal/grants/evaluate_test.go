@@ -1,0 +1,152 @@
+package grants_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestEvaluateThroughSets(t *testing.T) {
+	const (
+		staff     = "://iam.googleapis.com/locations/global/workforcePools/staff"
+		staffer   = "principal" + staff + "/subject/ana"
+		team      = "principalSet" + staff + "/group/team"
+		accounts  = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/ServiceAccount"
+		attribute = "principalSet" + gkePool + "/attribute.a/b"
+		signedIn  = "allAuthenticatedUsers"
+	)
+	none := []string{}
+	for _, c := range []struct {
+		holder, member string
+		groups         []string
+		want           gcpcanon.Verdict
+	}{
+		{ops, ana, nil, gcpcanon.Depends},
+		{ops, ana, none, gcpcanon.No},
+		{ops, ana, []string{"group:eng@example.com", ops}, gcpcanon.Yes},
+		{"group:not-an-address", ana, none, gcpcanon.Depends},
+		{"deleted:" + ops + "?uid=1", ana, nil, gcpcanon.No},
+		{ops, "allUsers", nil, gcpcanon.No},
+		{ops, signedIn, nil, gcpcanon.No},
+
+		{ben, ana, nil, gcpcanon.No},
+		{robot, ana, nil, gcpcanon.No},
+		{staffer, ana, nil, gcpcanon.No},
+
+		{"domain:example.com", ana, none, gcpcanon.Depends},
+		{"domain:example.com", ops, none, gcpcanon.Depends},
+		{"domain:example.com", robot, nil, gcpcanon.No},
+		{"domain:ample.com", ana, none, gcpcanon.No},
+		{"domain:example.co", ana, none, gcpcanon.No},
+		{"domain:example.org", ana, nil, gcpcanon.Depends},
+		{"domain:example.org", ana, none, gcpcanon.No},
+		{"domain:example.org", ana, []string{"domain:example.org"}, gcpcanon.Yes},
+		{"projectViewer:p", ana, none, gcpcanon.Depends},
+
+		{signedIn, ana, nil, gcpcanon.Yes},
+		{signedIn, ops, nil, gcpcanon.Depends},
+		{signedIn, workload, []string{ops}, gcpcanon.No},
+		{signedIn, workload, nil, gcpcanon.No},
+		{signedIn, ops, []string{signedIn}, gcpcanon.Yes},
+
+		{accounts, robot, none, gcpcanon.Depends},
+		{accounts, ana, nil, gcpcanon.No},
+		{"principalSet://of/another/form", ana, none, gcpcanon.Depends},
+
+		{wholePool, workload, nil, gcpcanon.Yes},
+		{wholePool, ana, nil, gcpcanon.No},
+		{wholePool, ana, []string{namespace}, gcpcanon.Yes},
+		{team, staffer, nil, gcpcanon.Depends},
+		{team, staffer, none, gcpcanon.No},
+		{team, workload, nil, gcpcanon.No},
+		{attribute, workload, none, gcpcanon.Depends},
+		{attribute, legacy, none, gcpcanon.Depends},
+		{attribute, staffer, nil, gcpcanon.No},
+		{wholePool, "serviceAccount:other.svc.id.goog[web/app]", nil, gcpcanon.No},
+		{legacy, workload, none, gcpcanon.Depends},
+	} {
+		decision := grants.NewIndex(newProver(), to(c.holder)).Evaluate(grants.Request{Member: c.member, Role: "r", Groups: c.groups})
+		if decision.Verdict != c.want {
+			t.Errorf("%s through %s, in %q: want %s, got %s", c.member, c.holder, c.groups, c.want, decision)
+		}
+	}
+}
+
+func TestADecisionNamesTheGrantThatComesNearest(t *testing.T) {
+	const (
+		flag    = `api.getAttribute("a", false)`
+		atRoot  = `request.path == "/"`
+		onC     = `request.host == "c"`
+		oddName = "an odd set"
+	)
+	type list = []grants.Grant
+	toC := condition.Request{Values: map[string]condition.Value{condition.Host: condition.Text("c")}}
+	for name, c := range map[string]struct {
+		grants  list
+		request grants.Request
+		want    gcpcanon.Decision
+	}{
+		"nobody has the role": {
+			to(ana), grants.Request{Member: "a b", Role: "c d"},
+			gcpcanon.Decision{Verdict: gcpcanon.No, Reason: `nothing grants "c d" to "a b"`},
+		},
+		"a complete request is in no further set": {
+			to(ops, "projectViewer:p"), grants.Request{Member: ana, Role: "r", Attributes: condition.Request{Complete: true}},
+			gcpcanon.Decision{Verdict: gcpcanon.No, Reason: "nothing grants r to " + ana},
+		},
+		"the member's own grant comes before a set's": {
+			to("allUsers", ops, ana), grants.Request{Member: ana, Role: "r", Groups: []string{ops}},
+			gcpcanon.Decision{Verdict: gcpcanon.Yes, Reason: ana + " holds r", Path: ana},
+		},
+		"a grant that applies comes before one that may": {
+			list{grant(ana, "r", onA), grant(ana, "r", atRoot), grant("allUsers", "r", onC)}, grants.Request{Member: ana, Role: "r", Attributes: toC},
+			gcpcanon.Decision{Verdict: gcpcanon.Yes, Reason: ana + " holds r through allUsers", Path: onC},
+		},
+		"no condition is met": {
+			list{grant(ana, "r", onA), grant(ana, "r", onB)}, grants.Request{Member: ana, Role: "r", Attributes: toC},
+			gcpcanon.Decision{Verdict: gcpcanon.No, Reason: ana + " would hold r, but the condition is not met", Path: onA},
+		},
+		"a grant that may apply comes before one that does not": {
+			list{grant(ana, "r", onA), grant(ana, "r", atRoot), grant(ops, "r", onC)}, grants.Request{Member: ana, Role: "r", Attributes: toC},
+			gcpcanon.Decision{Verdict: gcpcanon.Depends, Reason: ana + " may hold r", Path: atRoot, DependsOn: []string{"request.path", "whether the member is in " + ops}},
+		},
+		"grants in doubt cover every case between them": {
+			list{grant(ana, "r", onA), grant(ana, "r", flag), grant(ana, "r", "!"+flag)}, grants.Request{Member: ana, Role: "r", Attributes: toC},
+			gcpcanon.Decision{Verdict: gcpcanon.Yes, Reason: ana + " holds r, or else by another grant", Path: flag},
+		},
+		"odd names are quoted": {
+			list{grant(oddName, "c d", "")}, grants.Request{Member: "a b", Role: "c d"},
+			gcpcanon.Decision{Verdict: gcpcanon.Depends, Reason: `"a b" may hold "c d" through "an odd set"`, DependsOn: []string{`whether the member is in "an odd set"`}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, grants.NewIndex(newProver(), c.grants).Evaluate(c.request), c.want)
+		})
+	}
+}
+
+func TestWaysListEachGrantOnceAndTheKnownOnesFirst(t *testing.T) {
+	const eng, viewers, domain = "group:eng@example.com", "projectViewer:p", "domain:example.com"
+	prover := newProver()
+	index := grants.NewIndex(prover, []grants.Grant{
+		grant(viewers, "r", ""), grant(domain, "r", onA), grant(eng, "r", ""), grant(ops, "r", ""), grant("allUsers", "r", onA),
+		grant(ana, "r", onB), grant(ana, "r", onA), grant(ana, "s", ""), grant("projectOwner:p", "r", ""),
+	})
+	isIn := func(set string) *condition.Formula { return prover.Unknown("whether the member is in "+set, set) }
+	want := []grants.Way{
+		{Grant: grant(ana, "r", onB), When: prover.True(onB)},
+		{Grant: grant(ana, "r", onA), When: prover.True(onA)},
+		{Grant: grant("allUsers", "r", onA), When: prover.True(onA)},
+		{Grant: grant(viewers, "r", ""), When: prover.All()},
+		{Grant: grant(ops, "r", ""), When: prover.All()},
+		{Grant: grant(domain, "r", onA), When: prover.All(isIn(domain), prover.True(onA))},
+		{Grant: grant("projectOwner:p", "r", ""), When: isIn("projectOwner:p")},
+	}
+	if got := index.Ways(grants.Request{Member: ana, Role: "r", Groups: []string{viewers, ops}}); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
