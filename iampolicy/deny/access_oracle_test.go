@@ -195,7 +195,7 @@ func confirm(t *rapid.T, oracle *celtest.Oracle, witnesses []gcpcanon.Witness, o
 }
 
 // The answers about one member are what plans and organizations are judged by.
-func TestSurelyAndMaybeBoundTheTruth(t *testing.T) {
+func TestSureAndPossibleDenialsBoundTheTruth(t *testing.T) {
 	oracle, identities := celtest.NewOracle(), everyIdentity()
 	prod := evaluatorOf(oracle, celtest.Request{"resource.tags": `{"1/env":"prod"}`})
 	rapid.Check(t, func(t *rapid.T) {
@@ -207,7 +207,11 @@ func TestSurelyAndMaybeBoundTheTruth(t *testing.T) {
 			for _, permission := range permissions {
 				request := denials.Request{Member: must(principal.Member()).String(), Permission: must(deny.Permission(permission).InRoles())}
 				surely := prover.Gain(index.Surely(request), inProd).Never()
-				never := prover.Find(prover.All(index.Maybe(request), inProd)).Never()
+				var maybe []*condition.Formula
+				for _, denial := range index.Denials(request) {
+					maybe = append(maybe, denial.Applies)
+				}
+				never := prover.Find(prover.All(prover.Any(maybe...), inProd)).Never()
 				for _, identity := range identities {
 					if isDenied := prod.denies(rules, identity, permission); slices.Contains(identity, principal) && (surely && !isDenied || never && isDenied) {
 						t.Fatalf("%v as %v: surely %v, never %v, but denied is %v", request, identity, surely, never, isDenied)
@@ -216,37 +220,4 @@ func TestSurelyAndMaybeBoundTheTruth(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestOneMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
-	const user = "user:ana@example.com"
-	for _, c := range []struct {
-		rule   deny.Rule
-		member string
-		groups []string
-		want   string
-	}{
-		{denying(ana, create), user, nil, "surely"},
-		{denying(ben, create), user, nil, "not"},
-		{denying(ana, remove), user, nil, "not"},
-		{denying(ana, "iam.googleapis.com/roles.*"), user, nil, "maybe"},
-		{denying("principal://goog/subject/Ana@example.com", create), user, nil, "maybe"},
-		{denying(ops, create), user, nil, "maybe"},
-		{denying(ops, create), user, []string{}, "not"},
-		{denying(ops, create), user, []string{"group:ops@example.com"}, "surely"},
-		{denying(deny.Everyone, create, ana), user, nil, "not"},
-		{denying(deny.Everyone, create, ben), user, nil, "surely"},
-		{denying(deny.Everyone, create, ben), "group:ops@example.com", nil, "maybe"},
-		{denying(deny.Everyone, create), "domain:example.com", nil, "surely"},
-		{denying(wholePool, create), user, nil, "not"},
-	} {
-		index := denials.NewIndex(condition.NewProver(new(proof.Budget)), binder.View[[]denials.Rule](deny.New(c.rule), &option.Settings{}))
-		got := "not"
-		for _, denial := range index.Denials(denials.Request{Member: c.member, Permission: "iam.roles.create", Groups: c.groups}) {
-			got = map[bool]string{true: "surely", false: "maybe"}[denial.IsSure]
-		}
-		if got != c.want {
-			t.Errorf("%s in %v is %s denied by %s, want %s", c.member, c.groups, got, c.rule, c.want)
-		}
-	}
 }

@@ -35,19 +35,14 @@ type Gain struct {
 	condition.Answer
 }
 
-// otherReadings lists other ways in which Google may interpret the rules. Each
-// comes with the doubt to report if a gain shows only under that
-// interpretation.
-var otherReadings = []struct {
-	reading
-	doubt string
-}{
-	{reading{exactCase: true}, "it depends on whether deny policies set aside the case of an address; spell each address one way"},
-	{reading{listedOnly: true}, unlistedDoubt},
-	{reading{exactCase: true, listedOnly: true}, unlistedDoubt},
+// doubt returns what to report of a gain that shows under this reading, and not under
+// the rules as they are written.
+func (how reading) doubt() string {
+	if how == exactCase {
+		return "it depends on whether deny policies set aside the case of an address; spell each address one way"
+	}
+	return "it depends on a permission or a group of permissions that Google does not list as one that can be denied"
 }
-
-const unlistedDoubt = "it depends on a permission or a group of permissions that Google does not list as one that can be denied"
 
 // Gains returns what old denies and new does not. An empty result proves that
 // nobody is freed, whoever is in each group. To find losses, swap the sides.
@@ -57,17 +52,19 @@ func Gains(prover *condition.Prover, budget *proof.Budget, old, new []Rule) []Ga
 	if len(dropped) == 0 {
 		return nil
 	}
-	if gains := gainsUnder(reading{}, prover, budget, dropped, new); len(gains) > 0 {
+	if gains := gainsUnder(asWritten, prover, budget, dropped, new); len(gains) > 0 {
 		return gains
 	}
 	matters := whatMatters(slices.Concat(dropped, new))
-	for _, other := range otherReadings {
-		if other.exactCase && !matters.exactCase || other.listedOnly && !matters.listedOnly {
+	for how := asWritten + 1; how <= matters; how++ {
+		if how&^matters != 0 {
 			continue
 		}
-		gains := gainsUnder(other.reading, prover, budget, dropped, new)
+		gains := gainsUnder(how, prover, budget, dropped, new)
 		for i := range gains {
-			gains[i].Answer = condition.Answer{Doubt: other.doubt}
+			if gains[i].Doubt != proof.OverBudget {
+				gains[i].Answer = condition.Answer{Doubt: how.doubt()}
+			}
 		}
 		if len(gains) > 0 {
 			return gains
@@ -101,12 +98,12 @@ func whatMatters(rules []Rule) reading {
 		for _, text := range slices.Concat(rule.Principals, rule.ExceptionPrincipals) {
 			key := strings.ToLower(text)
 			if earlier, seen := spellings[key]; seen && earlier != text {
-				matters.exactCase = true
+				matters |= exactCase
 			}
 			spellings[key] = text
 		}
 		for _, text := range slices.Concat(rule.Permissions, rule.ExceptionPermissions) {
-			matters.listedOnly = matters.listedOnly || !MayBeListed(text)
+			matters |= parsePermission(text).voidUnder()
 		}
 	}
 	return matters

@@ -17,7 +17,7 @@ type Index struct {
 
 // NewIndex returns an index of the rules, which it keeps and does not change.
 func NewIndex(prover *condition.Prover, rules []Rule) *Index {
-	return &Index{prover, newRuleSet(prover, rules, reading{})}
+	return &Index{prover, newRuleSet(prover, rules, asWritten)}
 }
 
 // A Request asks whether one member is denied one permission.
@@ -53,12 +53,6 @@ func (x *Index) Surely(r Request) *condition.Formula {
 		}
 		return x.prover.Any()
 	})
-}
-
-// Maybe states that someone for whom the member stands may be denied. Where it is
-// not met, nobody is.
-func (x *Index) Maybe(r Request) *condition.Formula {
-	return x.anyOf(r, func(d Denial) *condition.Formula { return d.Applies })
 }
 
 func (x *Index) anyOf(r Request, formulaOf func(Denial) *condition.Formula) *condition.Formula {

@@ -25,7 +25,7 @@ func (x *Index) Plainly(r Request) *condition.Formula {
 	who := subjectOf(r)
 	holds := func(p principalID) bool { return slices.Contains(who.surelyIn, p.key) }
 	return x.anyOf(r, func(d Denial) *condition.Formula {
-		principals := reading{}.principals
+		principals := asWritten.principals
 		if slices.ContainsFunc(principals(d.Rule.Principals), holds) && !slices.ContainsFunc(principals(d.Rule.ExceptionPrincipals), holds) {
 			return d.Applies
 		}

@@ -69,11 +69,22 @@ func (p permission) holds(other permission) bool {
 
 // mayBeListed reports whether Google's list of what can be denied has p's service
 // and, for a group, its form.
-func (p permission) mayBeListed() bool {
-	if p.resource == wildcard {
-		return p.verb == wildcard && wholeServices()[p.service()]
+func (p permission) mayBeListed() bool { return p.voidUnder() == 0 }
+
+// voidUnder returns the flags of a reading under any of which p matches nothing.
+func (p permission) voidUnder() reading {
+	var flags reading
+	if !listedServices()[p.service()] {
+		flags = voidService
 	}
-	return listedServices()[p.service()]
+	switch {
+	case p.resource != wildcard:
+	case p.verb != wildcard:
+		flags |= voidVerbGroup
+	case !wholeServices()[p.service()]:
+		flags |= voidWholeService
+	}
+	return flags
 }
 
 // IsPermission reports whether the text has the form of a permission or a group of

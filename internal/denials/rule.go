@@ -40,13 +40,26 @@ func (r *Rule) applies(prover *condition.Prover) *condition.Formula {
 }
 
 // A reading is one interpretation of what Google does not document about deny
-// rules. A proof must hold under every reading.
-type reading struct {
+// rules, as a set of the flags below. A proof must hold under every reading.
+//
+// Google adds to its list of what can be denied, so each kind of entry that the list
+// lacks has a flag of its own. A service may be added while the group of all its
+// permissions is not.
+type reading uint8
+
+const (
 	// exactCase takes two addresses that differ in case for two principals.
-	exactCase bool
-	// listedOnly takes a permission that Google does not list to match nothing.
-	listedOnly bool
-}
+	exactCase reading = 1 << iota
+	// voidService takes an entry of a service that is not listed to match nothing.
+	voidService
+	// voidWholeService does so for a group HOST/*.* that is not listed.
+	voidWholeService
+	// voidVerbGroup does so for a group HOST/*.VERB, of which none is listed.
+	voidVerbGroup
+
+	// asWritten sets the case of addresses aside, and lets every entry match what fits it.
+	asWritten reading = 0
+)
 
 // A readRule is a rule under one reading.
 type readRule struct {
@@ -103,7 +116,7 @@ func (how reading) principals(texts []string) []principalID {
 	principals := make([]principalID, len(texts))
 	for i, text := range texts {
 		principals[i] = parsePrincipal(text)
-		if how.exactCase {
+		if how&exactCase != 0 {
 			principals[i].key = text
 		}
 	}
@@ -114,7 +127,7 @@ func (how reading) permissions(texts []string) []permission {
 	permissions := make([]permission, 0, len(texts))
 	for _, text := range texts {
 		p := parsePermission(text)
-		if !how.listedOnly || p.mayBeListed() {
+		if how&p.voidUnder() == 0 {
 			permissions = append(permissions, p)
 		}
 	}
