@@ -1,0 +1,102 @@
+package denials_test
+
+import (
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/condition"
+	"github.com/gcpcanon/gcpcanon/internal/denials"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
+)
+
+const (
+	staff    = "://iam.googleapis.com/locations/global/workforcePools/staff"
+	accounts = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/"
+
+	inProd, inTest = "resource.matchTag('1/env', 'prod')", "resource.matchTag('1/env', 'test')"
+)
+
+// principals gives short names to the principals of these tests.
+var principals = map[string]string{
+	"all":      denials.Everyone,
+	"ana":      "principal://goog/subject/ana@example.com",
+	"Ana":      "principal://goog/subject/Ana@example.com",
+	"ben":      "principal://goog/subject/ben@example.com",
+	"gone":     "deleted:principalSet://goog/group/gone@example.com?uid=1",
+	"robot":    "principal://iam.googleapis.com/projects/-/serviceAccounts/robot@p.iam.gserviceaccount.com",
+	"accounts": accounts + "ServiceAccount",
+	"agents":   accounts + "ServiceAgent",
+	"ops":      "principalSet://goog/group/ops@example.com",
+	"Ops":      "principalSet://goog/group/Ops@example.com",
+	"eng":      "principalSet://goog/group/eng@example.com",
+	"sec":      "principalSet://goog/group/sec@example.com",
+	"customer": "principalSet://goog/cloudIdentityCustomerId/C01",
+	"pool":     "principalSet" + staff + "/*",
+	"team":     "principalSet" + staff + "/group/team",
+	"night":    "principalSet" + staff + "/attribute.shift/night",
+	"sam":      "principal" + staff + "/subject/sam",
+	"tom":      "principal" + staff + "/subject/tom",
+	"guests":   "principalSet" + staff + "2/*",
+}
+
+type rule = denials.Rule
+
+// deny returns a rule from two lists of words, in which "-" marks an exception.
+// Principals have their short names, and "iam/" stands for "iam.googleapis.com/". The
+// rule's path is its list of principals.
+func deny(who, what string) rule {
+	r := rule{Path: who}
+	for word := range strings.FieldsSeq(who) {
+		name, isException := strings.CutPrefix(word, "-")
+		if full, isShort := principals[name]; isShort {
+			name = full
+		}
+		if isException {
+			r.ExceptionPrincipals = append(r.ExceptionPrincipals, name)
+		} else {
+			r.Principals = append(r.Principals, name)
+		}
+	}
+	for word := range strings.FieldsSeq(strings.ReplaceAll(what, "/", ".googleapis.com/")) {
+		if name, isException := strings.CutPrefix(word, "-"); isException {
+			r.ExceptionPermissions = append(r.ExceptionPermissions, name)
+		} else {
+			r.Permissions = append(r.Permissions, name)
+		}
+	}
+	return r
+}
+
+func when(expression string, r rule) rule {
+	r.Condition = expression
+	return r
+}
+
+func needing(phrase, identity string, r rule) rule {
+	r.Unknown = grants.Unknown{Phrase: phrase, Identity: identity}
+	return r
+}
+
+// short writes principals and permissions as deny takes them.
+func short(text string) string {
+	for name, full := range principals {
+		text = strings.ReplaceAll(text, full, name)
+	}
+	return strings.ReplaceAll(text, ".googleapis.com/", "/")
+}
+
+func compare(old, new []rule) gcpcanon.Access {
+	var record proof.Record
+	denials.Compare(&record, old, new)
+	return record.Access()
+}
+
+func newProver() *condition.Prover { return condition.NewProver(new(proof.Budget)) }
+
+func paths(rules []rule) (list []string) {
+	for _, r := range rules {
+		list = append(list, r.Path)
+	}
+	return list
+}
