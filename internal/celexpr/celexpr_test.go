@@ -10,6 +10,8 @@ import (
 	"cel.dev/cel-go/common/operators"
 
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 var same = [][2]string{
@@ -40,14 +42,64 @@ func TestKey(t *testing.T) {
 	}
 }
 
+func TestKeyUnderLeavesTheTextIfAsked(t *testing.T) {
+	testutil.Equal(t, celexpr.KeyUnder("b&&a", &option.Settings{}), "a && b")
+	testutil.Equal(t, celexpr.KeyUnder("b&&a", &option.Settings{KeepExpressions: true}), "b&&a")
+}
+
+// Text that does not parse is compared exactly, so these limits shape canonical bytes.
+func TestParseTakesTextUpToItsLimits(t *testing.T) {
+	nested := func(depth int) string { return strings.Repeat("[", depth) + "a" + strings.Repeat("]", depth) }
+	for _, c := range []struct{ name, text, want string }{
+		{"the longest", "a" + strings.Repeat(" ", 99_999), "<nil>"},
+		{"too long", "a" + strings.Repeat(" ", 100_000), "it is longer than 100000 bytes"},
+		{"the deepest", nested(249), "<nil>"},
+		{"too deep", nested(250), "at 1:1: expression recursion limit exceeded: 250"},
+		{"a fault at the start", ")", "at 1:1: Syntax error: "},
+		{"the first of two faults", "a &&\n  ) &&\n)", "at 2:3: Syntax error: "},
+		{"an optional field", "a.?b", "at 1:2: unsupported syntax"},
+		{"an escaped name", "a.`b`", "at 1:3: "},
+	} {
+		if got := fmt.Sprint(testutil.ErrorOf(celexpr.Parse(c.text))); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %q, want it to start with %q", c.name, got, c.want)
+		}
+	}
+	_, err := celexpr.Parse("a.f(b " + strings.Repeat("b", 300))
+	testutil.Equal(t, len(err.Error()), len("at 1:7: ")+200)
+}
+
+func TestWhatATreeHoldsAtItsTop(t *testing.T) {
+	type top struct {
+		Operator, Name, Text string
+		IsText               bool
+		LogicOperators       int
+	}
+	for text, want := range map[string]top{
+		"a":                       {Name: "a"},
+		"a.b.c":                   {Name: "a.b.c"},
+		"f(a).b":                  {},
+		"f(a)":                    {Operator: "f"},
+		"has(a.b)":                {Operator: "has"},
+		"a.f(b || c)":             {LogicOperators: 1},
+		"'a'":                     {Text: "a", IsText: true},
+		"''":                      {IsText: true},
+		"b'a'":                    {},
+		"a + b == '&&'":           {Operator: operators.Equals},
+		"a && b && !(c || d)":     {Operator: operators.LogicalAnd, LogicOperators: 3},
+		"a || [b && c] || d || e": {Operator: operators.LogicalOr, LogicOperators: 4},
+	} {
+		e := testutil.Must(celexpr.Parse(text))
+		literal, isText := celexpr.Text(e)
+		testutil.Equal(t, top{celexpr.Operator(e), celexpr.Name(e), literal, isText, celexpr.LogicOperators(e)}, want)
+	}
+}
+
 // shape writes a tree out in full, with none of the printer's cleverness.
 func shape(e ast.Expr) string {
 	var parts []string
 	operator := celexpr.Operator(e)
 	if operator == operators.LogicalAnd || operator == operators.LogicalOr {
-		for _, operand := range celexpr.Operands(e, operator) {
-			parts = append(parts, shape(operand))
-		}
+		parts = operandShapes(e, operator)
 		slices.Sort(parts)
 		return operator + "(" + strings.Join(parts, ",") + ")"
 	}
@@ -69,6 +121,17 @@ func shape(e ast.Expr) string {
 	default:
 	}
 	return fmt.Sprintf("%d%q(%s)", e.Kind(), fmt.Sprint(own), strings.Join(parts, ","))
+}
+
+// operandShapes returns the shape of each operand of a chain, however it is grouped.
+func operandShapes(e ast.Expr, operator string) (shapes []string) {
+	if celexpr.Operator(e) != operator {
+		return []string{shape(e)}
+	}
+	for _, operand := range e.AsCall().Args() {
+		shapes = append(shapes, operandShapes(operand, operator)...)
+	}
+	return shapes
 }
 
 // FuzzKey holds that a key parses back to the tree it came from, so two trees

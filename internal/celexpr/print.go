@@ -118,11 +118,7 @@ func appendSorted(out []byte, chain ast.Expr, operator string) []byte {
 	return append(out[:start], out[sorted:]...)
 }
 
-// Operands returns the operands of a chain of one operator, however grouped.
-func Operands(e ast.Expr, operator string) []ast.Expr {
-	return appendOperands(make([]ast.Expr, 0, 4), e, operator)
-}
-
+// appendOperands appends the operands of a chain of one operator, however grouped.
 func appendOperands(operands []ast.Expr, e ast.Expr, operator string) []ast.Expr {
 	if Operator(e) != operator {
 		return append(operands, e)
