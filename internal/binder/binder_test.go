@@ -1,12 +1,15 @@
 package binder_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
@@ -24,7 +27,7 @@ var (
 	}
 	notes = binder.Register(binder.Binder[note]{
 		Kind:   noteModel.Kind,
-		Models: func() []*schema.Model { return []*schema.Model{noteModel} },
+		Models: binder.Only(func() *schema.Model { return noteModel }),
 		Bind: func(file doc.File) (note, error) {
 			value, err := noteModel.BindOne(file)
 			return note{value.Tree()}, err
@@ -35,10 +38,55 @@ var (
 	})
 )
 
+func fileOf(text string) doc.File { return testutil.Must(doc.Read([]byte(text))) }
+
+func noteOf(text string) note { return testutil.Must(notes.Parse([]byte(text))) }
+
 func TestABinderIsFoundByItsModelAndItsKind(t *testing.T) {
 	testutil.Equal(t, testutil.Must(binder.For[note]().Parse([]byte("tags: [b, a]"))).String(), `{"tags":["a","b"]}`)
 	testutil.Equal(t, binder.ModelOf(noteModel.Kind, new(doc.Node)) == noteModel, true)
-	testutil.Panics(t, "no binder", func() { binder.For[string]() })
+	testutil.Panics(t, "gcpcanon: no binder is registered for string", func() { binder.For[string]() })
+}
+
+// These two kinds have the shapes of a note and of a memo, and only the first tells them apart.
+var (
+	memoModel = &schema.Model{Kind: &detect.Kind{Noun: "a memo"}, Type: schema.Object(schema.Fields{"subject": schema.Text})}
+	papers    = binder.Register(binder.Binder[int]{
+		Kind:   &detect.Kind{Noun: "a paper"},
+		Models: func() []*schema.Model { return []*schema.Model{noteModel, memoModel} },
+		ModelOf: func(root *doc.Node) *schema.Model {
+			if root.Get("subject") != nil {
+				return memoModel
+			}
+			return nil
+		},
+	})
+	scraps = binder.Register(binder.Binder[bool]{Kind: &detect.Kind{Noun: "a scrap"}, Models: papers.Models})
+)
+
+func TestAKindWithSeveralShapesMustTellThemApart(t *testing.T) {
+	testutil.Equal(t, slices.Equal(binder.Models(papers.Kind), []*schema.Model{noteModel, memoModel}), true)
+	testutil.Equal(t, binder.ModelOf(papers.Kind, &fileOf("subject: a").Roots[0]) == memoModel, true)
+	testutil.Equal(t, binder.ModelOf(papers.Kind, new(doc.Node)) == nil, true)
+	testutil.Panics(t, "gcpcanon: the binder of a scrap has several shapes, and needs ModelOf", func() { binder.ModelOf(scraps.Kind, new(doc.Node)) })
+}
+
+func TestAPathIsLookedForInEveryShape(t *testing.T) {
+	for path, want := range map[string]string{
+		"tags":    "<nil>",
+		"subject": "<nil>",
+		"subjet":  `no kind of document has it: there is no field "subjet"; did you mean "subject"?`,
+	} {
+		testutil.Equal(t, fmt.Sprint(testutil.Must(option.ParsePath(path)).Check()), want)
+	}
+}
+
+var _ = binder.RegisterView(func(n note, s *option.Settings) string { return fmt.Sprint(n, " ", s.DryRun) })
+
+func TestAViewIsFoundByItsModelAndItsType(t *testing.T) {
+	n := noteOf("tags: [a]")
+	testutil.Equal(t, binder.View[string](n, &option.Settings{DryRun: true}), `{"tags":["a"]} true`)
+	testutil.Panics(t, "gcpcanon: binder_test.note has no view as int", func() { binder.View[int](n, nil) })
 }
 
 func TestUnmarshalChangesTheModelOnlyForADocument(t *testing.T) {
@@ -46,18 +94,6 @@ func TestUnmarshalChangesTheModelOnlyForADocument(t *testing.T) {
 	testutil.Equal(t, notes.Unmarshal(&n, []byte(`{"tags":["a"]}`)), nil)
 	testutil.Equal(t, notes.Unmarshal(&n, []byte(`null`)), nil)
 	testutil.Fails(t, notes.Unmarshal(&n, []byte(`{"tags":1}`)), gcpcanon.ErrWrongType)
+	testutil.Fails(t, notes.Unmarshal(&n, []byte(`{"tags"`)), gcpcanon.ErrSyntax)
 	testutil.Equal(t, n.String(), `{"tags":["a"]}`)
-}
-
-// Binding sorts and respells a tree in place, so the prior must be bound from a copy.
-func TestAlignSeesThePriorAsItIsWritten(t *testing.T) {
-	prior := []byte("tags: [c, a] # mine\nowner_name: ana\n")
-	align := func(live string) []byte {
-		return testutil.Must(notes.AlignText(testutil.Must(notes.Parse([]byte(live))), prior))
-	}
-	testutil.Equal(t, string(align(`{"ownerName":"ana","tags":["a","b","c"]}`)), `{"tags":["c","a","b"],"owner_name":"ana"}`)
-	unchanged := align(`{"ownerName":"ana","tags":["a","c"]}`)
-	testutil.Equal(t, unchanged, prior)
-	clear(unchanged)
-	testutil.Equal(t, prior[0], 't')
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/internal/testutil/schematest"
 )
 
@@ -54,4 +55,35 @@ func TestEachMistakeInAMemberAndItsNearMiss(t *testing.T) {
 	}
 	check := func(member []byte) []gcpcanon.Finding { return principal.CheckText(string(member)) }
 	schematest.NearMisses(t, principal.Constraints("", "member"), check, cases)
+}
+
+func TestALoneMemberDrawsWholeFindingsWithNoPath(t *testing.T) {
+	const pools = "principalSet://iam.googleapis.com/projects/app/locations/global/"
+	finding := func(severity gcpcanon.Severity, code gcpcanon.Code, message string) gcpcanon.Finding {
+		return gcpcanon.Finding{Severity: severity, Code: code, Message: message}
+	}
+	for member, want := range map[string][]gcpcanon.Finding{
+		"user:ana":    {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember, `"user:ana" is not a member: one email address must follow user:`)},
+		"usr:a@x.com": {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember, `"usr:a@x.com" is not a member: its type is misspelt; write user`)},
+		"deleted:robot:R2": {
+			finding(gcpcanon.SeverityWarning, gcpcanon.CodeDeletedMember, `"deleted:robot:R2" was deleted; remove it unless it is to be restored`),
+			finding(gcpcanon.SeverityWarning, gcpcanon.CodeInvalidMember, `"deleted:robot:R2" is of no known type and is compared exactly; check its spelling`),
+		},
+		pools + "workloadIdentityPools/ci/*": {
+			finding(gcpcanon.SeverityWarning, gcpcanon.CodeProjectNotNumber, `"`+pools+`workloadIdentityPools/ci/*" names the pool's project by ID; use its number`),
+		},
+		pools + "futureThings/a": nil,
+		"principalSet://example.com/projects/app/locations/global/workloadIdentityPools/ci/*":         nil,
+		"principalSet://iam.googleapis.com/locations/global/workforcePools/a/workloadIdentityPools/b": nil,
+	} {
+		testutil.Equal(t, principal.CheckText(member), want)
+	}
+	raised := principal.CheckText("robot:R2", gcpcanon.WithSeverity(gcpcanon.CodeInvalidMember, gcpcanon.SeverityError))
+	testutil.Equal(t, testutil.Codes(raised), "error invalid-member")
+}
+
+func TestEveryRowIsAboutTheFieldsThatWereGiven(t *testing.T) {
+	for _, row := range principal.Constraints("bindings", "members") {
+		testutil.Equal(t, []string{row.In, row.Fields}, []string{"bindings", "members"})
+	}
 }

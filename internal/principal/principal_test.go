@@ -49,6 +49,9 @@ func TestSplit(t *testing.T) {
 		"deleted:user:a@x.com?uid=1":         {"user", "a@x.com", true, true},
 		"serviceAccount:p.svc.id.goog[a/@b]": {"serviceAccount", "p.svc.id.goog[a/@b]", false, false},
 		"domain:a@x.com":                     {"domain", "a@x.com", false, false},
+		"user:a":                             {"user", "a", false, false},
+		"deleted:domain:x.com?uid=1":         {"domain", "x.com?uid=1", true, false},
+		"deleted:robot:R2":                   {"", "robot:R2", true, false},
 		"allUsers":                           {"allUsers", "", false, false},
 		"allUsers:x":                         {"", "allUsers:x", false, false},
 		"user":                               {"", "user", false, false},
@@ -58,21 +61,26 @@ func TestSplit(t *testing.T) {
 	}
 }
 
-func TestSetsThatANameAloneShows(t *testing.T) {
-	const staff = "iam.googleapis.com/locations/global/workforcePools/staff"
-	const gke = "iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog"
-	for member, want := range map[string][]string{
-		"principal://" + staff + "/subject/ana":         {"principalSet://" + staff + "/*"},
-		"principal://" + staff + "/subject/ns/web/sa/a": {"principalSet://" + staff + "/*"},
-		"principalSet://" + staff + "/group/ops":        {"principalSet://" + staff + "/*"},
-		"principal://" + gke + "/subject/ns/web/sa/a":   {"principalSet://" + gke + "/*", "principalSet://" + gke + "/namespace/web"},
-		"principalSet://" + staff + "/*":                nil,
-		"deleted:principal://" + staff + "/subject/ana": nil,
-		"user:ana@example.com":                          nil,
+func TestKeyGivesAProjectsNumberOnlyWhereAProjectIsNamed(t *testing.T) {
+	s := &option.Settings{ProjectNumbers: map[string]string{"app": "123"}}
+	for member, want := range map[string]string{
+		"projectOwner:app":          "projectOwner:123",
+		"projectEditor:app":         "projectEditor:123",
+		"deleted:projectViewer:app": "deleted:projectViewer:123",
+		"projectViewer:App":         "projectViewer:App",
+		"domain:app":                "domain:app",
+		"iamMember:app":             "iamMember:app",
+		"app":                       "app",
+		"group:Ops@example.com":     "group:ops@example.com",
 	} {
-		testutil.Equal(t, principal.EnclosingSets(member), want)
+		testutil.Equal(t, principal.Key(member, s), want)
 	}
-	legacy := principal.GKEAlias("serviceAccount:app.svc.id.goog[web/a]")
-	testutil.Equal(t, legacy != "" && legacy == principal.GKEAlias("principal://"+gke+"/subject/ns/web/sa/a"), true)
-	testutil.Equal(t, legacy == principal.GKEAlias("principal://"+gke+"/subject/ns/a/sa/web"), false)
+}
+
+func TestKeyFoldsTheOnlyCapitalAtEitherEndOfAShortMember(t *testing.T) {
+	for length := range 18 {
+		rest := strings.Repeat("x", length)
+		testutil.Equal(t, principal.Key("domain:A"+rest, new(option.Settings)), "domain:a"+rest)
+		testutil.Equal(t, principal.Key("domain:"+rest+"Z", new(option.Settings)), "domain:"+rest+"z")
+	}
 }

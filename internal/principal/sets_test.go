@@ -1,0 +1,75 @@
+package principal_test
+
+import (
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+const (
+	staff    = "iam.googleapis.com/locations/global/workforcePools/staff"
+	ci       = "iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci"
+	gke      = "iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog"
+	agents   = "agents.global.org-1.system.id.goog"
+	workload = "/subject/ns/web/sa/a"
+)
+
+func TestPoolSplitsOnlyTheMembersOfAPool(t *testing.T) {
+	for member, want := range map[string][2]string{
+		"principal://" + staff + "/subject/a/b\nc":      {staff, "subject/a/b\nc"},
+		"principalSet://" + ci + "/*":                   {ci, "*"},
+		"principal://" + agents + "/resources/a":        {agents, "resources/a"},
+		"principalSet://" + ci + "/":                    {},
+		"principalSet://" + ci:                          {},
+		"principalHierarchy://" + ci + "/*":             {},
+		"deleted:principal://" + staff + "/subject/a":   {},
+		"principal://example.com/" + agents + "/a":      {},
+		"principal://x/principal://" + staff + "/a":     {},
+		"principalSet://goog/public:all":                {},
+		"principal://iam.googleapis.com/projects/1/a/b": {},
+	} {
+		pool, rest := principal.Pool(member)
+		testutil.Equal(t, [2]string{pool, rest}, want)
+	}
+}
+
+func TestSetsThatANameAloneShows(t *testing.T) {
+	wholeStaff, wholeGKE := []string{"principalSet://" + staff + "/*"}, []string{"principalSet://" + gke + "/*"}
+	for member, want := range map[string][]string{
+		"principal://" + staff + "/subject/ana":         wholeStaff,
+		"principal://" + staff + workload:               wholeStaff,
+		"principal://" + staff + "/*":                   wholeStaff,
+		"principalSet://" + staff + "/group/ops":        wholeStaff,
+		"principal://" + gke + workload:                 {wholeGKE[0], "principalSet://" + gke + "/namespace/web"},
+		"principal://" + gke + workload + "/b":          wholeGKE,
+		"principal://" + gke + "/subject/ns/web/sa":     wholeGKE,
+		"principal://" + gke + "/group/ns/web/sa/a":     wholeGKE,
+		"principal://" + gke + "/subject/pod/web/sa/a":  wholeGKE,
+		"principal://" + gke + "/subject/ns/web/pod/a":  wholeGKE,
+		"principalSet://" + gke + "/namespace/web":      wholeGKE,
+		"principalSet://" + staff + "/*":                nil,
+		"deleted:principal://" + staff + "/subject/ana": nil,
+		"user:ana@example.com":                          nil,
+	} {
+		testutil.Equal(t, principal.EnclosingSets(member), want)
+	}
+}
+
+func TestBothNamesOfAGKEWorkloadHaveOneAlias(t *testing.T) {
+	const alias = "://iam.googleapis.com/projects/-/locations/global/workloadIdentityPools/app.svc.id.goog"
+	for member, want := range map[string]string{
+		"serviceAccount:app.svc.id.goog[web/a]":          "principal" + alias + workload,
+		"principal://" + gke + workload:                  "principal" + alias + workload,
+		"principalSet://" + gke + "/namespace/web":       "principalSet" + alias + "/namespace/web",
+		"deleted:serviceAccount:app.svc.id.goog[web/a]":  "",
+		"serviceAccount:app.svc.id.goog[web/a]x":         "",
+		"serviceAccount:app.svc.id.goog[web/a/b]":        "",
+		"serviceAccount:app.svc.id.goog[web]":            "",
+		"serviceAccount:app.hub.id.goog[web/a]":          "",
+		"principal://" + ci + "/subject/app.svc.id.goog": "",
+		"principal://" + gke + ".example.com" + workload: "",
+	} {
+		testutil.Equal(t, principal.GKEAlias(member), want)
+	}
+}
