@@ -118,7 +118,7 @@ func TestRefusalsNameCausePathAndLine(t *testing.T) {
 		{"// mine\n{}", gcpcanon.ErrSyntax, "", 1, "no comments"},
 		{"bindings:\n- role: a\n\tmembers: []", gcpcanon.ErrSyntax, "", 3, "not tabs"},
 		{"```yaml\netag: a\n```", gcpcanon.ErrSyntax, "", 1, "Markdown fence"},
-		{"etag:\u00a0a\nversion: 1", gcpcanon.ErrSyntax, "", 2, "no-break space"},
+		{"etag:\u00a0a\nversion: 1", gcpcanon.ErrSyntax, "", 1, "no-break space"},
 		{latin1("{\"etag\":\n\"é\"}"), gcpcanon.ErrSyntax, "etag", 2, "save it as UTF-8"},
 		{latin1("etag: é"), gcpcanon.ErrSyntax, "", 0, "save it as UTF-8"},
 		{"{\x00}\x00", gcpcanon.ErrSyntax, "", 1, "save it as UTF-8"},

@@ -22,6 +22,9 @@ func APIError(n *Node, message string) error {
 // notUTF8 is the advice for text in another encoding that has no byte order mark.
 const notUTF8 = "; the file is not UTF-8 text, so save it as UTF-8"
 
+// noBreakSpace is the advice for text that was copied from a web page or a chat.
+const noBreakSpace = "replace each no-break space with a plain one"
+
 func errSyntax(line int, complaint string) error {
 	return &gcpcanon.ParseError{Cause: gcpcanon.ErrSyntax, Line: line, Detail: complaint}
 }

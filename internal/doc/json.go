@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 // A jsonReader builds trees in one pass. Strings are slices of the source's
@@ -275,12 +276,18 @@ func (r *jsonReader) syntaxError(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		complaint = "the JSON ends before it is complete"
-	case strings.Contains(complaint, "UTF-8") || strings.Contains(complaint, `'\x`):
+	case otherEncoding().MatchString(complaint):
 		complaint += notUTF8
 	case strings.Contains(complaint, "'/'") || strings.Contains(complaint, "'#'"):
 		complaint += "; JSON has no comments"
-	case strings.Contains(complaint, "','"):
+	case strings.Contains(complaint, `'\u00a0'`):
+		complaint += "; " + noBreakSpace
+	case strings.Contains(complaint, "character ','"):
 		complaint += "; JSON allows no comma after the last entry"
 	}
 	return errSyntax(r.lineAt(syntactic.ByteOffset), complaint)
 }
+
+// otherEncoding matches a complaint about a byte that is not UTF-8, or about a zero
+// byte, of which UTF-16 is full. Any other control character is valid UTF-8.
+var otherEncoding = lazy.Regexp(`UTF-8|'\\x(00|[89a-f])`)

@@ -1,10 +1,8 @@
 package doc_test
 
 import (
-	"bytes"
 	"encoding/json"
-	"slices"
-	"strings"
+	"fmt"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -25,6 +23,7 @@ func TestCompareOrdersValues(t *testing.T) {
 			if got := doc.Compare(a, b); got < 0 != (i < j) || got > 0 != (i > j) {
 				t.Errorf("comparing %s with %s gave %d", a.JSON(), b.JSON(), got)
 			}
+			testutil.Equal(t, doc.Same(a, b), i == j)
 		}
 	}
 }
@@ -53,19 +52,80 @@ func TestCleanIsWhatEncodingJSONSends(t *testing.T) {
 	})
 }
 
-func TestIndentIsWhatEncodingJSONWrites(t *testing.T) {
-	const compact = `{"a":[],"b":{"c":[1,{"d":"\",:[{"}],"e":{}}}`
-	var want bytes.Buffer
-	testutil.Must(0, json.Indent(&want, []byte(compact), "", "  "))
-	testutil.Equal(t, string(doc.Indent([]byte(compact))), want.String()+"\n")
+func TestKindsHaveNamesForMessages(t *testing.T) {
+	got := fmt.Sprintf("%q", []fmt.Stringer{doc.Object, doc.List, doc.String, doc.Number, doc.Bool, doc.Null})
+	testutil.Equal(t, got, `["an object" "a list" "text" "a number" "true or false" "null"]`)
 }
 
-func TestAKeyCannotPassForTwoStepsOfAPath(t *testing.T) {
-	var paths []string
-	for _, key := range []string{"b", "b_1", "b.c", `b"]["c`, "", "1", "b\n", "é"} {
-		paths = append(paths, doc.Field("a", key))
+func TestBuiltNodesAreThoseThatTheirJSONReadsAs(t *testing.T) {
+	for want, built := range map[string]doc.Node{
+		`[true,false,-12,"a"]`: doc.ListOf(doc.True(), doc.False(), doc.Int(-12), doc.Text("a")),
+		`{"b":[],"a":{}}`:      doc.ObjectOf(doc.ListOf().As("b"), doc.ObjectOf().As("a")),
+		`["b","\ufffd"]`:       doc.TextList([]string{"b", "\xff"}),
+		// The two keys that are not UTF-8 become one.
+		`{"a":"\ufffd","b":"1","c":"","\ufffd":"first"}`: doc.TextMap(map[string]string{"c": "", "b": "1", "\xff": "second", "\xfe": "first", "a": "\xff"}),
+	} {
+		if !doc.Same(&built, readOne(want)) {
+			t.Errorf("got %s, want %s", built.JSON(), want)
+		}
 	}
-	testutil.Equal(t, paths, []string{"a.b", "a.b_1", `a["b.c"]`, "a[`b\"][\"c`]", `a[""]`, `a["1"]`, `a["b\n"]`, `a["é"]`})
-	testutil.Equal(t, doc.Quote("a"+strings.Repeat("é", 200)), `"a`+strings.Repeat("é", 149)+`"…`)
-	testutil.Equal(t, slices.Contains([]byte(doc.Quote("\"\x1b")), 0x1b), false)
+}
+
+func TestReadingWhatIsAbsentGivesNothing(t *testing.T) {
+	root := readOne(`{"a":{"b":"c","d":["e",1],"f":null},"":2}`)
+	type reading struct {
+		JSON, Str string
+		Items     int
+		Strings   []string
+	}
+	for _, c := range []struct {
+		n    *doc.Node
+		keys []string
+		want reading
+	}{
+		{root, []string{"a", "b"}, reading{JSON: `"c"`, Str: "c"}},
+		{root, []string{"a", "d"}, reading{JSON: `["e",1]`, Items: 2, Strings: []string{"e", "1"}}},
+		{root, []string{"a", "f"}, reading{JSON: "null"}},
+		{root, []string{""}, reading{JSON: "2", Str: "2"}},
+		{root.Get("a", "b"), nil, reading{JSON: `"c"`, Str: "c"}},
+		{root, []string{"b"}, reading{}},
+		{root, []string{"x", "a"}, reading{}},
+		{root, []string{"a", "d", ""}, reading{}}, // The entries of a list have no key.
+		{nil, []string{"a"}, reading{}},
+		{nil, nil, reading{}},
+	} {
+		got := reading{string(c.n.Get(c.keys...).JSON()), c.n.Str(c.keys...), len(c.n.Items(c.keys...)), c.n.Strings(c.keys...)}
+		testutil.Equal(t, got, c.want)
+	}
+	testutil.Equal(t, root.Strings("x") == nil, true)
+}
+
+func TestAnEditChangesOnlyWhatItNames(t *testing.T) {
+	isText := func(n *doc.Node) bool { return n.Kind == doc.String }
+	for want, edit := range map[string]func(n *doc.Node){
+		`{"a":true,"b":[1],"c":"y"}`:             func(n *doc.Node) { n.Set("a", doc.True().As("other")) },
+		`{"a":"x","b":[1],"c":"y","d":true}`:     func(n *doc.Node) { n.Set("d", doc.True()) },
+		`{"a":"x","b":[1,2,3],"c":"y"}`:          func(n *doc.Node) { n.Append("b", doc.Int(2), doc.Int(3)) },
+		`{"a":"x","b":[1],"c":"y","d":[]}`:       func(n *doc.Node) { n.Append("d") },
+		`{"a":"x","b":[1],"c":"y","d":{"a":{}}}`: func(n *doc.Node) { n.Ensure("d", "a") },
+		`{"b":[1],"c":"y"}`:                      func(n *doc.Node) { n.Delete("a") },
+		`{"a":"x","c":"y"}`:                      func(n *doc.Node) { n.Delete("b") },
+		`{"a":"x","b":[1],"c":"y"}`:              func(n *doc.Node) { n.Delete("d"); n.Get("d").DeleteFunc(isText) },
+		`{"b":[1]}`:                              func(n *doc.Node) { n.DeleteFunc(isText) },
+		`{"c":"y"}`:                              func(n *doc.Node) { *n = n.Without("b", "a", "d") },
+	} {
+		root := readOne(`{"a":"x","b":[1],"c":"y"}`)
+		edit(root)
+		testutil.Equal(t, string(root.JSON()), want)
+	}
+	var root doc.Node
+	root.Append("a", doc.True().As("its old key"))
+	testutil.Equal(t, root.Items("a"), []doc.Node{doc.True()})
+}
+
+func TestACopyKeepsWhatJSONDoesNotShow(t *testing.T) {
+	n := doc.Node{Key: "a", Line: 3, Field: 2, Kids: []doc.Node{{Key: "b", Kind: doc.String, Text: "c", Line: 4, Bare: true, Field: 1}}}
+	testutil.Equal(t, n.Clone(), n)
+	testutil.Equal(t, n.Without("d"), n)
+	testutil.Equal(t, doc.Pointers(n.Kids)[0] == &n.Kids[0], true)
 }

@@ -1,16 +1,26 @@
 package doc_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 func describeDocument(d doc.Document) string {
-	return fmt.Sprintf("line %d, YAML %t: %s", d.Root.Line, d.IsYAML, d.Root.JSON())
+	text := fmt.Sprintf("line %d: %s", d.Root.Line, d.Root.JSON())
+	if d.InList || d.Index != 0 {
+		text += fmt.Sprintf(" at %d", d.Index)
+	}
+	if d.IsYAML {
+		text += " in YAML"
+	}
+	return text
 }
 
 // byStream and byPieces return each document of a text, and then its error.
@@ -62,7 +72,7 @@ func TestPiecesGiveWhatTheStreamGives(t *testing.T) {
 	} {
 		got, pieces := byPieces(text)
 		testutil.Equal(t, got, byStream(text))
-		if len(got) < 400 || pieces < 3 {
+		if len(got) < 400 || pieces < 3 || pieces > 6 {
 			t.Errorf("%s gave %d documents in %d pieces", name, len(got), pieces)
 		}
 	}
@@ -74,5 +84,82 @@ func TestALineCutShortIsBlamed(t *testing.T) {
 		if last := read[len(read)-1]; !strings.HasPrefix(last, "line 2: ") {
 			t.Errorf("for %s the error is %q", cut, last)
 		}
+	}
+}
+
+func TestAStreamGivesItsDocumentsAndThenItsError(t *testing.T) {
+	const noValue = "a: bad syntax: missing value after object name"
+	for _, c := range []struct {
+		name, text string
+		want       []string
+	}{
+		{"nothing", "", nil},
+		{"blank lines", "\n \n", nil},
+		{"an empty list", "[]", nil},
+		{"objects", "\n{}\n{\"a\":[1]} {}", []string{"line 2: {}", `line 3: {"a":[1]}`, "line 3: {}"}},
+		{"a list, then an object", "[1,\n[2]]\n{}", []string{"line 1: 1 at 0", "line 2: [2] at 1", "line 3: {}"}},
+		{"YAML", "- 1\n- [2]\n---\n---\na: 3\n---\n- 4", []string{"line 1: 1 at 0 in YAML", "line 2: [2] at 1 in YAML", `line 5: {"a":3} in YAML`, "line 7: 4 at 0 in YAML"}},
+		{"flow style", "{a: 1}\n---\n{b: 2}", []string{`line 1: {"a":1} in YAML`, `line 3: {"b":2} in YAML`}},
+		{"a broken entry", "[1,\n{\"a\":\n}]", []string{"line 1: 1 at 0", "line 3: [1]." + noValue}},
+		{"a list cut short", "[1,\n2", []string{"line 1: 1 at 0", "line 2: 2 at 1", "line 2: bad syntax: the JSON ends before it is complete"}},
+		{"a broken indented object", "{}\n{\n\"a\":\n}", []string{"line 1: {}", "line 4: " + noValue}},
+		{"a broken one-line object", "{}\n{\"a\":\n}", []string{"line 1: {}", "line 2: " + noValue}},
+		{"a repeated key keeps its line", "{\"a\":1,\n\"a\":2}", []string{"line 2: a: " + repeated}},
+		{"a comment", "// mine", []string{"line 1: bad syntax: invalid character '/' at start of value; JSON has no comments"}},
+		{"broken YAML", "a: 1\n---\nb: c: d", []string{`line 1: {"a":1} in YAML`, "line 3: bad syntax: mapping values are not allowed in this context"}},
+		{"gcloud's error", "ERROR: denied", []string{`line 1: saved API error: the call failed with "denied"; fetch the document again`}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			testutil.Equal(t, byStream(c.text), c.want)
+			read, _ := byPieces(c.text)
+			testutil.Equal(t, read, c.want)
+		})
+	}
+}
+
+// Only the byte after its brace tells that an object is laid out on one line.
+func TestALineCutShortIsBlamedWhereverAChunkEnds(t *testing.T) {
+	for padding := chunk - 6; padding < chunk; padding++ {
+		read := byStream("{}" + strings.Repeat(" ", padding) + "\n{\"a\":\n}")
+		testutil.Equal(t, read, []string{"line 1: {}", "line 2: a: bad syntax: missing value after object name"})
+	}
+}
+
+// longStreams returns a text of a few pieces in each form that is cut in its own way.
+func longStreams() []string {
+	long := `"` + strings.Repeat("x", 20_000) + `"`
+	return []string{
+		strings.Repeat(`{"a":`+long+"}\n", 20),
+		strings.Repeat("---\na: "+long+"\n", 20),
+		"[" + strings.Repeat(long+",\n", 20),
+	}
+}
+
+func TestPiecesStopWhenTheirUserDoes(t *testing.T) {
+	enough := errors.New("enough")
+	for _, text := range append(longStreams(), "[1,2,") {
+		for piece, err := range doc.Pieces(strings.NewReader(text)) {
+			testutil.Equal(t, err, nil)
+			calls := 0
+			err = piece.Each(func(doc.Document) error {
+				calls++
+				return enough
+			})
+			testutil.Fails(t, err, enough)
+			testutil.Equal(t, calls, 1)
+			break
+		}
+	}
+}
+
+func TestAFailedReadEndsThePiecesWithItsError(t *testing.T) {
+	broken := errors.New("the disk failed")
+	for _, text := range append(longStreams(), "", "{}\n", "a: 1\n", "[1,") {
+		var errs []error
+		for _, err := range doc.Pieces(io.MultiReader(strings.NewReader(text), iotest.ErrReader(broken))) {
+			errs = append(errs, err)
+		}
+		testutil.Fails(t, errs[len(errs)-1], broken)
+		testutil.Equal(t, errors.Join(errs[:len(errs)-1]...), nil)
 	}
 }

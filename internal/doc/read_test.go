@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -190,96 +189,12 @@ func TestAFailedReadIsNeverTheEndOfTheText(t *testing.T) {
 }
 
 func TestStreamStopsWhenItsUserDoes(t *testing.T) {
-	for _, text := range []string{"{} {} {", "[{},{},", "a: 1\n---\nb: 2\n---\n[", "- 1\n- 2"} {
+	for _, text := range []string{"{} {} {", "[{},{},", "a: 1\n---\nb: 2\n---\n[", "- 1\n- 2", "- 1\n---\n- 2", "[1] {}"} {
 		for _, err := range doc.Stream(strings.NewReader(text)) {
 			testutil.Equal(t, err, nil)
 			break
 		}
 	}
-}
-
-// A repeater gives one text for ever.
-type repeater struct {
-	text   string
-	offset int
-}
-
-func (r *repeater) Read(p []byte) (int, error) {
-	n := copy(p, r.text[r.offset:])
-	r.offset = (r.offset + n) % len(r.text)
-	return n, nil
-}
-
-func TestStreamLimitsEachDocumentAndNotTheText(t *testing.T) {
-	long := strings.Repeat("x", 1<<20)
-	count := 0
-	for _, err := range doc.Stream(&repeater{text: `{"a":"` + long + `"}`}) {
-		count++
-		if err != nil || count > gcpcanon.MaxDocumentSize>>20+2 {
-			testutil.Equal(t, err, nil)
-			break
-		}
-	}
-	const valuesEach = 1000
-	values := 0
-	for _, err := range doc.Stream(&repeater{text: `{"a":[` + strings.Repeat("1,", valuesEach) + `1]}`}) {
-		values += valuesEach
-		if err != nil || values > gcpcanon.MaxDocumentValues {
-			testutil.Equal(t, err, nil)
-			break
-		}
-	}
-	tooLong := io.LimitReader(&repeater{text: long}, gcpcanon.MaxDocumentSize+chunk)
-	_, err := streamed(io.MultiReader(strings.NewReader(`{"a":"`), tooLong, strings.NewReader(`"}`)))
-	testutil.Fails(t, err, gcpcanon.ErrTooLarge)
-}
-
-func liveBytes() int {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // A pool lets go of what it holds only in the second collection.
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
-
-func TestAShortStringDoesNotKeepItsSourceAlive(t *testing.T) {
-	const size = 1 << 20
-	for name, format := range map[string]string{"JSON": `{"a":[%s],"short":"kept","z":[%[1]s]}`, "YAML": "a: [%s]\nshort: kept\nz: [%[1]s]"} {
-		for _, filler := range []string{`"` + strings.Repeat("x", size) + `"`, strings.Repeat(`"`+strings.Repeat("x", 97)+`",`, size/100) + "1"} {
-			before := liveBytes()
-			root := readOne(fmt.Sprintf(format, filler))
-			key, text := root.Kids[1].Key, root.Kids[1].Text
-			if held := liveBytes() - before; held > size/8 {
-				t.Errorf("two short strings from %s hold %d bytes", name, held)
-			}
-			testutil.Equal(t, key+" "+text, "short kept")
-			runtime.KeepAlive(filler)
-		}
-	}
-}
-
-func TestYAMLFarOverTheLimitIsRefusedBeforeItIsBuilt(t *testing.T) {
-	for _, line := range []string{"- a: 1\n", "- - - a\n", "- [a,b]\n", "- {a,b}\n", "- ? a\n", "---\n"} {
-		text := bytes.Repeat([]byte(line), 30_000_000/len(line))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := doc.Read(text)
-		runtime.ReadMemStats(&after)
-		testutil.Fails(t, err, gcpcanon.ErrTooLarge)
-		if used := int(after.TotalAlloc - before.TotalAlloc); used > 4*len(text) {
-			t.Errorf("30 MB of %q took %d MB to refuse", line, used/1e6)
-		}
-	}
-}
-
-func TestValuesAreCountedAfterAliasesExpand(t *testing.T) {
-	const side = 2100 // Its square is just over the limit on values, and the text stays under that on size.
-	text := "a: &a\n"
-	for i := range side {
-		text += fmt.Sprintf("  k%d: 1\n", i)
-	}
-	text += "b:\n" + strings.Repeat("- *a\n", side)
-	testutil.Fails(t, testutil.ErrorOf(doc.Read([]byte(text))), gcpcanon.ErrTooLarge)
 }
 
 // A few keys are compared in pairs, and many through a map.
@@ -290,18 +205,72 @@ func TestARepeatedKeyIsFoundAmongAnyNumber(t *testing.T) {
 			members = append(members, fmt.Sprintf(`"k%d": 1`, i))
 		}
 		for _, join := range []func([]string) string{
-			func(members []string) string { return "{" + strings.Join(members, ",") + "}" },
+			func(members []string) string { return "{" + strings.Join(members, ",\n") + "}" },
 			func(members []string) string { return strings.Join(members, "\n") },
 		} {
 			testutil.Equal(t, len(readOne(join(members)).Kids), count)
-			for _, repeat := range members {
-				testutil.Fails(t, testutil.ErrorOf(doc.Read([]byte(join(append(members, repeat))))), gcpcanon.ErrDuplicateKey)
+			for i, repeat := range members {
+				_, err := doc.Read([]byte(join(append(members, repeat))))
+				testutil.Equal(t, message(err), fmt.Sprintf("line %d: k%d: %s", count+1, i, repeated))
 			}
 		}
 	}
 }
 
-func TestMergeKeysPreferTheMappingThenTheEarlierSource(t *testing.T) {
-	root := readOne("a: &a {x: a, y: a}\nb: &b {x: b, y: b, z: b}\nc: {<<: [*a, *b], x: c}")
-	testutil.Equal[any](t, plain(root.Get("c")), map[string]any{"x": "c", "y": "a", "z": "b"})
+func TestTheFirstCharactersPickTheSyntax(t *testing.T) {
+	for text, isYAML := range map[string]bool{
+		`{"a":1}`: false, " \t\r\n[ {\n\"a\":1}]": false, "[1]": false, "[-1]": false, "{}": false, "[[]]": false,
+		"{a: 1}": true, "{z: 1}": true, "[ {\nA: 1}]": true, "[Z]": true, "{'a': 1}": true, "[ # mine\n1]": true,
+		"a: 1": true, `"a": 1`: true, "- 1": true, "1": true, "ERROR:x: 1": true,
+	} {
+		if file, err := doc.Read([]byte(text)); err != nil || file.IsYAML != isYAML {
+			t.Errorf("%q is YAML: %t, with the error %v", text, file.IsYAML, err)
+		}
+	}
+	// These follow or precede the letters in ASCII, and YAML would take some for text.
+	for _, text := range []string{"[@]", "[`]", "[|]", `[\]`, "[é]"} {
+		if got := message(testutil.ErrorOf(doc.Read([]byte(text)))); !strings.Contains(got, "invalid character") {
+			t.Errorf("%q was not refused as JSON: %s", text, got)
+		}
+	}
+}
+
+func TestAFileHoldsEveryDocumentThatIsNotNull(t *testing.T) {
+	for text, want := range map[string]string{
+		"[1,null] {\"a\":true}\n{}":           `[[1,null],{"a":true},{}]`,
+		"- 1\n- ~\n---\n---\na: true\n--- {}": `[[1,null],{"a":true},{}]`,
+		"%YAML 1.1\n---\na: 1\n":              `[{"a":1}]`,
+		"\ufeff{\"é\":1}":                     `[{"é":1}]`,
+		"\xff\xfe[\x001\x00]\x00":             `[[1]]`,
+		"\xfe\xff\x00-\x00 \x001":             `[[1]]`,
+		"é: 1":                                `[{"é":1}]`,
+	} {
+		roots := doc.ListOf(testutil.Must(doc.Read([]byte(text))).Roots...)
+		testutil.Equal(t, string(roots.JSON()), want)
+	}
+}
+
+func TestJSONIsReadIntoWholeNodes(t *testing.T) {
+	testutil.Equal(t, *readOne("\n{\"a\\u0062\"\t:\n[null,\r\ntrue\n,false, -1.50,\n\"\\n\"]}"), doc.Node{Line: 2, Kids: []doc.Node{
+		{Key: "ab", Kind: doc.List, Line: 3, Kids: []doc.Node{
+			{Kind: doc.Null, Text: "null", Line: 3},
+			{Kind: doc.Bool, Text: "true", Line: 4},
+			{Kind: doc.Bool, Text: "false", Line: 5},
+			{Kind: doc.Number, Text: "-1.50", Line: 5},
+			{Kind: doc.String, Text: "\n", Line: 6},
+		}},
+	}})
+}
+
+func TestAFileKeepsItsSyntaxWhenItIsCopied(t *testing.T) {
+	file := testutil.Must(doc.Read([]byte("a: [1]\n---\nb: 2")))
+	clone := file.Clone()
+	testutil.Equal(t, clone, file)
+	clone.Roots[0].Items("a")[0].Text = "3"
+	testutil.Equal(t, file.Roots[0].Strings("a"), []string{"1"})
+
+	one := []doc.Node{doc.True()}
+	testutil.Equal(t, doc.FileOf(doc.True()), doc.File{Roots: one})
+	testutil.Equal(t, doc.Document{Root: doc.True()}.File(), doc.File{Roots: one})
+	testutil.Equal(t, doc.Document{Root: doc.True(), IsYAML: true}.File(), doc.File{Roots: one, IsYAML: true})
 }

@@ -240,17 +240,14 @@ func scalar(y *yaml.Node, n Node) Node {
 
 func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 	n.Kids = make([]Node, 0, len(y.Content)/2)
-	var merged []Node
+	var merges []Node
 	for i := 0; i < len(y.Content); i += 2 {
 		key := y.Content[i]
 		at := r.at(key.Line)
 		if key.Kind == yaml.AliasNode {
 			key = key.Alias
 		}
-		if key.Kind != yaml.ScalarNode {
-			return n, Errorf(&at, gcpcanon.ErrSyntax, "a key must be text; is this an unfilled template?")
-		}
-		if err := r.checkTag(key, &at); err != nil {
+		if err := r.checkKey(key, &at); err != nil {
 			return n, err
 		}
 		kid, err := r.value(y.Content[i+1], depth+1)
@@ -258,19 +255,35 @@ func (r *yamlReader) mapping(y *yaml.Node, n Node, depth int) (Node, error) {
 			return n, Within(key.Value, err)
 		}
 		kid.Key, kid.Line = key.Value, at.Line
-		switch {
-		case key.ShortTag() != "!!merge":
+		if key.ShortTag() == "!!merge" {
+			merges = append(merges, kid)
+		} else {
 			n.Kids = append(n.Kids, kid)
-		case kid.Kind == List:
-			merged = append(merged, kid.Kids...)
-		default:
-			merged = append(merged, kid)
 		}
 	}
-	if err := checkKeys(n.Kids); err != nil || merged == nil {
+	if err := checkKeys(n.Kids); err != nil || merges == nil {
 		return n, err
 	}
-	return r.merge(n, merged)
+	// YAML allows "<<" once, like any key, and does not say which of two would win.
+	if len(merges) > 1 {
+		return n, Errorf(&merges[1], gcpcanon.ErrDuplicateKey, "<< is given twice; list its sources, as in <<: [*a, *b]")
+	}
+	if merges[0].Kind == List {
+		return r.merge(n, merges[0].Kids)
+	}
+	return r.merge(n, merges)
+}
+
+// checkKey refuses a key that is not the text which its author meant.
+func (r *yamlReader) checkKey(key *yaml.Node, at *Node) error {
+	if key.Kind != yaml.ScalarNode {
+		return Errorf(at, gcpcanon.ErrSyntax, "a key must be text; is this an unfilled template?")
+	}
+	// A key that is indented with no-break spaces would move to an outer mapping.
+	if key.Style == 0 && strings.HasPrefix(strings.TrimPrefix(key.Value, "-"), "\u00a0") {
+		return errNoBreakSpace(*at)
+	}
+	return r.checkTag(key, at)
 }
 
 // merge applies YAML's merge key "<<". The mapping's own keys take precedence,

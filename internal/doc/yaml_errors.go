@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -10,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/lazy"
 )
 
 // loadError turns the YAML library's error into ours, and adds the likely fix.
@@ -26,10 +28,13 @@ func (r *yamlReader) loadError(err error) error {
 	if strings.Contains(loadErr.Message, gcpcanon.ErrTooDeep.Error()) {
 		return errTooDeep(&at)
 	}
-	complaint := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
-	// The parser often notices a fault one line late.
 	lines := strings.SplitN(r.text, "\n", loadErr.Mark.Line+1)
 	last := min(loadErr.Mark.Line, len(lines))
+	if i := slices.IndexFunc(lines[:last], noBreakLayout().MatchString); i >= 0 {
+		return errNoBreakSpace(r.at(i + 1))
+	}
+	complaint := strings.TrimSpace(loadErr.Message + " " + loadErr.ContextMsg)
+	// The parser often notices a fault one line late.
 	around := strings.Join(lines[max(last-2, 0):last], "\n")
 	for _, mend := range yamlMends() {
 		if mend.sign.MatchString(around) {
@@ -38,6 +43,15 @@ func (r *yamlReader) loadError(err error) error {
 		}
 	}
 	return errSyntax(int(at.Line), complaint+encodingAdvice)
+}
+
+// noBreakLayout matches a line with a no-break space in its indentation, or straight
+// after its dash or its key. YAML takes that for text, so the parser stumbles any
+// number of lines later, or not at all.
+var noBreakLayout = lazy.Regexp(`^[ -]*(\w+:)?\x{a0}`)
+
+func errNoBreakSpace(at Node) error {
+	return errSyntax(int(at.Line), "YAML reads a no-break space as text; "+noBreakSpace)
 }
 
 // A yamlMend is advice for a common mistake that the parser's own message does
@@ -51,7 +65,7 @@ var yamlMends = sync.OnceValue(func() []yamlMend {
 	return []yamlMend{
 		{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
 		{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
-		{regexp.MustCompile(`\x{a0}`), "replace each no-break space with a plain one"},
+		{regexp.MustCompile(`\x{a0}`), noBreakSpace},
 		{regexp.MustCompile(`([:,-] +|\[)[*!]`), "put a value that starts with * or ! in quotes"},
 	}
 })

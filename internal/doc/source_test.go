@@ -1,0 +1,137 @@
+package doc
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func TestASourceReadsWhatIsAskedAndOneBytePastItsLimit(t *testing.T) {
+	type state struct {
+		Filled     bool
+		Window     string
+		IsTooLarge bool
+	}
+	src := newSource(iotest.OneByteReader(strings.NewReader("0123456789")))
+	src.limit = 5
+	fillBy := func(size int) state {
+		filled := src.fillBy(size)
+		return state{filled, src.window, errors.Is(src.failure(), gcpcanon.ErrTooLarge)}
+	}
+	testutil.Equal(t, fillBy(3), state{true, "012", false})
+	src.released = 2
+	testutil.Equal(t, fillBy(2), state{true, "234", false})
+	testutil.Equal(t, fillBy(9), state{true, "2345", false})
+	testutil.Equal(t, fillBy(9), state{false, "2345", true})
+}
+
+func TestASourceKeepsTheReasonForItsEnd(t *testing.T) {
+	src := sourceOf([]byte("012"))
+	src.limit = 3
+	testutil.Equal(t, []bool{src.fillBy(3), src.fillBy(1), src.fillBy(1)}, []bool{true, false, false})
+	testutil.Equal(t, src.failure(), nil)
+
+	broken := errors.New("the disk failed")
+	src = &source{window: "012", limit: 2, err: broken}
+	testutil.Equal(t, src.fillBy(1), false)
+	testutil.Fails(t, src.failure(), broken)
+}
+
+func TestAWindowIsOneChunkUntilItMustDouble(t *testing.T) {
+	src := sourceOf(make([]byte, 10*chunkSize))
+	var sizes []int
+	for _, release := range []int64{0, chunkSize - 10, 0, 0} {
+		src.released += release
+		src.fill()
+		sizes = append(sizes, len(src.window))
+	}
+	testutil.Equal(t, sizes, []int{chunkSize, chunkSize, 2 * chunkSize, 4 * chunkSize})
+}
+
+func TestAWindowIsAllocatedOnce(t *testing.T) {
+	data := make([]byte, 10*chunkSize)
+	allocations := func(work func(*source)) float64 {
+		return testing.AllocsPerRun(2, func() { work(sourceOf(data)) })
+	}
+	oneChunk := allocations(func(src *source) { src.fill() })
+	testutil.Equal(t, allocations(func(src *source) { src.fillBy(len(data)) }), oneChunk)
+
+	// The second allocation is that of the read which finds the end.
+	testutil.Equal(t, allocations(func(src *source) { testutil.Must(nextYAML(src, asFile)) }), oneChunk+1)
+}
+
+func TestTextWithNoMarkIsNotDecoded(t *testing.T) {
+	_, isUndecoded := sourceOf([]byte("{}")).input.(io.Seeker)
+	testutil.Equal(t, isUndecoded, true)
+}
+
+func TestTheLimitOnSizeStartsAgainAfterEachDocumentOfAStream(t *testing.T) {
+	for text, want := range map[string][]int64{
+		"{} {}":                  {2, 5},
+		"[1,2]":                  {2, 4},
+		"a: 1\n":                 {0},
+		"a: 1\n---\nb: 2\n---\n": {5, 14},
+	} {
+		src := newSource(strings.NewReader(text))
+		var starts []int64
+		for range documents(src, asStream) {
+			starts = append(starts, src.limit-gcpcanon.MaxDocumentSize)
+		}
+		testutil.Equal(t, starts, want)
+	}
+	src := newSource(strings.NewReader("{}\n{}"))
+	testutil.Equal(t, testutil.Must(nextPiece(src, false)), "{}\n")
+	testutil.Equal(t, src.limit, 3+gcpcanon.MaxDocumentSize)
+}
+
+func TestAStreamHoldsOnlyTheYAMLDocumentThatItReads(t *testing.T) {
+	src := newSource(strings.NewReader(strings.Repeat("a: 1\n---\n", chunkSize)))
+	testutil.Equal(t, testutil.Must(nextYAML(src, asStream)), "a: 1\n")
+	testutil.Equal(t, len(src.window), chunkSize)
+}
+
+// In each text, ^ marks where the first cut is and $ where the last is.
+func TestWhereYAMLMayBeCut(t *testing.T) {
+	for _, marked := range []string{
+		"", "---\na", "a\n---", "a\n----\n", "a\n---b\n", "a --- b", "a\n --- b",
+		"a\n^$--- b", "a\n^$---\tb", "a\r\n^$---\r\n", "\n^$---\n", "a\n---b\n^$---\n", "---\n^---\n---\n$---\nb",
+	} {
+		text := strings.NewReplacer("^", "", "$", "").Replace(marked)
+		testutil.Equal(t, nextDocumentStart(text), strings.Index(marked, "^"))
+		testutil.Equal(t, lastDocumentStart(text), max(strings.Index(marked, "$")-len("^"), 0))
+	}
+}
+
+// In each text, $ marks where the last cut is.
+func TestWhereJSONMayBeCut(t *testing.T) {
+	for _, marked := range []string{"", "{}", "\n{}", "{} {}", "{}\n {}", "[{},\n{}]", "{}\n{}\n${", "{} \t\r\n\n${}", "{}\n${\"a\":[{},\n{"} {
+		testutil.Equal(t, lastObjectStart(strings.Replace(marked, "$", "", 1)), strings.Index(marked, "$"))
+	}
+}
+
+func TestAPieceEndsOnlyWhereADocumentStarts(t *testing.T) {
+	long := strings.Repeat("x", 3*pieceSize)
+	for isYAML, want := range map[bool][]string{
+		false: {`{"a":"` + long + "\"}\n", "{}", ""},
+		true:  {"a: " + long + "\n", "---\nb: 1", ""},
+	} {
+		src := newSource(strings.NewReader(strings.Join(want, "")))
+		for _, piece := range want {
+			testutil.Equal(t, len(testutil.Must(nextPiece(src, isYAML))), len(piece))
+		}
+	}
+}
+
+// Parsing such a stream in order to cut it would leave nothing to do side by side.
+func TestObjectsAndYAMLAreCutWithoutBeingParsed(t *testing.T) {
+	for _, text := range []string{" {}", "a: 1"} {
+		for piece := range Pieces(strings.NewReader(text)) {
+			testutil.Equal(t, piece.text, text)
+		}
+	}
+}
