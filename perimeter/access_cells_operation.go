@@ -40,7 +40,7 @@ func (c *coverage) everyService(s scene) []cell {
 		if whole.label != "" {
 			cells[i].family = whole
 		}
-		if s.anyService && service == unlisted {
+		if service == unlisted {
 			cells[i].words = whole.label
 		}
 	}
@@ -105,11 +105,15 @@ func (c *coverage) roleCells(roles []entry, s scene) []cell {
 	if s.anyService && strings.HasPrefix(roles[0].name, "roles/") && strings.Contains(roles[0].name, ".") {
 		s.services = sortedSet(append(slices.Clone(s.services), home))
 	}
+	verb := " allows in "
+	if len(roles) > 1 {
+		verb = " allow in "
+	}
 	cells := c.everyService(s)
 	for i := range cells {
 		x := &cells[i]
 		x.together = roles
-		x.before = "what " + phrase(entryNames(roles), nil) + " allows in "
+		x.before = "what " + phrase(entryNames(roles), nil) + verb
 		x.fixed = []string{roleKey, roles[0].name}
 		if len(roles) > 1 {
 			*x = x.remote("Google does not document whether one call may draw on the roles of several rules")

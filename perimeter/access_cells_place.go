@@ -19,6 +19,9 @@ func (c *coverage) placeCell(name string, p part, m move) (cell, bool) {
 		x.anyOf = append(x.anyOf, entry{kind: placeEntry, name: holder})
 	}
 	x.isNetwork = p == sourcePart && m.isInside() && isNetwork(name)
+	if x.isNetwork && c.new.accessible.opaque != "" {
+		x.caveat = opaqueServices
+	}
 	if p == targetPart && isExternal(name) {
 		x = asExternal(x)
 	}
@@ -71,10 +74,19 @@ func (c *coverage) sourceCells(l listing, m move) []cell {
 }
 
 func (c *coverage) targetCells(l listing, m move) []cell {
-	if l.kind == placeEntry {
+	switch {
+	case l.kind == placeEntry:
 		return c.namedCells(l.name, targetPart, m)
+	case l.kind == anyTargetEntry:
+		return c.wildcardCells(targetPart, m)
+	case m == staysOutside:
+		// The cell of any project outside is judged too. This one adds something only
+		// if an old "*" covers that, since the "*" may stop short of other clouds.
+		x := cell{anyOf: []entry{anyExternal}, wording: wording{words: "a resource of another cloud", key: externalKey}}
+		return []cell{x.remote(externalWildcard)}
+	default:
+		return nil
 	}
-	return c.wildcardCells(targetPart, m)
 }
 
 func (c *coverage) namedCells(name string, p part, m move) []cell {

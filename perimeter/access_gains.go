@@ -165,6 +165,7 @@ func (c *comparison) doubtOpaqueRules() {
 // one whose change caused that.
 func (c *coverage) judgeOpening(s scene, field, name string) {
 	everything := openGrant(name, doc.Field(c.new.path, field), listing{entry: anySource})
+	everything.parts[targetPart] = append(everything.parts[targetPart], listing{entry: anyExternal})
 	exception := ""
 	if len(c.grants) > 0 && c.record.Losing {
 		exception = ", except what a rule or level allows"

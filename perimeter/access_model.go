@@ -79,6 +79,9 @@ const (
 	anySourceEntry
 	levelEntry
 	anyTargetEntry
+	// anyExternalEntry is every resource of another cloud. It only ever stands beside
+	// anyTargetEntry, which may or may not cover those.
+	anyExternalEntry
 	placeEntry // This is a source or a target, by the part in which it stands.
 	anyOperationEntry
 	anyMethodEntry
@@ -93,6 +96,7 @@ var (
 	anyServiceAccount = entry{kind: identityTypeEntry, name: string(AnyServiceAccount)}
 	anySource         = entry{kind: anySourceEntry}
 	anyTarget         = entry{kind: anyTargetEntry}
+	anyExternal       = entry{kind: anyExternalEntry}
 	anyOperation      = entry{kind: anyOperationEntry}
 )
 

@@ -268,6 +268,9 @@ func (s *side) readTargets(to schema.Value) []listing {
 	}
 	for _, name := range external {
 		listings = append(listings, placeListing(name, "an external resource", isExternal(name), anyTarget, onExternal))
+		if name == Wildcard {
+			listings = append(listings, placeListing(name, "an external resource", false, anyExternal, onExternal))
+		}
 	}
 	return listings
 }
