@@ -1,6 +1,9 @@
 package perimeter
 
 import (
+	"fmt"
+	"slices"
+	"sort"
 	"strings"
 	"testing"
 
@@ -10,25 +13,170 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/testutil/prooftest"
 )
 
-// The budget can run out at any step of a search. Wherever it does, a wider rule
-// must come out as a gain or as a doubt about the budget.
+// budgetBoundary reads a configuration that is written in YAML's flow style.
+func budgetBoundary(mode Mode, config string) *boundary {
+	p := testutil.Must(Parse([]byte("{useExplicitDryRunSpec: true, " + mode.String() + ": {" + config + "}}")))
+	return readPerimeter(p, mode, "", accessSettings(nil)).boundary()
+}
+
+// budgetRule returns an egress rule to projects/9 for users with one-letter names.
+func budgetRule(title, users, operations string) string {
+	identities := `"user:` + strings.Join(strings.Split(users, ""), `@x.com", "user:`) + `@x.com"`
+	return "{title: " + title + ", egressFrom: {identities: [" + identities + "]}, egressTo: {resources: [projects/9], " + operations + "}}"
+}
+
+const (
+	budgetGuard = "resources: [projects/1, projects/2], restrictedServices: [a, b], "
+	budgetGet   = "operations: [{serviceName: a, methodSelectors: [{method: get}]}]"
+	budgetAll   = `operations: [{serviceName: "*"}]`
+)
+
+func budgetRules(rules ...string) string {
+	return budgetGuard + "egressPolicies: [" + strings.Join(rules, ", ") + "]"
+}
+
+// stepsToCompare returns the number of steps that a comparison takes.
+func stepsToCompare(old, new *boundary) int {
+	const plenty = 1 << 20
+	record := proof.Record{Budget: prooftest.BudgetOf(plenty)}
+	compareBoundaries(&record, "", old, new)
+	return plenty + 1 - sort.Search(plenty+1, func(steps int) bool {
+		probe := record.Budget
+		return !probe.Spend(steps)
+	})
+}
+
+// The budget can run out at any step. Wherever it does, each gain must come out as
+// a witness or as a doubt about the budget, and the search must stop.
 func TestAWiderRuleIsNeverSafeWhereverTheBudgetRunsOut(t *testing.T) {
-	allowing := func(identities string) *boundary {
-		text := `[{"egressFrom": {"identities": [` + identities + `]}, "egressTo": {"resources": ["*"], "operations": [{"serviceName": "*"}]}}]`
-		return testutil.Must(ParseRules[EgressRule]([]byte(text))).boundary(accessSettings(nil))
-	}
-	old, new := allowing(`"user:ana@example.com"`), allowing(`"user:ana@example.com", "user:ben@example.com"`)
-	for left := range 2000 {
+	const mixed = "operations: [{serviceName: b, methodSelectors: [{method: get, permission: p}]}]"
+	old := budgetBoundary(Enforced, budgetRules(budgetRule("kept", "a", budgetGet)))
+	new := budgetBoundary(DryRun, budgetRules(budgetRule("kept", "a", budgetGet), budgetRule("one", "abc", budgetGet), budgetRule("two", "d", mixed), budgetRule("three", "e", budgetGet)))
+	// A step of the search costs at least this much, so the sweep stops it at each one.
+	const stride = 8
+	var answers []string
+	for left, enough := 0, stepsToCompare(old, new); left < enough+stride; left += stride {
 		record := proof.Record{Budget: prooftest.BudgetOf(left)}
 		compareBoundaries(&record, "", old, new)
 		access := record.Access()
-		if access.IsSafe() || len(access.Gained()) == 0 && !strings.Contains(access.String(), proof.OverBudget) {
-			t.Fatalf("with %d steps left, the answer is: %s", left, access)
+		var found []string
+		for _, w := range access.Gained() {
+			found = append(found, w.Who)
 		}
-		if access.Relation() == gcpcanon.Wider {
-			testutil.Equal(t, left > 0, true)
-			return
+		for _, doubt := range access.Undecided() {
+			path := strings.TrimPrefix(doubt.Path, "spec.egressPolicies")
+			switch {
+			case doubt.Effect != gcpcanon.MayGain:
+				t.Fatalf("with %d steps left, a doubt is not about a gain: %s", left, access)
+			case doubt.Cause == proof.OverBudget:
+				found = append(found, "spent at "+path)
+			default:
+				found = append(found, "doubt at "+path)
+			}
+		}
+		answers = slices.Compact(append(answers, strings.Join(found, ", ")))
+	}
+	testutil.Equal(t, answers, []string{
+		`spent at ["one"], spent at spec`,
+		`user:b@x.com, spent at ["one"], spent at spec`,
+		`user:b@x.com, user:c@x.com, spent at ["three"], spent at spec`,
+		`user:b@x.com, user:c@x.com, user:e@x.com, spent at ["two"]`,
+		`user:b@x.com, user:c@x.com, user:e@x.com, spent at ["two"], doubt at ["two"], spent at ["two"]`,
+		`user:b@x.com, user:c@x.com, user:e@x.com, doubt at ["two"], spent at ["two"]`,
+		`user:b@x.com, user:c@x.com, user:e@x.com, doubt at ["two"]`,
+	})
+}
+
+func TestAccessibleServicesAreNeverSafeWithoutABudget(t *testing.T) {
+	old := budgetBoundary(Enforced, "vpcAccessibleServices: {enableRestriction: true}")
+	record := proof.Record{Budget: prooftest.BudgetOf(0)}
+	compareBoundaries(&record, "", old, budgetBoundary(Enforced, ""))
+	testutil.Equal(t, record.Access().String(), "unknown\n? status.vpcAccessibleServices: "+proof.OverBudget)
+}
+
+// A question that has run out of steps must take none from the next.
+func TestEachRuleAndEachWitnessIsAQuestionOfItsOwn(t *testing.T) {
+	afterAHardQuestion := func() *proof.Record {
+		var record proof.Record
+		record.Spend(1 << 30)
+		return &record
+	}
+	for name, configs := range map[string][2]string{
+		"a rule":    {budgetRules(), budgetRules(budgetRule("new", "a", budgetGet))},
+		"a witness": {"vpcAccessibleServices: {enableRestriction: true}", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			record := afterAHardQuestion()
+			compareBoundaries(record, "", budgetBoundary(Enforced, configs[0]), budgetBoundary(Enforced, configs[1]))
+			testutil.Equal(t, len(record.Access().Gained()), 1)
+			testutil.Equal(t, record.Access().Undecided(), nil)
+		})
+	}
+
+	t.Run("a gap that an unfinished search found", func(t *testing.T) {
+		b := budgetBoundary(Enforced, budgetRules(budgetRule("new", "a", budgetGet)))
+		record := afterAHardQuestion()
+		newCoverage(newComparison(record, "", b, b), Egress).reportGaps(&b.grants[Egress][0], []gap{{cause: "one"}, {cause: "two"}}, "")
+		testutil.Equal(t, len(record.Access().Undecided()), 2)
+		testutil.Equal(t, strings.Contains(record.Access().String(), proof.OverBudget), false)
+	})
+}
+
+// The steps decide which answers fit the budget, so they must follow the work:
+// none for what is unchanged, and few for values that are treated alike. A change
+// to the search that is meant to move these figures has to update them.
+func TestAComparisonPaysForItsWork(t *testing.T) {
+	const (
+		permissions = "operations: [{serviceName: a, methodSelectors: [{permission: p}, {permission: q}]}, {serviceName: b, methodSelectors: [{permission: p}]}]"
+		manyMembers = "resources: [projects/1, projects/2, projects/3, projects/4], restrictedServices: [a], "
+		levels      = "accessLevels: [x, z], "
+	)
+	first, second := budgetRule("first", "a", budgetAll), budgetRule("second", "b", budgetAll)
+	added := budgetRule("added", "c", budgetGet)
+	for _, c := range []struct {
+		name, old, new string
+		want           int
+	}{
+		{"unchanged rules and levels", levels + budgetRules(first, second), levels + budgetRules(first, second), 0},
+		{"a rule that others cover", budgetRules(first, second), budgetRules(first, second, budgetRule("added", "ab", budgetGet)), 347},
+		{"a gain", budgetRules(), budgetRules(added), 865},
+		{"a gain under two titles", budgetRules(), budgetRules(added, budgetRule("again", "c", budgetGet)), 869},
+		{"a gain beside other grants", levels + budgetRules(first), levels + budgetRules(first, added), 951},
+		{"callers that are treated alike", budgetRules(), budgetRules(budgetRule("added", "abc", budgetAll)), 1163},
+		{"members that no rule lists", manyMembers + "egressPolicies: []", manyMembers + "egressPolicies: [" + added + "]", 853},
+		{"permissions together", budgetRules(first), budgetRules(first, budgetRule("added", "a", permissions)), 339},
+		{"a rule that admits no target", budgetRules(), budgetRules(strings.Replace(added, "projects/9", "projects/1", 1)), 69},
+		{"the first restricted service", "resources: [projects/1]", "resources: [projects/1], restrictedServices: [a], egressPolicies: [" + first + "]", 2627},
+	} {
+		if got := stepsToCompare(budgetBoundary(Enforced, c.old), budgetBoundary(Enforced, c.new)); got != c.want {
+			t.Errorf("%s: got %d steps, want %d", c.name, got, c.want)
 		}
 	}
-	t.Error("no budget was enough to find the gain")
+}
+
+// The index of the old rules and the cells of the members are outside the budget,
+// so they must be built once and not for each changed rule.
+func TestAChangedRuleCostsTheSameInALargerPerimeter(t *testing.T) {
+	allocationsForMoreRules := func(size int) float64 {
+		members, rules := make([]string, size), make([]string, size)
+		for i := range size {
+			members[i] = fmt.Sprint("projects/", 100+i)
+			rules[i] = strings.Replace(budgetRule("old", "a", budgetAll), "projects/9", fmt.Sprint("projects/9, projects/", 1000+i), 1)
+		}
+		with := func(added int) *boundary {
+			all := slices.Clone(rules)
+			for i := range added {
+				all = append(all, budgetRule("new", "a", strings.Replace(budgetGet, "get", fmt.Sprint("get", i), 1)))
+			}
+			return budgetBoundary(Enforced, "restrictedServices: [a], resources: ["+strings.Join(members, ", ")+"], egressPolicies: ["+strings.Join(all, ", ")+"]")
+		}
+		old := with(0)
+		allocations := func(new *boundary) float64 {
+			return testing.AllocsPerRun(1, func() { compareBoundaries(&proof.Record{}, "", old, new) })
+		}
+		return allocations(with(11)) - allocations(with(1))
+	}
+	if small, large := allocationsForMoreRules(2), allocationsForMoreRules(40); large > 1.5*small {
+		t.Errorf("ten more rules take %.0f allocations in a small perimeter, and %.0f in a large one", small, large)
+	}
 }

@@ -1,0 +1,140 @@
+package perimeter_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// An accessCase is a change and its whole answer, as answerLines writes it.
+type accessCase struct{ name, old, new, want string }
+
+// A comparer compares the documents that it makes from the two sides of a case.
+type comparer func(old, new string) gcpcanon.Access
+
+// comparingConfigs compares the perimeters whose configurations config returns.
+func comparingConfigs(config func(side string) string, opts ...gcpcanon.Option) comparer {
+	return func(old, new string) gcpcanon.Access {
+		return enforcing(config(old)).CompareAccess(enforcing(config(new)), opts...)
+	}
+}
+
+// besides returns a function that adds a side's fields to those that stay the same.
+func besides(fixed string) func(side string) string {
+	return func(side string) string { return strings.Trim(fixed+", "+side, ", ") }
+}
+
+// rulesOf returns a list of rules. The side holds a piece of each rule, with
+// semicolons between them, and each piece takes the place of %s in the template.
+func rulesOf(template, side string) string {
+	var rules []string
+	for piece := range strings.SplitSeq(side, ";") {
+		if piece != "" {
+			rules = append(rules, fmt.Sprintf("{title: r%d, "+template+"}", len(rules)+1, piece))
+		}
+	}
+	return "[" + strings.Join(rules, ", ") + "]"
+}
+
+// withRules returns a function that ends a configuration with a side's rules.
+func withRules(start, template string) func(side string) string {
+	return func(side string) string { return start + ": " + rulesOf(template, side) }
+}
+
+// answerLines returns the relation, and a line for each witness and doubt. Under a
+// witness stand those of its attributes that have the keys, or all if none is
+// given. A doubt starts with "?+" if it can hide only a gain, and with "?-" if it
+// can hide only a loss.
+func answerLines(access gcpcanon.Access, keys ...string) []string {
+	lines := []string{access.Relation().String()}
+	for _, w := range access.Gained() {
+		lines = append(lines, "+ "+w.Summary, attributeLine(w, keys))
+	}
+	for _, w := range access.Lost() {
+		lines = append(lines, "- "+w.Summary, attributeLine(w, keys))
+	}
+	marks := map[gcpcanon.Effect]string{gcpcanon.MayGain: "?+ ", gcpcanon.MayLose: "?- ", gcpcanon.MayGainOrLose: "? "}
+	for _, doubt := range access.Undecided() {
+		lines = append(lines, marks[doubt.Effect]+doubt.Path+": "+doubt.Cause)
+	}
+	return lines
+}
+
+func attributeLine(w gcpcanon.Witness, keys []string) string {
+	var attributes []string
+	for _, key := range slices.Sorted(maps.Keys(w.Request)) {
+		if len(keys) > 0 && !slices.Contains(keys, key) {
+			continue
+		}
+		values, ok := w.Extent[key]
+		if !ok {
+			values = []string{w.Request[key]}
+		}
+		attributes = append(attributes, key+"="+strings.Join(values, "|"))
+	}
+	return strings.Join(attributes, " ")
+}
+
+// checkAnswers holds each case to its answer, and to the opposite answer when the
+// sides are swapped.
+func checkAnswers(t *testing.T, compare comparer, keys []string, cases []accessCase) {
+	t.Helper()
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			var want []string
+			for line := range strings.Lines(c.want) {
+				want = append(want, strings.TrimSpace(line))
+			}
+			access := compare(c.old, c.new)
+			testutil.Equal(t, answerLines(access, keys...), want)
+			for _, w := range slices.Concat(access.Gained(), access.Lost()) {
+				checkWitnessForm(t, w)
+			}
+			checkOpposite(t, access, compare(c.new, c.old))
+		})
+	}
+}
+
+func checkWitnessForm(t *testing.T, w gcpcanon.Witness) {
+	t.Helper()
+	if !strings.HasPrefix(w.Summary, w.Who+" gains ") && !strings.HasPrefix(w.Summary, w.Who+" loses ") {
+		t.Errorf("%q is not the subject of %q", w.Who, w.Summary)
+	}
+	if w.Extent != nil && len(w.Extent) == 0 {
+		t.Errorf("the extent of %q is empty and not nil", w.Summary)
+	}
+	for key, values := range w.Extent {
+		if len(values) < 2 || values[0] != w.Request[key] {
+			t.Errorf("the extent %q does not go on from %q", values, w.Request[key])
+		}
+	}
+}
+
+func checkOpposite(t *testing.T, access, opposite gcpcanon.Access) {
+	t.Helper()
+	const beyond, except = "beyond what a rule or level allowed", "except what a rule or level allows"
+	turn := strings.NewReplacer(" gains ", " loses ", " loses ", " gains ", " may gain ", " may lose ", " may lose ", " may gain ", beyond, except, except, beyond)
+	turned := func(witnesses []gcpcanon.Witness) []gcpcanon.Witness {
+		for i := range witnesses {
+			witnesses[i].Summary = turn.Replace(witnesses[i].Summary)
+		}
+		return witnesses
+	}
+	testutil.Equal(t, opposite.Lost(), turned(access.Gained()))
+	testutil.Equal(t, opposite.Gained(), turned(access.Lost()))
+
+	effects := map[gcpcanon.Effect]gcpcanon.Effect{gcpcanon.MayGain: gcpcanon.MayLose, gcpcanon.MayLose: gcpcanon.MayGain}
+	got, want := map[gcpcanon.Doubt]bool{}, map[gcpcanon.Doubt]bool{}
+	for _, doubt := range opposite.Undecided() {
+		got[doubt] = true
+	}
+	for _, doubt := range access.Undecided() {
+		want[gcpcanon.Doubt{Path: doubt.Path, Cause: turn.Replace(doubt.Cause), Effect: effects[doubt.Effect]}] = true
+	}
+	testutil.Equal(t, got, want)
+}

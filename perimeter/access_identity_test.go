@@ -1,0 +1,154 @@
+package perimeter_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+const (
+	// oneGuarded is the smallest perimeter in which a rule has an effect.
+	oneGuarded  = "resources: [projects/1], restrictedServices: [a]"
+	getOfA      = "operations: [{serviceName: a, methodSelectors: [{method: get}]}]"
+	onlyFromOne = "sourceRestriction: SOURCE_RESTRICTION_ENABLED, sources: [{resource: projects/1}]"
+	byAnyone    = "identityType: ANY_IDENTITY"
+	byUsers     = "identityType: ANY_USER_ACCOUNT"
+)
+
+func byListed(identities ...string) string { return "identities: " + quoted(identities...) }
+
+var callerKeys = []string{"identity", "identityKind", "group"}
+
+func TestAccessOfIdentities(t *testing.T) {
+	const (
+		ben       = "user:ben@example.com"
+		pool      = "://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog"
+		workload  = "principal" + pool + "/subject/ns/web/sa/default"
+		namespace = "principalSet" + pool + "/namespace/web"
+		legacy    = "serviceAccount:app.svc.id.goog[web/default]"
+	)
+	config := withRules(oneGuarded+", egressPolicies", "egressFrom: {%s}, egressTo: {resources: [projects/9], "+getOfA+"}")
+	checkAnswers(t, comparingConfigs(config), callerKeys, []accessCase{
+		{"only the added callers gain, in order", byAna, byListed(ana, ben, loader), `wider
+			+ serviceAccount:loader@example-app.iam.gserviceaccount.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=serviceAccount:loader@example-app.iam.gserviceaccount.com identityKind=serviceAccount
+			+ user:ben@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=user:ben@example.com identityKind=user`},
+		{"two rules cover one", byAna + ";" + byLoader, byListed(ana, loader), "same"},
+		{"an empty name is nobody", byAna, byListed("", ana), "same"},
+		{"a name with a space is quoted", "", byListed("two words"), `wider
+			+ "two words" gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=two words identityKind=other`},
+		{"anyone is one word", "", byAnyone, `wider
+			+ anyone gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=user:someone@example.com identityKind=user`},
+		{"anyone is more than users and accounts", byUsers + ";" + byAccounts, byAnyone, `wider
+			+ a caller who is not signed in gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity= identityKind=anonymous`},
+		{"anyone beyond the users", byUsers, byAnyone, `wider
+			+ a caller who is not signed in gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity= identityKind=anonymous
+			+ any service account gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=serviceAccount:robot@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
+		{"the two types have nothing in common", byAccounts, byUsers, `mixed
+			+ any user gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=user:someone@example.com identityKind=user
+			- any service account loses egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=serviceAccount:robot@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
+		{"an example is a caller that was not listed", byListed("user:someone@example.com", "user:someone2@example.com"), byUsers, `wider
+			+ any user gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=user:someone3@example.com identityKind=user`},
+		{"so is an example of an account", byListed("serviceAccount:robot@example-app.iam.gserviceaccount.com"), byAccounts, `wider
+			+ any service account gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=serviceAccount:robot2@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
+		{"a type covers only its own kind", byUsers, byUsers + ";" + byListed(ana, loader), `wider
+			+ serviceAccount:loader@example-app.iam.gserviceaccount.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r2")
+			  identity=serviceAccount:loader@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
+		{"anyone covers every kind", byAnyone, byAnyone + ";" + byListed(ana, loader, team, federated), "same"},
+		{"a group is named once", "", byListed(team), `wider
+			+ group:team@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=group:team@example.com identityKind=other`},
+		{"a type covers the users of a group", byUsers, byUsers + ";" + byListed(team), `wider
+			+ a service account in group:team@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r2")
+			  group=group:team@example.com identity=serviceAccount:robot@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
+		{"a type covers the accounts of a group", byAccounts, byAccounts + ";" + byListed(team), `wider
+			+ a user in group:team@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r2")
+			  group=group:team@example.com identity=user:someone@example.com identityKind=user`},
+		{"a group may hold what neither type covers", byUsers + ";" + byAccounts, byUsers + ";" + byAccounts + ";" + byListed(team), `unknown
+			?+ status.egressPolicies["r3"]: group:team@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity
+			?+ status.egressPolicies["r3"]: group:team@example.com may gain egress from a project that joins later to projects/9 for get of a: "*" covers more than a list of today's members`},
+		{"a type may cover a federated identity", byAccounts, byAccounts + ";" + byListed(federated, wholePool), `unknown
+			?+ status.egressPolicies["r2"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy and principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"a pool covers its member", byListed(federated), byListed(wholePool), `wider
+			+ principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* identityKind=other`},
+		{"a namespace covers its workload", byListed(namespace), byListed(namespace, workload), "same"},
+		{"a namespace may cover the old spelling", byListed(namespace), byListed(namespace, legacy), `unknown
+			?+ status.egressPolicies["r1"]: serviceAccount:app.svc.id.goog[web/default] may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"two spellings of a workload", byListed(legacy), byListed(workload), `unknown
+			?+ status.egressPolicies["r1"]: principal://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog/subject/ns/web/sa/default may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity
+			?- status.egressPolicies["r1"]: serviceAccount:app.svc.id.goog[web/default] may lose egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"a type beside a list", "", byAccounts + ", " + byAna, `unknown
+			?+ status.egressPolicies["r1"]: any service account may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identityType beside identities
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identities beside identityType`},
+		{"a list beside a type may not count", byAccounts + ", " + byAna, byAccounts + ", " + byAna + ";" + byAna, `unknown
+			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identities beside identityType`},
+		{"a list beside a type covers itself", byAccounts + ", " + byAna, byAccounts + ", " + byListed(ana, ben), `unknown
+			?+ status.egressPolicies["r1"]: user:ben@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identities beside identityType`},
+		{"but not beside another type", byUsers + ", " + byAna, byAnyone + ", " + byAna, `unknown
+			?+ status.egressPolicies["r1"]: a caller who is not signed in and any service account may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identityType beside identities
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of identities beside identityType
+			?- status.egressPolicies["r1"]: user:ana@example.com may lose egress from projects/1 to projects/9 for get of a: Google does not document the effect of identities beside identityType`},
+		{"sure rules cover a doubtful one", byAccounts + ";" + byAna, byAccounts + ";" + byAna + ";" + byAccounts + ", " + byAna, "same"},
+	})
+}
+
+func TestAccessKnowsWhatAnIdentityTypeCannotAllow(t *testing.T) {
+	for service, calls := range map[string]string{
+		"cloudfunctions.googleapis.com": "a deployment from a local machine",
+		"composer.googleapis.com":       "use of the Airflow web interface",
+		"notebooks.googleapis.com":      "any call to notebooks",
+		registry:                        "any call to Container Registry",
+		storage:                         "a signed URL or a log sink",
+		bigquery:                        "",
+	} {
+		t.Run(service, func(t *testing.T) {
+			compare := comparingConfigs(withRules("resources: [projects/1], restrictedServices: ["+service+"], egressPolicies",
+				"egressFrom: {%s, "+onlyFromOne+"}, egressTo: {resources: [projects/9], "+allOf(service)+"}"))
+			doubt := func(rule, who string) string {
+				return `?+ status.egressPolicies["` + rule + `"]: ` + who + " may gain egress from projects/1 to projects/9 for any method of " + service +
+					": ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow " + calls + ", and a listed identity can"
+			}
+			for typ, listed := range map[string]string{byUsers: ana, byAccounts: loader} {
+				want := []string{"unknown", doubt("r2", listed)}
+				if calls == "" {
+					want = []string{"same"}
+				}
+				testutil.Equal(t, answerLines(compare(typ, typ+";"+byListed(listed))), want)
+			}
+
+			// No call shows what a type gains in a service of which it can allow nothing.
+			access := compare("", byUsers)
+			if strings.HasPrefix(calls, "any call") {
+				testutil.Equal(t, answerLines(access), []string{"unknown", doubt("r1", "any user")})
+			} else {
+				testutil.Equal(t, access.Relation().String(), "wider")
+			}
+		})
+	}
+}
+
+func TestAccessOfIdentityTypesInLimitedServices(t *testing.T) {
+	config := withRules("resources: [projects/1], restrictedServices: [a, "+registry+", "+storage+"], egressPolicies",
+		"egressFrom: {%s}, egressTo: {resources: [projects/9], "+anyCall+"}")
+	checkAnswers(t, comparingConfigs(config), []string{"identity", "service"}, []accessCase{
+		{"a type gains nothing to speak of in Container Registry", "", byUsers, `wider
+			+ any user gains egress from projects/1 to projects/9 for any method of a and storage.googleapis.com (the egress rule "r1")
+			  identity=user:someone@example.com service=a|storage.googleapis.com`},
+		{"a type covers itself", byUsers, byUsers + ";" + byUsers + ", " + onlyFromOne, "same"},
+		{"a listed account is covered by its own listing", byAccounts + ";" + byListed(ana, loader), byAccounts + ";" + byAna + ";" + byLoader, "same"},
+		{"a doubtful type keeps its own cause", byLoader, byLoader + ";" + byUsers + ", " + byLoader, `unknown
+			?+ status.egressPolicies["r2"]: any user may gain egress from projects/1 to projects/9 for any method of a, containerregistry.googleapis.com and storage.googleapis.com: Google does not document the effect of identityType beside identities`},
+	})
+}
