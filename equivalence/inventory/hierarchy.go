@@ -23,30 +23,41 @@ const (
 
 // innerParents lists the resources that inherit a policy from a resource inside their
 // project. Only RESOURCE content says so, but their names show it too. A row that was
-// wrong would pass a grant as inherited, so check the service's IAM guide before you add one.
+// wrong would pass a grant as inherited, so each needs the word of the service's IAM guide.
 var innerParents = []struct {
-	prefix   string
-	children []string // The name of the parent ends before one of these.
+	service string
+	// parent and children name collections, as in a name that ends with PARENT/ID/CHILD/ID.
+	parent   string
+	children []string
 }{
-	{"//bigquery.googleapis.com/", []string{"/tables/", "/routines/", "/models/"}},
-	{"//cloudkms.googleapis.com/", []string{"/cryptoKeys/", "/importJobs/"}},
-	{"//spanner.googleapis.com/", []string{"/databases/", "/backups/"}},
-	{"//bigtable.googleapis.com/", []string{"/tables/"}},
-	{"//bigtableadmin.googleapis.com/", []string{"/tables/"}},
-	{"//healthcare.googleapis.com/", []string{"/dicomStores/", "/fhirStores/", "/hl7V2Stores/", "/consentStores/"}},
+	// These three guides say that the children inherit.
+	{"bigquery", "datasets", []string{"tables", "routines", "models"}},
+	{"cloudkms", "keyRings", []string{"cryptoKeys"}},
+	{"bigtable", "instances", []string{"tables", "clusters"}},
+	{"bigtable", "tables", []string{"authorizedViews"}},
+	{"bigtable", "clusters", []string{"backups"}},
+
+	// These two guides list both as levels of the hierarchy, down which IAM passes policies.
+	{"spanner", "instances", []string{"databases", "backups"}},
+	{"healthcare", "datasets", []string{"dicomStores", "fhirStores", "hl7V2Stores", "consentStores"}},
 }
 
 // innerParentOf returns the name of the resource in which a name shows another to stand, or "".
 func innerParentOf(name string) string {
+	service, path, _ := strings.Cut(strings.TrimPrefix(name, "//"), ".googleapis.com/")
+	if service == "bigtableadmin" {
+		// Bigtable's resources are named under either of its two APIs.
+		service = "bigtable"
+	}
 	for _, row := range innerParents {
-		path, isOfService := strings.CutPrefix(name, row.prefix)
-		if !isOfService {
+		if row.service != service {
 			continue
 		}
+		// A name alternates collections and IDs, and an ID can be spelled like a collection.
 		parts := strings.Split(path, "/")
-		collection := len(parts) - 2
-		if collection >= 4 && collection%2 == 0 && slices.Contains(row.children, "/"+parts[collection]+"/") {
-			return row.prefix + strings.Join(parts[:collection], "/")
+		child := len(parts) - 2
+		if child >= 4 && child%2 == 0 && parts[child-2] == row.parent && slices.Contains(row.children, parts[child]) {
+			return strings.TrimSuffix(name, "/"+parts[child]+"/"+parts[child+1])
 		}
 	}
 	return ""
@@ -96,12 +107,14 @@ func (b *builder) resourceOf(a *asset) *estate.Resource {
 	if inner == "" && !parentIsContainer && a.parent != a.name {
 		inner = a.parent
 	}
-	if inner != "" {
-		outermost = b.export.estate.Find(inner)
-		if outermost == nil {
-			outermost = b.export.estate.Resource(strings.Clone(inner))
+	for inner != "" {
+		parent := b.export.estate.Find(inner)
+		if parent == nil {
+			parent = b.export.estate.Resource(strings.Clone(inner))
 		}
-		b.place(r, outermost, byInnerParent)
+		b.place(outermost, parent, byInnerParent)
+		outermost = parent
+		inner = innerParentOf(inner)
 	}
 	if home != nil {
 		b.place(outermost, home, byAncestors)
