@@ -37,14 +37,11 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	s.IgnoreDescriptions = true
 	a, b = a.Canonical(s), b.Canonical(s)
 	var record proof.Record
-	record.DoubtSkipped(evaluated(), "", a.Without("bindings"), b.Without("bindings"))
+	record.DoubtUnshared(skippedIn(a.Value, s), skippedIn(b.Value, s))
 
 	changed := map[Role]bool{}
 	for _, binding := range a.Get("bindings").Unshared(b.Get("bindings")) {
 		changed[roleOf(binding).base()] = true
-		if evaluated().At("bindings").Skips(binding) {
-			record.Doubt(bindingPath(binding), proof.UnknownField)
-		}
 	}
 	judged := rolesToJudge(changed, s, p, new)
 	if len(judged) == 0 {
@@ -60,6 +57,18 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	grants.CompareWith(&record, s, p.grantsOf(judged, s, rolePath), new.grantsOf(judged, s, rolePath))
 	return record.Access()
 }
+
+// skippedIn returns the fields and bindings of a policy that the prover does not
+// evaluate in full.
+func skippedIn(policy schema.Value, s *option.Settings) []proof.Skipped {
+	ofBindings := evaluated().At("bindings")
+	odd := policy.Get("bindings").Filter(ofBindings.Skips).Canonical(s)
+	rest := policy.Without("bindings").Canonical(s)
+	return append(proof.SkippedFields(evaluated(), rest.At("")), proof.SkippedEntries(ofBindings, odd.Value, bindingPath)...)
+}
+
+// Packages above get the same with binder.View.
+var _ = binder.RegisterView(func(p Policy, s *option.Settings) []proof.Skipped { return skippedIn(p.value(), s) })
 
 // rolesToJudge returns the roles whose bindings changed or, with a catalogue, every
 // role. Even then it returns none if no binding and no role has changed.

@@ -57,7 +57,7 @@ func (j *judgement) rebuildResource(t *target) {
 		}
 	}
 	if len(staying) > 0 {
-		document := estate.Typed("", iampolicy.New(staying...))
+		document := estate.Built("", iampolicy.New(staying...))
 		old.Policies, new.Policies = append(old.Policies, document), append(new.Policies, document)
 	}
 	for _, a := range ended {
@@ -95,7 +95,7 @@ func (a attachment) attachTo(side *estate.Attached) {
 	case a.form == revocationForm:
 		// It names a grant that may never have existed, and its deletion restores nothing.
 	case a.bindings != nil:
-		side.Policies = append(side.Policies, estate.Typed(a.address, iampolicy.New(a.bindings...)))
+		side.Policies = append(side.Policies, estate.Built(a.address, iampolicy.New(a.bindings...)))
 	case a.policy != nil:
 		side.Policies = append(side.Policies, estate.Built(a.address, *a.policy))
 	case a.access != nil:

@@ -44,10 +44,7 @@ func (l AccessList) CompareAccess(new AccessList, opts ...gcpcanon.Option) gcpca
 	if oldEntries.Same(newEntries) && !grants.ByPermissions(s) {
 		return record.Access()
 	}
-	oddEntries := func(entries schema.Value) schema.Value { return entries.Filter(evaluated().Skips).Canonical(s).Value }
-	for _, entry := range oddEntries(oldEntries).Unshared(oddEntries(newEntries)) {
-		record.Doubt(entryPath(entry), proof.UnknownField)
-	}
+	record.DoubtUnshared(skippedIn(l, s), skippedIn(new, s))
 	// A list with hidden conditions cannot be written as it stands, so it does not say
 	// what will be granted.
 	for _, entry := range newEntries.Filter(hidesCondition).Items() {
@@ -64,6 +61,13 @@ func (l AccessList) entriesUnder(settings *option.Settings) schema.Value {
 	asText.KeepExpressions, asText.IgnoreDescriptions = true, true
 	return l.value().Get("access").Canonical(&asText).Value
 }
+
+// skippedIn returns the entries that the prover does not evaluate in full. Packages
+// above get them with binder.View.
+var skippedIn = binder.RegisterView(func(l AccessList, s *option.Settings) []proof.Skipped {
+	odd := l.value().Get("access").Filter(evaluated().Skips).Canonical(s)
+	return proof.SkippedEntries(evaluated(), odd.Value, entryPath)
+})
 
 func entryPath(entry schema.Value) string {
 	return doc.Entry("access", entryLabel(schema.Match{Old: entry}))

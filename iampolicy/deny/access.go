@@ -33,23 +33,23 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 	s := option.Apply(opts)
 	s.IgnoreDescriptions = true
 	var record proof.Record
+	record.DoubtUnshared(skippedIn(p, s), skippedIn(new, s))
 	a, b := p.value().Without("rules").Canonical(s), new.value().Without("rules").Canonical(s)
-	record.DoubtSkipped(evaluated(), "", a.Value, b.Value)
 	if from, to := attachmentPoint(a.Str("name")), attachmentPoint(b.Str("name")); from != "" && to != "" && from != to {
 		record.Doubt("name", "the policies may be attached to different resources; if one project is named by both its ID and its number, map them")
-	}
-	hasUnknown := func(rule schema.Value) bool { return evaluated().At("rules").Skips(rule) }
-	oddRules := func(policy Policy) schema.Value {
-		return policy.value().Get("rules").Filter(hasUnknown).Canonical(s).Value
-	}
-	for _, rule := range oddRules(p).Unshared(oddRules(new)) {
-		if hasUnknown(rule) {
-			record.Doubt(rulePath(rule), proof.UnknownField)
-		}
 	}
 	denials.Compare(&record, denialsOf(p, s), denialsOf(new, s))
 	return record.Access()
 }
+
+// skippedIn returns the fields and rules that the prover does not evaluate in full.
+// Packages above get them with binder.View.
+var skippedIn = binder.RegisterView(func(p Policy, s *option.Settings) []proof.Skipped {
+	ofRules := evaluated().At("rules")
+	odd := p.value().Get("rules").Filter(ofRules.Skips).Canonical(s)
+	rest := p.value().Without("rules").Canonical(s)
+	return append(proof.SkippedFields(evaluated(), rest.At("")), proof.SkippedEntries(ofRules, odd.Value, rulePath)...)
+})
 
 // attachmentPoint returns the resource in a policy's name, or "" for a short name.
 func attachmentPoint(name string) string {

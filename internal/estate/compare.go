@@ -71,9 +71,11 @@ func (c *comparison) resource(old, new *Resource) []gcpcanon.ReportEntry {
 	for _, doubt := range gapDoubts(old, new) {
 		found.of("").AddDoubt(doubt)
 	}
-	doubtUnknownFields(&found, old, new)
 	r := cmp.Or(new, old)
-	for _, s := range c.searches(&found, r.Name) {
+	searches := c.searches(&found, r.Name)
+	forward := searches[0]
+	doubtUnknownFields(&found, forward.from.own.skipped, forward.to.own.skipped)
+	for _, s := range searches {
 		if grantsDiffer {
 			s.ownGrants()
 		}

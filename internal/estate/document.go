@@ -14,19 +14,11 @@ type Document[M fmt.Stringer] struct {
 	Origin string
 	model  *M
 	text   string
-	// isTyped says that the model has no field that its prover does not evaluate.
-	isTyped bool
 }
 
 // Built returns the document that holds a model.
 func Built[M fmt.Stringer](origin string, model M) Document[M] {
 	return Document[M]{Origin: origin, model: &model}
-}
-
-// Typed is Built for a model that was made from typed values and not parsed, and so has
-// no unknown field to look for.
-func Typed[M fmt.Stringer](origin string, model M) Document[M] {
-	return Document[M]{Origin: origin, model: &model, isTyped: true}
 }
 
 // Stored returns the document that holds a model as JSON, which takes a fraction of

@@ -54,6 +54,7 @@ type contents struct {
 	// byHolder finds the grants to a member under its holderKey.
 	byHolder map[string][]grants.Grant
 	finder   denials.Finder
+	skipped  skippedParts
 }
 
 // policiesOf returns all the allow policies of a resource, which may be nil.
@@ -67,15 +68,21 @@ func policiesOf(r *Resource) []Document[iampolicy.Policy] {
 
 // read returns the contents of a resource, which may be nil.
 func (s *side) read(r *Resource) *contents {
-	c := &contents{byHolder: map[string][]grants.Grant{}}
+	c := &contents{byHolder: map[string][]grants.Grant{}, skipped: skippedParts{}}
 	for _, d := range policiesOf(r) {
-		c.addGrants(d.Origin, binder.View[[]grants.Grant](d.Model(), s.settings))
+		model := d.Model()
+		c.addGrants(d.Origin, binder.View[[]grants.Grant](model, s.settings))
+		addSkipped(c.skipped, d.Origin, model, s.settings)
 	}
 	for _, d := range r.Documents().Datasets {
-		c.addGrants(d.Origin, binder.View[[]grants.Grant](d.Model(), s.settings))
+		model := d.Model()
+		c.addGrants(d.Origin, binder.View[[]grants.Grant](model, s.settings))
+		addSkipped(c.skipped, d.Origin, model, s.settings)
 	}
 	for _, d := range r.Documents().Denies {
-		for _, rule := range binder.View[[]denials.Rule](d.Model(), s.settings) {
+		model := d.Model()
+		addSkipped(c.skipped, d.Origin, model, s.settings)
+		for _, rule := range binder.View[[]denials.Rule](model, s.settings) {
 			rule.Path = d.Origin
 			c.rules = append(c.rules, rule)
 		}

@@ -1,65 +1,30 @@
 package estate
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
-	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// doubtUnknownFields records a doubt for each changed document of a resource
-// that involves a field which is not evaluated. The rest of this package
-// compares plain lists of grants and rules, which cannot show such a field, so
-// each document's own CompareAccess is asked. Either side may be nil.
-func doubtUnknownFields(found *findings, old, new *Resource) {
-	doubtUnknownIn(found, policiesOf(old), policiesOf(new), iampolicy.New())
-	doubtUnknownIn(found, old.Documents().Datasets, new.Documents().Datasets, dataset.New())
-	doubtUnknownIn(found, old.Documents().Denies, new.Documents().Denies, deny.New())
+// skippedParts holds, for each origin, the parts of a resource's documents that their
+// provers do not evaluate. The plain lists of grants and rules cannot show those.
+type skippedParts map[string][]proof.Skipped
+
+// addSkipped records the skipped parts of one document.
+func addSkipped[M any](parts skippedParts, origin string, model M, settings *option.Settings) {
+	if skipped := binder.View[[]proof.Skipped](model, settings); len(skipped) > 0 {
+		parts[origin] = append(parts[origin], skipped...)
+	}
 }
 
-// An accessModel is a document that can judge a change in itself.
-type accessModel[M any] interface {
-	fmt.Stringer
-	CompareAccess(new M, opts ...gcpcanon.Option) gcpcanon.Access
-}
-
-// doubtUnknownIn pairs documents by origin, and one that has no partner with the empty one.
-func doubtUnknownIn[M accessModel[M]](found *findings, old, new []Document[M], empty M) {
-	judge := func(origin string, before, after M) {
-		for _, doubt := range before.CompareAccess(after).Undecided() {
-			if doubt.Cause == proof.UnknownField {
-				found.of(origin).AddDoubt(doubt)
-			}
-		}
-	}
-	unpaired := map[string][]Document[M]{}
-	for _, d := range old {
-		if !d.isTyped {
-			unpaired[d.Origin] = append(unpaired[d.Origin], d)
-		}
-	}
-	for _, d := range new {
-		if d.isTyped {
-			continue
-		}
-		earlier := unpaired[d.Origin]
-		if len(earlier) == 0 {
-			judge(d.Origin, empty, d.Model())
-			continue
-		}
-		unpaired[d.Origin] = earlier[1:]
-		if earlier[0].Text() != d.Text() {
-			judge(d.Origin, earlier[0].Model(), d.Model())
-		}
-	}
-	for _, origin := range slices.Sorted(maps.Keys(unpaired)) {
-		for _, d := range unpaired[origin] {
-			judge(origin, d.Model(), empty)
-		}
+// doubtUnknownFields records a doubt for each skipped part that only one side has.
+func doubtUnknownFields(found *findings, old, new skippedParts) {
+	origins := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(new))
+	slices.Sort(origins)
+	for _, origin := range slices.Compact(origins) {
+		found.of(origin).DoubtUnshared(old[origin], new[origin])
 	}
 }

@@ -105,7 +105,7 @@ func (q *Inquiry) Grants() []grants.Grant {
 	var all []grants.Grant
 	for at := range q.resource.Lineage() {
 		var own []grants.Grant
-		for _, grant := range q.side.read(at).grants {
+		for _, grant := range q.side.readAncestor(at).grants {
 			grant.Path = at.Name
 			if q.mayGive(grant.Role) {
 				own = append(own, grant)
@@ -186,9 +186,7 @@ func (q *Inquiry) Gaps() []Gap {
 		for _, gap := range at.Documents().Gaps {
 			gaps = append(gaps, Gap{Cause: "on " + at.Name + ", " + gap.Cause, Hides: gap.Hides})
 		}
-		var found findings
-		doubtUnknownFields(&found, nil, at)
-		if len(found.byOrigin) > 0 {
+		if len(q.side.readAncestor(at).skipped) > 0 {
 			gaps = append(gaps, Gap{Cause: "on " + at.Name + ", a document has a field that this library does not know"})
 		}
 		switch {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
-	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // The budget is counted in steps and not in time, so that an answer is the same
@@ -93,32 +92,6 @@ func (r *Record) Doubt(path, cause string) {
 
 // AddDoubt records a doubt as it is.
 func (r *Record) AddDoubt(doubt gcpcanon.Doubt) { r.undecided = append(r.undecided, doubt) }
-
-// UnknownField is the cause of a doubt about what the library does not know.
-const UnknownField = "a field or value that this library does not know is involved in the change"
-
-// DoubtSkipped records a doubt for each field or enum value that differs between two
-// canonical values at path, and that the prover does not evaluate.
-func (r *Record) DoubtSkipped(evaluated *schema.Evaluated, path string, old, new schema.Value) {
-	type field struct{ path, value string }
-	balance := map[field]int{}
-	for _, skipped := range evaluated.Skipped(old.At(path)) {
-		balance[field{skipped.Path, string(skipped.JSON())}]++
-	}
-	for _, skipped := range evaluated.Skipped(new.At(path)) {
-		balance[field{skipped.Path, string(skipped.JSON())}]--
-	}
-	var paths []string
-	for f, count := range balance {
-		if count != 0 {
-			paths = append(paths, f.path)
-		}
-	}
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		r.Doubt(path, UnknownField)
-	}
-}
 
 // Access returns what was found.
 func (r *Record) Access() gcpcanon.Access {
