@@ -62,11 +62,11 @@ func (e evaluation) decide() gcpcanon.Decision {
 	}
 	sourceSides := e.sidesOf(e.call.Source, sourcePart)
 	targetSides := e.sidesOf(e.call.Target, targetPart)
+	sharesSide := len(sourceSides) > 1 && len(targetSides) > 1 && e.isOnePlace()
 	var decisions []gcpcanon.Decision
 	for _, sourceInside := range sourceSides {
 		for _, targetInside := range targetSides {
-			isOnePlace := e.call.Source.Name != "" && e.call.Source.Name == e.call.Target.Name && len(sourceSides) > 1 && len(targetSides) > 1
-			if !isOnePlace || sourceInside == targetInside {
+			if !sharesSide || sourceInside == targetInside {
 				decisions = append(decisions, e.decideFor(sourceInside, targetInside))
 			}
 		}
@@ -90,6 +90,18 @@ func (e evaluation) decide() gcpcanon.Decision {
 		open = appendNew(open, d.DependsOn...)
 	}
 	return e.decision(gcpcanon.Depends, "resources", "the request does not show whether the call crosses the perimeter", open...)
+}
+
+// isOnePlace reports whether each member holds both ends of the call or neither. One
+// name for both is not enough, because a call to a project can come from one of that
+// project's networks, and the network can be a member while the project is not.
+func (e evaluation) isOnePlace() bool {
+	name := e.call.Source.Name
+	if name == "" || name != e.call.Target.Name {
+		return false
+	}
+	hasNetworks := e.members.kinds[hostedNetwork] || e.members.kinds[looseNetwork]
+	return !hasNetworks || isNetwork(name) || e.call.isFromNetwork().isNo()
 }
 
 // sidesOf returns the sides of the boundary that a place can be on. The result

@@ -247,13 +247,19 @@ func (c *call) isIdentity(listed string) answer {
 		return known(false)
 	}
 	parts := principal.Split(listed)
-	pool, _ := principal.Pool(listed)
-	ownPool, _ := principal.Pool(c.identity)
+	pool := identityPoolOf(listed)
 	isOne := parts.Deleted || parts.Type == userKind || parts.Type == serviceAccountKind || parts.Type == "principal"
-	if isOne || pool != "" && pool != ownPool {
+	if isOne || pool != "" && pool != identityPoolOf(c.identity) {
 		return known(false)
 	}
 	return dependsOn("whether the caller is in " + proof.Plain(listed))
+}
+
+// identityPoolOf returns the pool of a member, or "". The legacy name of a GKE workload
+// does not spell its pool out, so GKE pools are compared by their aliases.
+func identityPoolOf(member string) string {
+	pool, _ := principal.Pool(cmp.Or(principal.GKEAlias(member), member))
+	return pool
 }
 
 func (c *call) liesIn(p part, listed string) answer {
