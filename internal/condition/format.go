@@ -76,5 +76,20 @@ func Parse(attribute, text string) Value {
 
 func decode[T any](text string) (value T, ok bool) {
 	err := json.Unmarshal([]byte(text), &value)
-	return value, err == nil && text != "null"
+	return value, err == nil && !holdsNull(text)
+}
+
+// holdsNull reports whether JSON has a null at any depth. json.Unmarshal reads a
+// null as an empty value, which a condition can tell from it.
+func holdsNull(text string) bool {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return false
+		}
+		if token == nil {
+			return true
+		}
+	}
 }
