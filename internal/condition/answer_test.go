@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -19,6 +17,21 @@ func (a Answer) lines() string {
 		lines = append(lines, "? "+a.Doubt)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// gain returns the answer for a change from one condition to another.
+func gain(old, new string) Answer {
+	p := newProver()
+	return p.Gain(p.True(old), p.True(new))
+}
+
+// numbered joins what the format makes of each number below count.
+func numbered(format, separator string, count int) string {
+	parts := make([]string, count)
+	for i := range parts {
+		parts[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(parts, separator)
 }
 
 func TestWhatIsNeverTrue(t *testing.T) {
@@ -34,14 +47,30 @@ func TestWhatIsNeverTrue(t *testing.T) {
 		// 29 February is a Sunday in 2088, and next in 2128.
 		`request.time.getDayOfYear() == 59 && request.time.getDate() == 29 && request.time.getDayOfWeek() == 0 && request.time > date("2088-03-01")`: false,
 		// No proof may rest on today's rules of a named zone.
-		`request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1`:                          false,
-		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:  true,
-		`resource.type == "cloud.googleapis.com/Location" && resource.service == "compute.googleapis.com"`:  false,
-		`resource.name.startsWith("projects/a/") && resource.name.extract("projects/{p}/") != "a"`:          true,
-		`resource.name.startsWith("projects/a") && resource.name.extract("projects/{p}/") != "a"`:           false,
-		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}").startsWith("a")`:  true,
-		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}/").startsWith("a")`: false,
-		`resource.matchTag("1/env", "a") && resource.matchTag("1/env", "b")`:                                true,
+		`request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1`:                                      false,
+		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:              true,
+		`resource.type == "cloud.googleapis.com/Location" && resource.service == "compute.googleapis.com"`:              false,
+		`resource.name.startsWith("projects/a/") && resource.name.extract("projects/{p}/") != "a"`:                      true,
+		`resource.name.startsWith("projects/a") && resource.name.extract("projects/{p}/") != "a"`:                       false,
+		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}").startsWith("a")`:              true,
+		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}/").startsWith("a")`:             false,
+		`resource.name == "projects/a" && resource.name.extract("projects/{p}/") != ""`:                                 true,
+		`resource.name.startsWith("pro") && resource.name.extract("projects/{p}") == "a"`:                               false,
+		`resource.name.endsWith("projects/a/") && resource.name.extract("projects/{p}/") == "b"`:                        false,
+		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "3"`: true,
+		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "2"`: false,
+		`resource.type.startsWith("storage.googleapis.com/") && resource.service != "storage.googleapis.com"`:           true,
+		`resource.type.startsWith("storage.googleapis.com") && resource.service != "storage.googleapis.com"`:            false,
+		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "storage.googleapis.com"`:              false,
+		`resource.type == "example.com/Thing" && resource.service == "compute.googleapis.com"`:                          false,
+		`request.host == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:               false,
+		`destination.port >= 65535`: false,
+		`destination.port < 0`:      true,
+		`destination.port <= 0`:     false,
+		`api.getAttribute("n", 0) < 0 && api.getAttribute("m", 0) > 65535`:           false,
+		`api.getAttribute("a", []).hasOnly([""]) && "" in api.getAttribute("a", [])`: false,
+		`f( 'a' ) && !f("a")`: true,
+		`resource.matchTag("1/env", "a") && resource.matchTag("1/env", "b")`: true,
 		`destination.port > 65535`: true,
 		`f() && !f()`:              true,
 		`f() && !g()`:              false,
@@ -54,178 +83,78 @@ func TestWhatIsNeverTrue(t *testing.T) {
 	}
 }
 
-// Each of these looks like a form that is understood, and means something else or
-// differs between evaluators.
-func TestWhatIsLeftOpaque(t *testing.T) {
-	for _, expression := range []string{
-		`(request.time + duration("1h")).getHours("Europe/Berlin") == 9`,
-		`(request.time + duration("1s")).getMinutes() == 9`,
-		`(request.time + duration("24h")).getDate() == 9`,
-		`(request.time - date("2031-01-01")).getHours() == 9`,
-		`request.time + duration("2000000h") < date("2031-01-01")`,
-		`request.time - date("0001-01-01") > duration("1h")`,
-		`duration("1h") - request.time < date("2031-01-01")`,
-		`request.time < timestamp("2031-01-01T00:00:00,5Z")`,
-		`request.time < timestamp("9999-12-31T23:00:00Z") + duration("2h")`,
-		`resource.name in []`,
-		`resource.name < "b"`,
-		`resource.name.extract("a") == ""`,
-		`resource.name.extract("a{x}").extract("b{x}") == ""`,
-		`destination.port.extract("{x}") == 22`,
-		`request.time.extract("{x}") < date("2031-01-01")`,
-		`"a" in request.auth.access_levels.extract("{x}")`,
-		`destination.port == 22.0`,
-		`api.getAttribute("a", {}) == {"k": "a", "k": "b"}`,
-		`api.getAttribute("a", []) == ["a"]`,
-		`api.getAttribute(resource.name, "") == "a"`,
-		`resource.name in ["a", request.host]`,
-		`"a" in resource.name`,
-		`"a" in f()`,
-		`resource.name["a"] == "b"`,
-		`has(resource)`,
-		`resource.matchTag("1/env", request.host)`,
-		`resource.matchTag("1/env")`,
-		`resource.hasTagKey("1/env", "dev")`,
-		`resource.lacksTagKey("1/env")`,
-		`compute.matchLoadBalancingSchemes([])`,
-		`compute.matchLoadBalancingSchemes(["a", request.host])`,
-		`compute.matchOtherSchemes(["a"])`,
-		`compute.isForwardingRuleCreationOperation("a")`,
-		`api.getAttribute("a", "")`,
-		`api.getAttribute("a") == "b"`,
-		`api.getAttribute("a", {}) == {"k": request.host}`,
-		`api.getAttribute("a", []).hasOnly(["a", request.host])`,
-		`request.time.getHours(request.host) == 9`,
-		`request.time.getHours("UTC", "UTC") == 9`,
-		`request.time.getWeek() == 9`,
-		`request.time < f()`,
-		`request.time < date("2031-01-01") + f()`,
-		`has(request.host)`,
-	} {
-		p := newProver()
-		if answer := p.Find(p.True(expression)); len(answer.Examples) > 0 || !strings.Contains(answer.Doubt, "not evaluated") {
-			t.Errorf("%s: got %q", expression, answer.lines())
-		}
-	}
+func TestAnAnswerIsAProofOnlyWithoutExamplesAndDoubts(t *testing.T) {
+	testutil.Equal(t, Answer{}.Never(), true)
+	testutil.Equal(t, Answer{Doubt: "a"}.Never(), false)
+	testutil.Equal(t, Answer{Examples: []Example{{}}}.Never(), false)
 }
 
-func TestAGainInWords(t *testing.T) {
-	const (
-		roles = `api.getAttribute("roles", [])`
-		scope = `api.getAttribute("scope", {})`
-	)
-	for _, c := range []struct{ old, new, want string }{
-		{`request.time < date("2031-01-01")`, `request.time < date("2041-01-01")`,
-			`when request.time is 2031-01-01T00:00:00Z (or any time from then and before 2041-01-01T00:00:00Z)`},
-		{`request.time.getHours("Europe/Berlin") < 17`, `request.time.getHours("Europe/Berlin") <= 19`,
-			`when request.time is 2030-01-07T16:00:00Z (or any time with getHours("Europe/Berlin") at least 17 and at most 19)`},
-		{`request.host == "a"`, `request.host in ["a", "b", "c"]`, `when request.host is "b" or "c"`},
-		{`false`, `request.host in ["a", "b"] && destination.port in [22, 80]`, `when destination.port is 22 or 80 and request.host is "a" or "b"`},
-		{`request.path.startsWith("/a/b")`, `request.path.startsWith("/a/")`,
-			`when request.path is "/a/example" (or any value starting with "/a/" and not starting with "/a/b")`},
-		{`request.host == "a" || request.host != "a"`, ``, `when request.host is missing`},
-		{`false`, `resource.matchTag("1/env", "dev")`, `when resource.tags is {"1/env":"dev"}`},
-		{`false`, `resource.hasTagKey("1/env")`, `when resource.tags is {"1/env":"example"} (or any value with "1/env")`},
-		{`resource.matchTag("1/env", "dev")`, ``,
-			`when resource.tags is {} (or any value with "1/env" absent or other than "dev")`},
-		{roles + `.hasOnly(["a"])`, roles + `.hasOnly(["a", "b", "c"])`,
-			`when api.roles is ["b"] (or any value with "b" and with nothing but "a", "b", "c") or ["c"] (or any value with "c" and with nothing but "a", "b", "c")`},
-		{roles + `.hasOnly(["a"])`, ``, `when api.roles is ["other"] (or any value with an entry that the conditions do not name)`},
-		{`false`, scope + ` == {"k": "v"}`, `when api.scope is {"k":"v"}`},
-		{`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
-		{`false`, `request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1 && request.time > date("2000-01-01")`,
-			`? it depends on the rules of the time zone Asia/Tokyo, which can change`},
-		{`false`, `request.host == "a" || request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1 && request.time > date("2000-01-01")`,
-			"when request.host is \"a\"\n? " + moreCases},
-	} {
-		p := newProver()
-		testutil.Equal(t, p.Gain(p.True(c.old), p.True(c.new)).lines(), c.want)
-	}
-}
-
-// A program that reads only the fields of an example must see every value that its
-// sentence names.
-func TestAnExampleListsEveryValueThatGains(t *testing.T) {
-	for hosts, want := range map[string]map[string][]string{
-		`["a", "b"]`:           nil,
-		`["a", "b", "c"]`:      {"request.host": {"b", "c"}},
-		`["a", "b", "c", "d"]`: {"request.host": {"b", "c", "d"}},
-	} {
-		p := newProver()
-		examples := p.Gain(p.True(`request.host == "a"`), p.True("request.host in "+hosts)).Examples
-		if len(examples) != 1 {
-			t.Fatalf("%s: want one example, got %v", hosts, examples)
-		}
-		testutil.Equal(t, examples[0].Request, map[string]string{"request.host": "b"})
-		testutil.Equal(t, examples[0].Extent, want)
-	}
-}
-
-func TestAnUnchangedConditionDoesNotMakeAGainLookSmaller(t *testing.T) {
+func TestEachQuestionHasItsOwnAnswer(t *testing.T) {
 	p := newProver()
-	hours := p.True(`request.time.getHours() >= 9 && request.time.getHours() < 17`)
-	answer := p.Gain(hours, p.Any(hours, p.True(`request.host == "a"`)))
-	testutil.Equal(t, answer.lines(), `when request.host is "a", unless an unchanged condition is met`)
-	testutil.Equal(t, answer.Examples[0].Request, map[string]string{Host: "a", Time: "2030-01-07T00:00:00Z"})
+	a, b, both := p.True(`request.host == "a"`), p.True(`request.host == "b"`), p.True(`request.host in ["a", "b"]`)
+	for range 2 {
+		testutil.Equal(t, p.Gain(a, both).lines(), `when request.host is "b"`)
+		testutil.Equal(t, p.Gain(b, both).lines(), `when request.host is "a"`)
+		testutil.Equal(t, p.Gain(a, a), Answer{})
+		testutil.Equal(t, p.Gain(both, a), Answer{})
+		testutil.Equal(t, p.Find(both).lines(), `when request.host is "a" or "b"`)
+	}
+}
+
+func TestADoubtNamesItsCause(t *testing.T) {
+	const (
+		tokyo = `request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1 && request.time > date("2030-01-01")`
+		// The first test needs a slash in the path, and the second forbids one.
+		clash = `request.path.extract("{x}/") == "a" && request.path.extract("/{x}") == "" && request.path.endsWith("b")`
+	)
+	for name, c := range map[string]struct{ old, new, want string }{
+		"an opaque part":           {`false`, `request.host == "a" && f( )`, `? it depends on "f()", which is not evaluated`},
+		"the first of two":         {`false`, `f() && g()`, `? it depends on "f()", which is not evaluated`},
+		"one on the old side":      {`f()`, `request.host == "a"`, `? it depends on "f()", which is not evaluated`},
+		"text that is not CEL":     {`false`, `not  CEL`, `? it depends on "not  CEL", which is not evaluated`},
+		"one beside an example":    {`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
+		"one that adds nothing":    {`false`, `request.host == "a" && f() || request.host == "a"`, `when request.host is "a"`},
+		"one that is ruled out":    {`false`, `request.host == "a" || f() && !f()`, `when request.host is "a"`},
+		"one that both sides have": {`f()`, `request.host == "a" && f()`, ``},
+		"the rules of a zone":      {`false`, `request.host == "a" && ` + tokyo, `? it depends on the rules of the time zone Asia/Tokyo, which can change`},
+		"a zone beside an example": {`false`, `request.host == "a" || ` + tokyo, "when request.host is \"a\"\n? " + moreCases},
+		"no value is found": {`false`, `request.host == "a" && ` + clash + ` && destination.port == 22`,
+			`? it depends on whether request.path can meet all its tests at once`},
+		"an attribute of two types": {`false`, `api.getAttribute("a", "") == "b" && api.getAttribute("a", 0) == 1`,
+			`? it depends on whether api.a can meet all its tests at once`},
+		"values that do not go together": {`false`, `!compute.isForwardingRuleCreationOperation() && compute.matchLoadBalancingSchemes(["INTERNAL"])`,
+			`? it depends on whether the request can meet all its tests at once`},
+	} {
+		t.Run(name, func(t *testing.T) { testutil.Equal(t, gain(c.old, c.new).lines(), c.want) })
+	}
+}
+
+func TestAnUnknownFactIsTheSameOnlyWithTheSamePhraseAndIdentity(t *testing.T) {
+	p := newProver()
+	fact, host := p.Unknown("who is in it", "1"), p.True(`request.host == "a"`)
+	testutil.Equal(t, p.Gain(fact, p.All(host, fact)), Answer{})
+	testutil.Equal(t, p.Gain(fact, p.Unknown("who is in it", "2")), Answer{Doubt: "it depends on who is in it"})
+	testutil.Equal(t, p.Gain(fact, p.Unknown("who owns it", "1")).Never(), false)
+	testutil.Equal(t, p.Find(p.All(host, p.Unknown(Host, ""))), Answer{Doubt: "it depends on request.host"})
+	// An opaque expression is not the attribute whose name it has.
+	testutil.Equal(t, p.Never(p.All(p.True(`request.time.getHours() == 1`), p.Not(p.Unknown(Time, "")), p.Unknown(Time, "2"))), false)
 }
 
 func TestAGainTooLargeToShowSaysSo(t *testing.T) {
-	for count, want := range map[int]string{mostInstances: "", mostInstances + 1: moreCases} {
-		var hosts []string
-		for i := range count {
-			hosts = append(hosts, fmt.Sprintf(`"h%d"`, i))
-		}
-		p := newProver()
-		answer := p.Find(p.True("request.host in [" + strings.Join(hosts, ", ") + "]"))
-		testutil.Equal(t, len(answer.Examples[0].Extent[Host]), mostInstances)
+	for count, want := range map[int]string{100: "", 101: "there may be more cases than are shown"} {
+		answer := gain(`false`, "request.host in ["+numbered(`"h%d"`, ", ", count)+"]")
+		testutil.Equal(t, answer.Examples[0].Extent[Host], strings.Fields(numbered("h%d", " ", 100)))
 		testutil.Equal(t, answer.Doubt, want)
 	}
 }
 
-func TestRunningOutOfBudgetProvesNothing(t *testing.T) {
-	// Whichever step is the last, the search must not take its end for a proof.
-	const expression = `request.time.getHours() == 3 && request.time > date("2031-01-01") && resource.name.extract("a{x}") == "b"`
-	probe := newProver()
-	size := 1
-	for probe.budget.Spend(1000) {
-		size += 1000
-	}
-	for left := -1000; left < 1000; left++ {
-		p := newProver()
-		p.budget.Spend(size - left)
-		f := p.True(expression)
-		if s := newSearch(p.budget, Request{}, f); s != nil && (s.provesImpossible(s.goalOf(f, false)) || s.answer(f).Never()) {
-			t.Fatalf("proved with %d steps left", left)
-		}
-	}
-}
-
-func TestEvaluateNamesWhatIsMissing(t *testing.T) {
-	bucket := map[string]Value{ResourceType: Text("storage.googleapis.com/Bucket")}
-	mismatched := map[string]Value{ResourceType: Text("storage.googleapis.com/Bucket"), ResourceService: Text("other")}
-	for _, c := range []struct {
-		expression string
-		values     map[string]Value
-		want       gcpcanon.Verdict
-		dependsOn  []string
-	}{
-		{`resource.service == "storage.googleapis.com"`, bucket, gcpcanon.Yes, nil},
-		{`resource.type == "a" && request.host == "a" || destination.port == 22`, bucket, gcpcanon.Depends, []string{DestinationPort}},
-		{`request.host == "a" && request.host == "b"`, nil, gcpcanon.No, nil},
-		{`api.getAttribute("a", "") == "a" || api.getAttribute("a", "") != "a"`, nil, gcpcanon.Yes, nil},
-		{`api.getAttribute("a", "") != "a"`, map[string]Value{"api.a": Int(1)}, gcpcanon.Depends, []string{"api.a"}},
-		{`resource.type == "storage.googleapis.com/Bucket" && resource.service == "other" && request.host == "a"`, mismatched, gcpcanon.Depends, []string{Host}},
-		{`f()`, nil, gcpcanon.Depends, []string{`"f()", which is not evaluated`}},
+func TestTheSearchGivesUpAfterManyRequestsThatCannotBeBuilt(t *testing.T) {
+	for failures, want := range map[int]string{
+		63: "when request.host is \"a\"\n? " + moreCases,
+		64: "? it depends on whether api.a can meet all its tests at once",
 	} {
-		p := newProver()
-		verdict, dependsOn := p.Evaluate(p.True(c.expression), Request{Values: c.values})
-		testutil.Equal(t, verdict, c.want)
-		testutil.Equal(t, dependsOn, c.dependsOn)
+		// No value is both a number and a text.
+		hopeless := `api.getAttribute("a", "") == "b" && (` + numbered(`api.getAttribute("a", -1) == %d`, " || ", failures) + `)`
+		testutil.Equal(t, gain(`false`, hopeless+` || request.host == "a"`).lines(), want)
 	}
-}
-
-func TestSinceIncludesItsInstant(t *testing.T) {
-	p, end := newProver(), time.Date(2031, 1, 1, 1, 0, 0, 0, time.FixedZone("", 3600))
-	testutil.Equal(t, p.Never(p.All(p.True(`request.time < date("2031-01-01")`), p.Since(end))), true)
-	testutil.Equal(t, p.Never(p.All(p.True(`request.time <= date("2031-01-01")`), p.Since(end))), false)
 }

@@ -19,7 +19,8 @@ func TestTheZonesAreBuiltIn(t *testing.T) {
 
 // Proofs assume that no zone is a day or more from UTC.
 func TestEveryListedZoneLoadsAndIsWithinADay(t *testing.T) {
-	for name := range locations() {
+	testutil.Equal(t, len(ZoneNames()), len(locations()))
+	for _, name := range ZoneNames() {
 		z, ok := parseZone(name, 0)
 		if !ok {
 			t.Fatalf("%s does not load", name)
@@ -34,9 +35,20 @@ func TestEveryListedZoneLoadsAndIsWithinADay(t *testing.T) {
 }
 
 func TestAZoneThatDiffersBetweenMachinesIsNotLookedUp(t *testing.T) {
-	for _, name := range []string{"", "Local", "localtime", "europe/berlin", "posixrules", "right/UTC", "+24:00", "1:00"} {
-		if _, ok := parseZone(name, 0); ok {
+	for _, name := range []string{"", "Local", "localtime", "europe/berlin", "posixrules", "right/UTC", "+24:00", "+01:60", "1:00", "01:00", "+01:000", "x+01:00"} {
+		if IsZone(name) {
 			t.Errorf("%q is taken for a zone", name)
 		}
+	}
+}
+
+func TestAZoneIsAnOffsetWhereverItCanBe(t *testing.T) {
+	for name, want := range map[string]string{
+		"UTC": "UTC", "Etc/UTC": "UTC", "GMT": "UTC", "Etc/GMT": "UTC", "-00:00": "UTC",
+		"+23:59": "+23:59", "-00:30": "-00:30", "+19:00": "+19:00", "Europe/London": "Europe/London",
+	} {
+		z, _ := parseZone(name, 0)
+		testutil.Equal(t, IsZone(name), true)
+		testutil.Equal(t, z.String(), want)
 	}
 }

@@ -1,0 +1,74 @@
+package condition
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// onTime spells out a condition in which T stands for request.time.
+var onTime = strings.NewReplacer("T.", "request.time.", "T ", "request.time ").Replace
+
+// The search begins on Monday, 7 January 2030.
+func TestTheTimeOfAnExampleIsNearAndRound(t *testing.T) {
+	for name, c := range map[string]struct{ expression, want string }{
+		"any time":                  {`T > date("2020-01-01")`, "2030-01-07T00:00:00Z"},
+		"from a later instant":      {`T >= date("2031-01-01")`, "2031-01-01T00:00:00Z"},
+		"after a later instant":     {`T > date("2031-01-01")`, "2031-01-01T00:00:01Z"},
+		"before an earlier instant": {`T < date("2020-01-01")`, "2019-12-31T23:59:59Z"},
+		"before the usual instant":  {`T < date("2030-01-07")`, "2030-01-06T23:59:59Z"},
+		"up to an earlier instant":  {`T <= date("2020-01-01")`, "2020-01-01T00:00:00Z"},
+		"within a later second":     {`T > date("2031-01-01") && T < timestamp("2031-01-01T00:00:01Z")`, "2031-01-01T00:00:00.000000001Z"},
+		"within an earlier second":  {`T > date("2020-01-01") && T < timestamp("2020-01-01T00:00:01Z")`, "2020-01-01T00:00:00.000000001Z"},
+		"the last of several spans": {`T.getFullYear() in [2020, 2040, 2025]`, "2040-01-01T00:00:00Z"},
+		"spans that touch are one":  {`T.getFullYear() in [2030, 2031]`, "2030-01-07T00:00:00Z"},
+		"an earlier span":           {`T.getFullYear() in [2032, 2035] && T.getDayOfYear() == 365`, "2032-12-31T00:00:00Z"},
+		"a year in an offset":       {`T.getFullYear("-02:00") == 2031`, "2031-01-01T02:00:00Z"},
+		"a year in a named zone":    {`T.getFullYear("Asia/Tokyo") == 2031`, "2030-12-31T15:00:00Z"},
+		"the year before the first": {`T.getFullYear("-01:00") < 1`, "0001-01-01T00:59:59Z"},
+		"the year after the last":   {`T.getFullYear("+01:00") > 9999`, "9999-12-31T23:00:00Z"},
+		"years beyond all time":     {`T.getFullYear() > -9223372036854775807 && T.getFullYear() < 9223372036854775807`, "2030-01-07T00:00:00Z"},
+		"several clocks":            {`T.getDayOfWeek() == 2 && T.getHours() == 3 && T.getMinutes() == 4 && T.getSeconds() == 5 && T.getMilliseconds() == 6`, "2030-01-08T03:04:05.006Z"},
+		"an hour in an offset":      {`T.getHours("+05:30") == 9`, "2030-01-07T03:30:00Z"},
+		"summer time":               {`T.getHours() == 7 && T.getHours("Europe/Berlin") == 9`, "2030-03-31T07:00:00Z"},
+		"a leap day":                {`T.getMonth() == 1 && T.getDate() == 29`, "2032-02-29T00:00:00Z"},
+		"the longest wait":          {`T.getDayOfYear() == 59 && T.getDate() == 29 && T.getDayOfWeek() == 0 && T > date("2088-03-01")`, "2128-02-29T00:00:00Z"},
+		"the day before a deadline": {`T < date("2020-01-01") && T.getHours() == 9`, "2019-12-30T09:00:00Z"},
+		"long before a deadline":    {`T < date("2020-01-01") && T.getMonth() == 1 && T.getDate() == 29`, "2016-02-29T00:00:00Z"},
+		"not before the span":       {`T >= timestamp("2019-12-31T09:30:00Z") && T < date("2020-01-01") && T.getHours() == 9`, "2019-12-31T09:30:00Z"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, requestsOf(gain(`false`, onTime(c.expression))), "request.time="+c.want)
+		})
+	}
+}
+
+func TestWhichTimesNeverCome(t *testing.T) {
+	for expression, never := range map[string]bool{
+		// 1 January 2031 is a Wednesday.
+		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T < date("2031-01-07")`:  true,
+		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T <= date("2031-01-07")`: false,
+		`T.getDayOfWeek() == 2 && T.getHours() == 23 && T >= date("2031-01-01")`:      false,
+		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-08")]`:      true,
+		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-07")]`:      false,
+		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2033]`:                  true,
+		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2036]`:                  false,
+		`T.getFullYear() == 2031 && T.getMonth() == 11 && T > date("2031-06-01")`:     false,
+		`T.getFullYear() == 0`:     true,
+		`T.getFullYear() == 10000`: true,
+		// Each named zone is judged by its own clock, and may be up to a day from UTC.
+		`T.getHours("Europe/Berlin") == 1 && T.getHours("Asia/Tokyo") == 2`:                                  false,
+		`T.getHours("Europe/Berlin") == 1 && T.getMonth("Asia/Tokyo") == 1 && T.getDate("Asia/Tokyo") == 30`: true,
+		`T.getMonth("Europe/Berlin") == 1 && T.getDate("Asia/Tokyo") == 30`:                                  false,
+		`T.getFullYear("America/Adak") == 2031 && T <= date("2030-12-31")`:                                   false,
+		`T.getFullYear("America/Adak") == 2031 && T < date("2030-12-31")`:                                    true,
+		`T.getFullYear("Asia/Tokyo") == 2030 && T >= date("2031-01-02") - duration("1ns")`:                   false,
+		`T.getFullYear("Asia/Tokyo") == 2030 && T >= date("2031-01-02")`:                                     true,
+		`T.getMonth("Asia/Tokyo") == 5 && T in [date("2031-01-15"), date("2031-06-15")]`:                     false,
+	} {
+		if p := newProver(); p.Never(p.True(onTime(expression))) != never {
+			t.Errorf("%s: want never to be %t", expression, never)
+		}
+	}
+}
