@@ -8,6 +8,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
+// tooComplex is what a verdict depends on if the budget runs out before the
+// attributes that matter are known.
+const tooComplex = "a question that is " + proof.OverBudget
+
 // Evaluate says whether the request meets f. For Depends it also lists, sorted,
 // the attributes and phrases that would settle it.
 func (p *Prover) Evaluate(f *Formula, request Request) (verdict gcpcanon.Verdict, dependsOn []string) {
@@ -18,9 +22,12 @@ func (p *Prover) Evaluate(f *Formula, request Request) (verdict gcpcanon.Verdict
 	p.budget.Begin()
 	s := newSearch(p.budget, request, f)
 	if s == nil {
-		return gcpcanon.Depends, []string{"a question that is " + proof.OverBudget}
+		return gcpcanon.Depends, []string{tooComplex}
 	}
 	met := s.goalOf(f, false)
+	if p.budget.Exhausted() {
+		return gcpcanon.Depends, []string{tooComplex} // The goal may lack some of its claims.
+	}
 	if s.provesImpossible(met) {
 		return gcpcanon.No, nil
 	}

@@ -115,12 +115,15 @@ func (s *search) opposite(c *claim) *goal {
 }
 
 // unshownCause names an opaque part that may let further requests meet g, if there
-// is one.
+// is one. If the budget runs out first, it says that there may be more.
 func (s *search) unshownCause(g *goal) string {
 	if !slices.ContainsFunc(s.variables, variable.isOpaque) {
 		return ""
 	}
 	claims, possible := s.mayBeMet(joinGoals(true, g, s.notSurely(g)))
+	if s.budget.Exhausted() {
+		return moreCases
+	}
 	if !possible {
 		return ""
 	}
