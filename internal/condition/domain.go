@@ -112,6 +112,9 @@ func otherTexts(v variable, tests []*test, budget *proof.Budget) []scalar {
 		return nil
 	}
 	var readable, certain []string
+	if v.part == wholePart {
+		readable = slices.Clone(usualTexts[v.attribute])
+	}
 	fresh := freshText(tests)
 	for _, prefix := range prefixes {
 		for _, suffix := range suffixes {

@@ -31,7 +31,7 @@ func parseTemplate(text string) (template, bool) {
 // and which of them it found.
 func (t template) cut(text string) (between string, hasPrefix, hasSuffix bool) {
 	_, between, hasPrefix = strings.Cut(text, t.prefix)
-	if hasPrefix && t.suffix != "" {
+	if t.suffix != "" {
 		between, _, hasSuffix = strings.Cut(between, t.suffix)
 	}
 	return between, hasPrefix, hasSuffix
@@ -120,7 +120,7 @@ func (s *search) joinEach(heads, tails []string) []string {
 			for !strings.HasSuffix(head, tail[:overlap]) {
 				overlap--
 			}
-			if overlap > 0 && strings.Contains(tail[:overlap], "/") {
+			if strings.Contains(tail[:overlap], "/") {
 				joined = append(joined, head+tail[overlap:])
 			}
 			if head != "" && tail != "" && !strings.HasSuffix(head, "/") && !strings.HasPrefix(tail, "/") {

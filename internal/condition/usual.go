@@ -25,15 +25,10 @@ var usualTexts = map[string][]string{
 	LoadBalancingScheme: {"EXTERNAL", "EXTERNAL_MANAGED", "INTERNAL", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"},
 }
 
-// readableTexts returns believable values with the prefix and the suffix.
+// readableTexts makes up believable values with the prefix and the suffix.
 func readableTexts(v variable, prefix, suffix string) []string {
 	var texts []string
 	if v.part == wholePart {
-		for _, usual := range usualTexts[v.attribute] {
-			if strings.HasPrefix(usual, prefix) && strings.HasSuffix(usual, suffix) {
-				texts = append(texts, usual)
-			}
-		}
 		prefix = usualBeginning(v.attribute, prefix, suffix)
 	}
 	// An affix such as "projects/p/secrets/db" is a believable value as it stands.
