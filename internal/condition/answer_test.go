@@ -62,13 +62,14 @@ func TestWhatIsNeverTrue(t *testing.T) {
 		`resource.type.startsWith("storage.googleapis.com/") && resource.service != "storage.googleapis.com"`:           true,
 		`resource.type.startsWith("storage.googleapis.com") && resource.service != "storage.googleapis.com"`:            false,
 		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "storage.googleapis.com"`:              false,
+		`resource.type == "notgoogleapis.com/Thing" && resource.service == "compute.googleapis.com"`:                    false,
 		`resource.type == "example.com/Thing" && resource.service == "compute.googleapis.com"`:                          false,
 		`request.host == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:               false,
 		`destination.port >= 65535`: false,
 		`destination.port < 0`:      true,
 		`destination.port <= 0`:     false,
-		`api.getAttribute("n", 0) < 0 && api.getAttribute("m", 0) > 65535`:           false,
-		`api.getAttribute("a", []).hasOnly([""]) && "" in api.getAttribute("a", [])`: false,
+		`api.getAttribute("n", 0) < 0 && api.getAttribute("m", 0) > 65535`: false,
+		`!api.getAttribute("a", []).hasOnly([""])`:                         false,
 		`f( 'a' ) && !f("a")`: true,
 		`resource.matchTag("1/env", "a") && resource.matchTag("1/env", "b")`: true,
 		`destination.port > 65535`: true,
@@ -103,24 +104,27 @@ func TestEachQuestionHasItsOwnAnswer(t *testing.T) {
 
 func TestADoubtNamesItsCause(t *testing.T) {
 	const (
-		tokyo = `request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1 && request.time > date("2030-01-01")`
+		tokyo  = `request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1 && request.time > date("2030-01-01")`
+		noTime = `request.time.getHours() == 1 && request.time.getHours("+01:00") == 1`
 		// The first test needs a slash in the path, and the second forbids one.
 		clash = `request.path.extract("{x}/") == "a" && request.path.extract("/{x}") == "" && request.path.endsWith("b")`
 	)
 	for name, c := range map[string]struct{ old, new, want string }{
-		"an opaque part":           {`false`, `request.host == "a" && f( )`, `? it depends on "f()", which is not evaluated`},
-		"the first of two":         {`false`, `f() && g()`, `? it depends on "f()", which is not evaluated`},
-		"one on the old side":      {`f()`, `request.host == "a"`, `? it depends on "f()", which is not evaluated`},
-		"text that is not CEL":     {`false`, `not  CEL`, `? it depends on "not  CEL", which is not evaluated`},
-		"one beside an example":    {`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
-		"one that adds nothing":    {`false`, `request.host == "a" && f() || request.host == "a"`, `when request.host is "a"`},
-		"one that is ruled out":    {`false`, `request.host == "a" || f() && !f()`, `when request.host is "a"`},
-		"one that both sides have": {`f()`, `request.host == "a" && f()`, ``},
-		"the rules of a zone":      {`false`, `request.host == "a" && ` + tokyo, `? it depends on the rules of the time zone Asia/Tokyo, which can change`},
-		"a zone beside an example": {`false`, `request.host == "a" || ` + tokyo, "when request.host is \"a\"\n? " + moreCases},
+		"an opaque part":                 {`false`, `request.host == "a" && f( )`, `? it depends on "f()", which is not evaluated`},
+		"the first of two":               {`false`, `f() && g()`, `? it depends on "f()", which is not evaluated`},
+		"one on the old side":            {`f()`, `request.host == "a"`, `? it depends on "f()", which is not evaluated`},
+		"text that is not CEL":           {`false`, `not  CEL`, `? it depends on "not  CEL", which is not evaluated`},
+		"one beside an example":          {`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
+		"one that adds nothing":          {`false`, `request.host == "a" && f() || request.host == "a"`, `when request.host is "a"`},
+		"one that is ruled out":          {`false`, `request.host == "a" || f() && !f()`, `when request.host is "a"`},
+		"one at a time that never comes": {`false`, `request.host == "a" || f() && ` + noTime, `when request.host is "a"`},
+		"a time that never comes":        {`false`, noTime + ` || request.host == "a"`, `when request.host is "a"`},
+		"one that both sides have":       {`f()`, `request.host == "a" && f()`, ``},
+		"the rules of a zone":            {`false`, `request.host == "a" && ` + tokyo, `? it depends on the rules of the time zone Asia/Tokyo, which can change`},
+		"a zone beside an example":       {`false`, `request.host == "a" || ` + tokyo, "when request.host is \"a\"\n? " + moreCases},
 		"no value is found": {`false`, `request.host == "a" && ` + clash + ` && destination.port == 22`,
 			`? it depends on whether request.path can meet all its tests at once`},
-		"an attribute of two types": {`false`, `api.getAttribute("a", "") == "b" && api.getAttribute("a", 0) == 1`,
+		"an attribute of two types": {`false`, `api.getAttribute("a", "") == "b" && api.getAttribute("a", 1) < 1`,
 			`? it depends on whether api.a can meet all its tests at once`},
 		"values that do not go together": {`false`, `!compute.isForwardingRuleCreationOperation() && compute.matchLoadBalancingSchemes(["INTERNAL"])`,
 			`? it depends on whether the request can meet all its tests at once`},

@@ -107,6 +107,22 @@ func TestAQuestionThatRanOutDoesNotSpoilTheNext(t *testing.T) {
 	}
 }
 
+// Each of these attributes alone costs a tenth of what a whole comparison may.
+func TestAQuestionThatRanOutSpendsNoMore(t *testing.T) {
+	p := newProver()
+	affixes := combine(or)
+	for name := range strings.FieldsSeq(numbered("api.%d", " ", 10)) {
+		v := variable{attribute: name, sort: textSort}
+		for _, affix := range textScalars(strings.Fields(numbered("%d ", "", 100) + strings.Repeat("a", 2000))) {
+			affixes.operands = append(affixes.operands, newTest(v, startsWith, affix), newTest(v, endsWith, affix))
+		}
+	}
+	hard := p.True("many affixes")
+	hard.parsed = affixes // To parse so much CEL would make the test slow.
+	testutil.Equal(t, p.Find(hard), Answer{Doubt: proof.OverBudget})
+	testutil.Equal(t, p.Find(p.True(`request.host == "a"`)).lines(), `when request.host is "a"`)
+}
+
 func TestWhatNeedsNoBudget(t *testing.T) {
 	p := newProver()
 	a, b, c := p.True(`request.host == "a"`), p.True(`request.host == "b"`), p.True(`f()`)
@@ -134,19 +150,21 @@ func TestWhatQuestionsCost(t *testing.T) {
 		old, new string
 		steps    int
 	}{
-		"numbers":                {`destination.port == 1`, `destination.port in [1, 2, 3]`, 307},
-		"long affixes":           {`request.path.startsWith("/a") && request.path.endsWith("b")`, `request.path.startsWith("/a") && request.path.endsWith("b") || request.path.endsWith("` + long + `")`, 772},
-		"a long key":             {`false`, `resource.matchTag("` + long + `", "a")`, 318},
-		"lists":                  {roles + `.hasOnly(["a"])`, roles + `.hasOnly(["a", "b", "c"])`, 844},
-		"an opaque part":         {`f() && destination.port == 2`, `destination.port == 1 || f()`, 358},
-		"types":                  {`resource.service == "a.googleapis.com"`, `resource.type in ["a.googleapis.com/A", "b.googleapis.com/B"]`, 781},
-		"a type alone":           {`false`, `resource.type == "a.googleapis.com/A" && request.host == "a"`, 249},
-		"a service alone":        {`false`, `resource.service == "a.googleapis.com"`, 139},
-		"extracts":               {`resource.name.extract("b/{x}/") == "c"`, `resource.name.startsWith("a/") && resource.name.extract("b/{x}/").startsWith("c") && resource.name.extract("d/{x}") != ""`, 4188},
-		"instants":               {`request.time < date("2031-01-01")`, `request.time < date("2032-01-01")`, 258},
-		"clocks":                 {`request.time.getHours("Asia/Tokyo") < 17`, `request.time.getHours("Asia/Tokyo") < 19 && request.time.getDayOfWeek() == 3 && request.time < date("2029-01-01")`, 2234},
-		"a clash of clocks":      {`false`, `request.time.getMonth() == 1 && request.time.getDayOfWeek() == 1 && request.time.getDayOfWeek("+01:00") == 3`, 442},
-		"a day that never comes": {`false`, `request.time.getMonth() == 1 && request.time.getDate() == 30`, 153973},
+		"numbers":                     {`destination.port == 1`, `destination.port in [1, 2, 3]`, 307},
+		"long affixes":                {`request.path.startsWith("/a") && request.path.endsWith("b")`, `request.path.startsWith("/a") && request.path.endsWith("b") || request.path.endsWith("` + long + `")`, 772},
+		"a long key":                  {`false`, `resource.matchTag("` + long + `", "a")`, 318},
+		"lists":                       {roles + `.hasOnly(["a"])`, roles + `.hasOnly(["a", "b", "c"])`, 844},
+		"an opaque part":              {`f() && destination.port == 2`, `destination.port == 1 || f()`, 358},
+		"types":                       {`resource.service == "a.googleapis.com"`, `resource.type in ["a.googleapis.com/A", "b.googleapis.com/B"]`, 781},
+		"a type alone":                {`false`, `resource.type == "a.googleapis.com/A" && request.host == "a"`, 249},
+		"a service alone":             {`false`, `resource.service == "a.googleapis.com"`, 139},
+		"extracts":                    {`resource.name.extract("b/{x}/") == "c"`, `resource.name.startsWith("a/") && resource.name.extract("b/{x}/").startsWith("c") && resource.name.extract("d/{x}") != ""`, 4188},
+		"many pieces":                 {`false`, `request.host.extract("a{x}") in ["1", "2", "3", "4", "5"]`, 588},
+		"a clash of type and service": {`false`, `resource.service == "b" && (request.host == "a" || request.path == "a") && resource.type == "a.googleapis.com/A"`, 390},
+		"instants":                    {`request.time < date("2031-01-01")`, `request.time < date("2032-01-01")`, 258},
+		"clocks":                      {`request.time.getHours("Asia/Tokyo") < 17`, `request.time.getHours("Asia/Tokyo") < 19 && request.time.getDayOfWeek() == 3 && request.time < date("2029-01-01")`, 2234},
+		"a clash of clocks":           {`false`, `request.time.getMonth() == 1 && request.time.getDayOfWeek() == 1 && request.time.getDayOfWeek("+01:00") == 3`, 442},
+		"a day that never comes":      {`false`, `request.time.getMonth() == 1 && request.time.getDate() == 30`, 153973},
 		"many ways": {`destination.port == 1 || destination.port == 5 && api.getAttribute("a", true)`,
 			`(destination.port < 9 || api.getAttribute("b", true) || api.getAttribute("c", true)) && (api.getAttribute("a", true) || destination.port == 5) && api.getAttribute("d", 0) > 1`, 24364},
 	} {

@@ -32,6 +32,7 @@ func TestTheTimeOfAnExampleIsNearAndRound(t *testing.T) {
 		"several clocks":            {`T.getDayOfWeek() == 2 && T.getHours() == 3 && T.getMinutes() == 4 && T.getSeconds() == 5 && T.getMilliseconds() == 6`, "2030-01-08T03:04:05.006Z"},
 		"an hour in an offset":      {`T.getHours("+05:30") == 9`, "2030-01-07T03:30:00Z"},
 		"summer time":               {`T.getHours() == 7 && T.getHours("Europe/Berlin") == 9`, "2030-03-31T07:00:00Z"},
+		"winter time, months away":  {`T.getHours() == 8 && T.getHours("Europe/Berlin") == 9 && T > date("2030-04-01")`, "2030-10-27T08:00:00Z"},
 		"a leap day":                {`T.getMonth() == 1 && T.getDate() == 29`, "2032-02-29T00:00:00Z"},
 		"the longest wait":          {`T.getDayOfYear() == 59 && T.getDate() == 29 && T.getDayOfWeek() == 0 && T > date("2088-03-01")`, "2128-02-29T00:00:00Z"},
 		"the day before a deadline": {`T < date("2020-01-01") && T.getHours() == 9`, "2019-12-30T09:00:00Z"},
@@ -57,6 +58,8 @@ func TestWhichTimesNeverCome(t *testing.T) {
 		`T.getFullYear() == 2031 && T.getMonth() == 11 && T > date("2031-06-01")`:     false,
 		`T.getFullYear() == 0`:     true,
 		`T.getFullYear() == 10000`: true,
+		// An alternative that is not needed does not count against the one that is.
+		`destination.port == 1 && (T.getHours() == 1 && T.getHours("+01:00") == 1 || destination.port < 5)`: false,
 		// Each named zone is judged by its own clock, and may be up to a day from UTC.
 		`T.getHours("Europe/Berlin") == 1 && T.getHours("Asia/Tokyo") == 2`:                                  false,
 		`T.getHours("Europe/Berlin") == 1 && T.getMonth("Asia/Tokyo") == 1 && T.getDate("Asia/Tokyo") == 30`: true,

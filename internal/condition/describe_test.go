@@ -32,12 +32,15 @@ func TestAGainInWords(t *testing.T) {
 			`request.path is "/a/example" (or any value starting with "/a/" and not starting with "/a/b")`},
 		"a shorter suffix": {`false`, `!request.host.endsWith("a.b") && request.host.endsWith(".b")`,
 			`request.host is "example.b" (or any value ending with ".b" and not ending with "a.b")`},
-		"all but some":        {`request.host in ["a", "b"]`, ``, `request.host is "app.example.com" (or any value other than "a", "b")`},
-		"an extract":          {`false`, `request.host.extract("a.{name}.c") == "b"`, `request.host is "a.b.c" (or any value with extract("a.{…}.c") equal to "b")`},
-		"a list of extracts":  {`false`, `request.host.extract("a.{name}") in ["b", "c"]`, `request.host is "a.b" (or any value with extract("a.{…}") equal to "b", "c")`},
-		"a missing attribute": {`request.host == "a" || request.host != "a"`, ``, `request.host is missing`},
-		"a truth value":       {`compute.isForwardingRuleCreationOperation()`, ``, `compute.forwardingRuleCreation is false`},
-		"text stays text":     {`false`, `api.getAttribute("a b", "") == "c\nd"`, `"api.a b" is "c\nd"`},
+		"all but some":               {`request.host in ["a", "b"]`, ``, `request.host is "app.example.com" (or any value other than "a", "b")`},
+		"an extract":                 {`false`, `request.host.extract("a.{name}.c") == "b"`, `request.host is "a.b.c" (or any value with extract("a.{…}.c") equal to "b")`},
+		"a list of extracts":         {`false`, `request.host.extract("a.{name}") in ["b", "c"]`, `request.host is "a.b" (or any value with extract("a.{…}") equal to "b", "c")`},
+		"a missing attribute":        {`request.host == "a" || request.host != "a"`, ``, `request.host is missing`},
+		"missing, with no limits":    {`request.host.startsWith("")`, ``, `request.host is missing`},
+		"either truth value":         {`false`, `compute.isForwardingRuleCreationOperation() || !compute.isForwardingRuleCreationOperation()`, `compute.forwardingRuleCreation is true or false`},
+		"only the tests that decide": {`false`, `destination.port == 1 && (request.host == "a" && request.path == "b" || destination.port < 5)`, `destination.port is 1`},
+		"a truth value":              {`compute.isForwardingRuleCreationOperation()`, ``, `compute.forwardingRuleCreation is false`},
+		"text stays text":            {`false`, `api.getAttribute("a b", "") == "c\nd"`, `"api.a b" is "c\nd"`},
 
 		"a tag":               {`false`, `resource.matchTag("1/env", "dev")`, `resource.tags is {"1/env":"dev"}`},
 		"a key":               {`false`, `resource.hasTagKey("1/env")`, `resource.tags is {"1/env":"example"} (or any value with "1/env")`},
@@ -47,6 +50,9 @@ func TestAGainInWords(t *testing.T) {
 		"two items":           {`false`, `"a"` + levels + ` && "b"` + levels, `request.auth.access_levels is ["a","b"]`},
 		"exactly these items": {`false`, `"a" in ` + roles + ` && ` + roles + `.hasOnly(["a"])`, `api.roles is ["a"]`},
 		"exactly this map":    {`false`, scope + ` == {"l": "w", "k": "v"}`, `api.scope is {"k":"v","l":"w"}`},
+		"the keys of a map in order": {`false`, scope + ` == {"b": "v", "a": "v", "c": "v"} && false || has(` + scope + `.c) && has(` + scope + `.b) && has(` + scope + `.a)`,
+			`api.scope is {"a":"v","b":"v","c":"v"} (or any value with "a" and with "b" and with "c")`},
+		"an empty map": {`false`, `api.getAttribute("a", {"k": "v"}) == {}`, `api.a is {}`},
 		"more roles": {roles + `.hasOnly(["a"])`, roles + `.hasOnly(["a", "b", "c"])`,
 			`api.roles is ["b"] (or any value with "b" and with nothing but "a", "b", "c") or ["c"] (or any value with "c" and with nothing but "a", "b", "c")`},
 		"any role": {roles + `.hasOnly(["a"])`, ``, `api.roles is ["other"] (or any value with an entry that the conditions do not name)`},
@@ -68,6 +74,7 @@ func TestExamplesAreGroupedIfEveryCombinationGains(t *testing.T) {
 		request = map[string]string
 		extent  = map[string][]string
 	)
+	long := strings.Repeat("a", 300)
 	for name, c := range map[string]struct {
 		old, new string
 		want     []Example
@@ -97,6 +104,12 @@ func TestExamplesAreGroupedIfEveryCombinationGains(t *testing.T) {
 			{request{"api.a": "1"}, nil, ` when api.a is 1`},
 			{nil, nil, ` when api.a is missing`},
 		}},
+		"none, shown once": {`false`, `api.getAttribute("a", "") == "" || api.getAttribute("a", 0) == 0`, []Example{
+			{request{"api.a": `""`}, extent{"api.a": {`""`, "0"}}, ` when api.a is "" or 0`},
+			{nil, nil, ` when api.a is missing`},
+		}},
+		"long values that read the same": {`false`, `request.host in ["` + long + `b", "` + long + `c"]`,
+			[]Example{{request{Host: long + "b"}, extent{Host: {long + "b", long + "c"}}, ` when request.host is "` + long + `"…`}}},
 		"one value for two reasons": {`false`, `request.host.startsWith("app.") || request.host.endsWith(".com")`, []Example{{
 			request{Host: "app.example.com"}, nil,
 			` when request.host is "app.example.com" (or any value starting with "app.") or "app.example.com" (or any value ending with ".com")`,
@@ -113,6 +126,11 @@ func TestAnUnchangedConditionDoesNotMakeAGainLookSmaller(t *testing.T) {
 			`when request.host is "a"` + unless, "request.host=a request.time=2030-01-07T00:00:00Z"},
 		"on the same attribute": {`destination.port == 19`, `destination.port < 20`,
 			`when destination.port is 18 (or any value below 20)` + unless, "destination.port=18"},
+		"a wide case hides a narrow one": {`destination.port > 1 && request.host == "a"`, `destination.port == 1 || destination.port > 0`,
+			`when destination.port is 1 (or any value above 0)` + unless, "destination.port=1 request.host=app.example.com"},
+		"a value without words is not grouped": {`destination.port == 19`, `"a" in ` + roles + ` && (destination.port == 5 || ` + roles + `.hasOnly(["a"]))`,
+			`when api.roles is ["a"] and destination.port is 5` + unless + "\n" + `when api.roles is ["a"]` + unless,
+			`api.roles=["a"] destination.port=5` + "\n" + `api.roles=["a"] destination.port=5`},
 		"with a list": {`!(destination.port in [1, 2])`, `request.host in ["a", "b"]`,
 			`when request.host is "a" or "b"` + unless, "destination.port=1 request.host=a"},
 	} {
@@ -123,6 +141,16 @@ func TestAnUnchangedConditionDoesNotMakeAGainLookSmaller(t *testing.T) {
 			testutil.Equal(t, requestsOf(answer), c.request)
 		})
 	}
+}
+
+// A deny rule applies unless its condition is false, so it also applies to a request
+// that lacks the attribute.
+func TestAListThatMayAlsoBeAnErrorIsShownWhole(t *testing.T) {
+	p := newProver()
+	applies := p.Not(p.False(`request.host in ["a", "b"]`))
+	testutil.Equal(t, p.Find(applies).lines(), `when request.host is "a" or "b"`)
+	testutil.Equal(t, p.Gain(p.True(`request.path.startsWith("")`), applies).lines(),
+		`when request.host is "a" (or any value equal to "a", "b") and request.path is missing`)
 }
 
 func TestLongDescriptionsAreCutShort(t *testing.T) {

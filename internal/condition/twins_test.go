@@ -173,22 +173,22 @@ func TestTheCalendarAgreesWithTryingEveryHalfHour(t *testing.T) {
 
 func TestTheRangeOfAGetterIsWhatItReads(t *testing.T) {
 	for name, g := range getters {
-		if name == yearGetter {
-			continue
-		}
-		c := clock{getter: name}
+		c, isWeekly := clock{getter: name}, true
 		least, most := int64(math.MaxInt64), int64(math.MinInt64)
 		at := time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC)
 		for range 1000 {
 			reading := c.read(at)
 			least, most = min(least, reading), max(most, reading)
-			if g.weekly {
-				testutil.Equal(t, c.read(at.Add(week)), reading)
-			}
+			isWeekly = isWeekly && c.read(at.Add(week)) == reading
 			at = c.nextTick(at)
-			testutil.Equal(t, c.read(at.Add(-1)), reading)
+			if c.read(at.Add(-1)) != reading {
+				t.Fatalf("%s changes before its tick at %s", name, at)
+			}
 		}
-		testutil.Equal(t, fmt.Sprint(name, least, most), fmt.Sprint(name, g.least, g.most))
+		if name == yearGetter {
+			least, most = c.read(allTime.from.Add(-day)), c.read(allTime.until.Add(day))
+		}
+		testutil.Equal(t, fmt.Sprint(name, least, most, isWeekly), fmt.Sprint(name, g.least, g.most, g.weekly))
 	}
 }
 

@@ -19,7 +19,10 @@ func TestTheZonesAreBuiltIn(t *testing.T) {
 
 // Proofs assume that no zone is a day or more from UTC.
 func TestEveryListedZoneLoadsAndIsWithinADay(t *testing.T) {
-	testutil.Equal(t, len(ZoneNames()), len(locations()))
+	// The database keeps every name that it has had, so the list can only grow.
+	if count := len(locations()); count < 597 || count != len(ZoneNames()) {
+		t.Errorf("%d names give %d zones", len(ZoneNames()), count)
+	}
 	for _, name := range ZoneNames() {
 		z, ok := parseZone(name, 0)
 		if !ok {
