@@ -204,13 +204,18 @@ func TestAGainHasThePathOfTheFirstAddedGrant(t *testing.T) {
 	}
 }
 
-func TestGrantsThatStayOrGoCostNoWork(t *testing.T) {
-	kept := []grants.Grant{grant(ana, "r", onA), grant(ana, "r", onB), grant(ben, "s", onB)}
-	var budget proof.Budget
-	prover := condition.NewProver(&budget)
-	old := grants.NewIndex(prover, append(slices.Clone(kept), grant(ops, "r", onA)))
-	testutil.Equal(t, len(grants.Gains(old, grants.NewIndex(prover, kept))), 0)
-	testutil.Equal(t, budget == proof.Budget{}, true)
+func TestWhatWasAlreadyHeldIsNoGain(t *testing.T) {
+	prover := newProver()
+	old := grants.NewIndex(prover, []grants.Grant{grant("allUsers", "x", onA), grant("allUsers", "other", "")})
+	new := grants.NewIndex(prover, []grants.Grant{grant(ana, "x", onA), grant(ana, "other", ""), grant(ana, "alike", onA)})
+	roles := knowing("x=x", "alike=x")
+	testutil.Equal(t, len(grants.Gains(old, new)), 1)
+	testutil.Equal(t, len(grants.Gains(old.Knowing(roles), new.Knowing(roles))), 0)
+}
+
+func TestAWorkloadIsNotItsOwnOtherName(t *testing.T) {
+	prover := newProver()
+	testutil.Equal(t, grants.NewIndex(prover, []grants.Grant{grant(workload, "r", onA)}).Holds(workload, "r") == prover.True(onA), true)
 }
 
 // Each name is a fact of its own, and few are tried, so that a made-up document

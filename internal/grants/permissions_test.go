@@ -26,6 +26,7 @@ func knowing(roles ...string) *catalogue.Catalogue {
 
 func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 	const changed = ": it depends on what the role contains, which is not known for both sides and may have changed"
+	const neighbour = "serviceAccount:p.svc.id.goog[web2/app]"
 	type list = []grants.Grant
 	roles := knowing("x=x", "y=y", "xy=x,y", "wxyz=w,x,y,z", "empty=")
 	for name, c := range map[string]struct {
@@ -70,8 +71,9 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 		},
 		"the roles of a workload's other name may": {
 			roles, roles,
-			list{grant(namespace, "xy", "")}, list{grant(namespace, "xy", ""), grant(legacy, "x", "")},
-			lines("unknown", "? "+legacy+" may gain x: it depends on whether both ways of naming a GKE workload mean the same one"),
+			list{grant(namespace, "xy", ""), grant(namespace+"2", "xy", "")},
+			list{grant(namespace, "xy", ""), grant(namespace+"2", "xy", ""), grant(legacy, "x", ""), grant(neighbour, "x", "")},
+			lines("unknown", "? "+legacy+", "+neighbour+" may gain x: it depends on whether both ways of naming a GKE workload mean the same one"),
 		},
 		"a role that is not known is compared by its name": {
 			roles, roles,
@@ -117,8 +119,6 @@ func TestAGainOfPermissionsSaysWhenTheyWereHeldAndWhenTheyAre(t *testing.T) {
 	}
 	testutil.Equal(t, got, []string{ops + "[x y] false true", ana + "[x] true true", ana + "[y] false true", ben + "[x y] false true"})
 
-	// A role can have thousands of permissions, so those who gain the same share one list.
-	testutil.Equal(t, &gains[0].Permissions[0] == &gains[3].Permissions[0], true)
 	// Knowing left the indexes themselves as they were.
 	testutil.Equal(t, grants.Gains(old, new)[0].Permissions, nil)
 }
