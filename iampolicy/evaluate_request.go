@@ -2,7 +2,6 @@ package iampolicy
 
 import (
 	"encoding/json"
-	"strconv"
 	"strings"
 	"time"
 
@@ -105,18 +104,28 @@ func (r *Request) set(attribute, text string) bool {
 	case condition.Time:
 		return r.Time.UnmarshalText([]byte(text)) == nil && !r.Time.IsZero()
 	case condition.DestinationPort:
-		r.DestinationPort, _ = strconv.Atoi(text) // What is no number leaves it zero.
-		return r.DestinationPort != 0
+		return decodeInto(&r.DestinationPort, text) && r.DestinationPort != 0
 	case condition.AccessLevels:
-		return json.Unmarshal([]byte(text), &r.AccessLevels) == nil
+		return decodeInto(&r.AccessLevels, text)
 	case condition.Tags:
-		return json.Unmarshal([]byte(text), &r.Tags) == nil
+		return decodeInto(&r.Tags, text)
 	case condition.TagIDs:
-		return json.Unmarshal([]byte(text), &r.TagIDs) == nil
+		return decodeInto(&r.TagIDs, text)
 	case condition.ForwardingRule:
-		return json.Unmarshal([]byte(text), &r.CreatesForwardingRule) == nil
+		return decodeInto(&r.CreatesForwardingRule, text)
 	}
 	return false
+}
+
+// decodeInto sets a field only if all of the JSON fits it. A field that was half filled
+// would give a definite answer about a request that nobody made.
+func decodeInto[T any](field *T, text string) bool {
+	var value T
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return false
+	}
+	*field = value
+	return true
 }
 
 func (r *Request) textFields() map[string]*string {
