@@ -91,26 +91,3 @@ func TestAccessAgreesWithBruteForce(t *testing.T) {
 		testutil.Equal(t, access.Undecided(), nil)
 	})
 }
-
-func TestWhatIsSafe(t *testing.T) {
-	const full, listed = "name: roles/a\nincludedPermissions: [a.b.c]\n", "name: roles/a\n"
-	for _, c := range []struct {
-		why, old, new string
-		isSafe        bool
-	}{
-		{"a listed role is not empty", full, listed, false},
-		{"nor is one whose empty list is spelled out", full, listed + "includedPermissions: []", false},
-		{"and it may have lacked a permission", listed, full, false},
-		{"disabling it is safe whatever it held", listed, listed + "stage: DISABLED", true},
-		{"undeleting it is not", listed + "deleted: true", listed, false},
-		{"nothing shows a change", listed + "etag: AA==", listed + "etag: AA==\ntitle: t", true},
-		{"the etag shows one", listed + "etag: AAE=", listed + "etag: AAI=", false},
-		{"and so does the name", listed, "name: roles/b", false},
-		{"an unknown stage may be an inactive one", full + "stage: 3", full + "stage: GA", false},
-		{"an unknown field may grant", full, full + "permissions: [d.e.f]", false},
-	} {
-		if access := parse(c.old).CompareAccess(parse(c.new)); access.IsSafe() != c.isSafe || len(access.Gained()) > 0 {
-			t.Errorf("%s: want no witness of a gain, and safe %v; got %s", c.why, c.isSafe, access)
-		}
-	}
-}

@@ -2,6 +2,7 @@ package denials_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"sort"
 	"strings"
@@ -27,12 +28,14 @@ func gainsWithin(budget *proof.Budget, old, new []rule) []denials.Gain {
 	return denials.Gains(condition.NewProver(budget), budget, old, new)
 }
 
+// spent returns how many steps have been asked of a budget, within its limit or beyond.
+func spent(budget proof.Budget) int { return int(reflect.ValueOf(budget).FieldByName("spent").Int()) }
+
 // cost returns how many steps a search takes in all.
 func cost(old, new []rule) int {
-	const plenty = 1_000_000
-	budget := prooftest.BudgetOf(plenty)
+	var budget proof.Budget
 	gainsWithin(&budget, old, new)
-	return plenty - stepsLeft(budget)
+	return spent(budget)
 }
 
 // The budget can run out at any step of a search. Wherever it does, the answer must
@@ -91,11 +94,30 @@ func words(pattern string, n int) string {
 	return " " + strings.Join(all, " ") + " "
 }
 
+const user, group = "principal://goog/subject/u#@example.com", "principalSet://goog/group/g#@example.com"
+
+func TestASearchStopsSoonAfterItsBudgetEnds(t *testing.T) {
+	const many, fewTries = 20, 250
+	for name, c := range map[string]struct{ old, new []rule }{
+		"permissions": {[]rule{deny("ana", words("iap/a.v#", many))}, nil},
+		"principals":  {each(words(user, many)), each("all")},
+		"exceptions":  {each("ana"), each("all"+words("-"+group, many), words(group, many))},
+	} {
+		for left := 0; left < cost(c.old, c.new); left += 17 {
+			budget := prooftest.BudgetOf(left)
+			limit := spent(budget) + left
+			gainsWithin(&budget, c.old, c.new)
+			if over := spent(budget) - limit; over > fewTries {
+				t.Fatalf("many %s, with %d steps left: %d more were taken", name, left, over)
+			}
+		}
+	}
+}
+
 // Work that is not charged can hang a gate, and work that is charged twice turns proofs
 // into doubts. Trying one permission or identity costs 20 steps, and each entry of a list
 // that is read for it costs one more.
 func TestWhatEachFurtherEntryCosts(t *testing.T) {
-	const user, group = "principal://goog/subject/u#@example.com", "principalSet://goog/group/g#@example.com"
 	wide := []rule{deny("all", "iap/*.*"), deny("all ben", "iap/*.*")}
 	for name, c := range map[string]struct {
 		sides func(n int) (old, new []rule)

@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/denials"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -64,6 +65,9 @@ func TestWhoIsFreed(t *testing.T) {
 		"a person is named before a set":           {each("ops"), each("ops -ana"), "ana" + gains + as + "ops"},
 		"a set that follows from a name":           {each("pool"), each("pool -sam -team"), "sam and team" + gain},
 		"a set that is named first":                {each("team"), each("all -night"), "team" + gains + as + "night"},
+
+		"an exception that only one old rule has": {each("ben -ops", "ana"), each("all -ops"), "ana" + gains + as + "ops"},
+		"a deleted subject may be restored":       {each("sam"), each("sam -deleted:" + principals["sam"]), "sam" + gains + as + "deleted:sam"},
 
 		"a user is no other user":                {each("ana"), each("all -ben"), ""},
 		"a user is no service account":           {each("ana"), each("all -robot -accounts -agents -pool"), ""},
@@ -121,6 +125,10 @@ func TestWhatIsFreed(t *testing.T) {
 		"a group comes with what is named in it, sorted": {
 			of("iap/*.* iap/b.a iap/a.c iap/b.* iap/a.b run/a.a"), of("run/a.a"), gains + "iap/*.*, iap/a.b, iap/a.c, iap/b.* and iap/b.a",
 		},
+		"each group of a rule": {
+			of("iam/b.* iam/a.* run/a.* iam/a.d iam/a.c iam/a.b iam/a.a run/a.d run/a.c run/a.b run/a.a"), nil,
+			gains + "iam/b.*, iam/a.*, iam/a.a, iam/a.b, iam/a.c, iam/a.d, run/a.*, run/a.a, run/a.b, run/a.c and run/a.d",
+		},
 		"a group holds nothing of another resource": {of("iam/roles.*"), of("iam/keys.get iam/roles.* -iam/keys.list"), ""},
 		"two groups meet in a permission": {
 			of("iap/*.*"), of("iap/*.* -iap/a.* -iap/b.*", "iap/*.* -iap/*.get -iap/*.set", "iap/c.run"), gains + "iap/a.get, iap/b.get, iap/a.set and iap/b.set",
@@ -129,6 +137,15 @@ func TestWhatIsFreed(t *testing.T) {
 			of("iap/*.* iap/a.b iap/*.c iap/d.*"), nil, gains + "iap/*.*, iap/*.c, iap/a.b, iap/d.* and iap/d.c",
 		},
 		"text of another form matches only itself": {of("one two"), of("two iap/*.*"), gains + "one"},
+		"a host alone is no permission of its service": {
+			[]rule{{Principals: []string{principals["ana"]}, Permissions: []string{"iap.googleapis.com"}}}, of("iap/*.*"), gains + "iap.googleapis.com",
+		},
+		"a group in an earlier rule than the permission": {
+			of(get), []rule{deny("ana", "iam/roles.*"), deny("ben", get), deny("ops", get)}, "",
+		},
+		"a rule that denies a permission twice": {
+			of("iam/roles.get iam/roles.list"), []rule{deny("ben", "iam/roles.get iam/roles.*")}, gains + "iam/roles.get and iam/roles.list",
+		},
 		"permissions that other rules deny are told apart": {
 			[]rule{deny("ana ben", "iam/roles.get iam/roles.list iam/keys.get")},
 			[]rule{deny("ana", "iam/roles.get iam/keys.get"), deny("ben", "iam/roles.list")},
@@ -155,6 +172,14 @@ func TestWhenSomeoneIsFreed(t *testing.T) {
 		"an exception of the second rule alone": {
 			[]rule{when(onB, ana)}, []rule{when(onA, deny("ana -ops", get)), when(onB, deny("ana -eng", get)), deny("ops", get)},
 			gains + ` as a member of eng when request.host is "b"`,
+		},
+		"each way for a condition to be false": {
+			each("ana"), []rule{when(notOnA+` && request.path != "/"`, ana)},
+			gains + ` when request.host is "a"` + "\n" + gains + ` when request.path is "/"`,
+		},
+		"the exceptions of a rule are tried in one order only": {
+			[]rule{when(onB, ana)}, []rule{when(onA, deny("ana -ops", get)), deny("ana -eng", get), deny("eng -sec", get)},
+			gains + ` as a member of ops, eng and sec when request.host is "b"` + "\n" + gains + ` as a member of eng and sec when request.host is "b"`,
 		},
 		"an unknown requirement is added": {
 			each("ben ana"), []rule{needing("the weather", "", deny("all", get))},
@@ -232,6 +257,15 @@ func TestAWitnessHoldsEveryPrincipalPermissionAndSet(t *testing.T) {
 	lost := access.Lost()
 	testutil.Equal(t, lost[len(lost)-1], gcpcanon.Witness{
 		Summary: `"a b" loses the use of "c d"`, Who: `"a b"`, Request: map[string]string{"principal": "a b", "permission": "c d"},
+	})
+}
+
+func TestGainsComeOnceForEachClassOfPermissions(t *testing.T) {
+	old := deny("ana ben", "iam/roles.get iam/roles.list")
+	anyRequest := condition.Answer{Examples: []condition.Example{{}}}
+	testutil.Equal(t, gainsWithin(new(proof.Budget), []rule{old}, each("ana")), []denials.Gain{
+		{Principals: old.Principals[1:], Permissions: old.Permissions[:1], Path: old.Path, Answer: anyRequest},
+		{Principals: old.Principals, Permissions: old.Permissions[1:], Path: old.Path, Answer: anyRequest},
 	})
 }
 

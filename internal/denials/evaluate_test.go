@@ -1,6 +1,7 @@
 package denials_test
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -84,8 +85,8 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		naming := denials.NewIndex(prover, []rule{deny(c.who, "run/jobs.run")}).Naming(request)
 		testutil.Equal(t, len(naming) == 1, c.want != never)
 	}
-	odd := rule{Principals: []string{"a b"}, Permissions: deny("", get).Permissions}
-	expect(t, prover, odd, denials.Request{Member: member("ana"), Permission: getInRoles}, prover.Unknown(`whether the member is in "a b"`, "a b"))
+	odd := rule{Principals: []string{""}, Permissions: deny("", get).Permissions}
+	expect(t, prover, odd, denials.Request{Member: "domain:example.com", Permission: getInRoles}, prover.Unknown(`whether the member is in ""`, ""))
 }
 
 func TestAPermissionIsSurelyDeniedOnlyIfItIsNamedAndListed(t *testing.T) {
@@ -119,7 +120,7 @@ func TestAPermissionIsSurelyDeniedOnlyIfItIsNamedAndListed(t *testing.T) {
 }
 
 func TestRulesComeOnceEachInTheOrderOfTheList(t *testing.T) {
-	rules := []rule{deny("all", "iam/roles.*"), deny("ben", get), deny("ana", "iam/roles.get iam/roles.*"), deny("ops", "run/jobs.run"), deny("eng", get)}
+	rules := []rule{deny("all", "iam/roles.*"), deny("ben", get), deny("ana", "iam/roles.get iam/roles.*"), deny("ops", "run/jobs.run"), deny("eng", get+" no/permission")}
 	index, request := denials.NewIndex(newProver(), rules), denials.Request{Member: member("ana"), Permission: getInRoles}
 	var denying []*rule
 	for _, denial := range index.Denials(request) {
@@ -127,7 +128,7 @@ func TestRulesComeOnceEachInTheOrderOfTheList(t *testing.T) {
 	}
 	testutil.Equal(t, slices.Equal(denying, []*rule{&rules[0], &rules[2], &rules[4]}), true)
 	testutil.Equal(t, slices.Equal(index.Naming(request), []*rule{&rules[0], &rules[2], &rules[3], &rules[4]}), true)
-	for permission, want := range map[string]bool{getInRoles: true, "iam.roles.list": true, "run.jobs.run": true, "run.jobs.get": false, "odd": false} {
+	for permission, want := range map[string]bool{getInRoles: true, "iam.roles.list": true, "run.jobs.run": true, "run.jobs.get": false, "no.googleapis.com/permission": false} {
 		testutil.Equal(t, index.IsAbout(permission), want)
 	}
 }
@@ -165,6 +166,7 @@ func TestAFinderPicksEachRuleThatBearsOnAQuestionOnceAndInOrder(t *testing.T) {
 	for members, want := range map[string][]string{
 		"":               nil,
 		"ana":            {"all", "Ana"},
+		"ben":            {"sam ben", "all"},
 		"domain:example": {"all"},
 		"ops ben sam":    {"sam ben", "pool", "all", "ops -ana"},
 	} {
@@ -179,6 +181,19 @@ func TestAFinderPicksEachRuleThatBearsOnAQuestionOnceAndInOrder(t *testing.T) {
 
 	one := denials.NewFinder(each("ana"))
 	testutil.Equal(t, slices.Concat(one.ForMembers([]string{member("ana")}), one.ForServicesOf(each("ben"))), each("ana", "ana"))
+}
+
+func TestAFinderReadsEachListOfRulesOnce(t *testing.T) {
+	const count = 1000
+	finder := denials.NewFinder(slices.Repeat([]rule{deny("all", "iam/a.b run/a.b")}, count))
+	members, others := slices.Repeat([]string{member("ops")}, count), slices.Repeat([]rule{deny("all", "iam/a.b run/a.b")}, count)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	testutil.Equal(t, []int{len(finder.ForMembers(members)), len(finder.ForServicesOf(others))}, []int{count, count})
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > count*count*8 {
+		t.Errorf("%d bytes is more than a position for each pair of a rule and a question", used)
+	}
 }
 
 // Most resources of an organization have no deny rule.

@@ -22,3 +22,9 @@ func TestPlainQuotesWhateverQuotingWouldChange(t *testing.T) {
 		testutil.Equal(t, proof.Plain(text), want)
 	}
 }
+
+// A report can name thousands of members.
+func TestAPlainWordIsNotCopied(t *testing.T) {
+	word := "!" + strings.Repeat("a", 198) + "~"
+	testutil.Equal(t, testing.AllocsPerRun(1, func() { proof.Plain(word) }), 0)
+}

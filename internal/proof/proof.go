@@ -95,7 +95,7 @@ func (r *Record) AddDoubt(doubt gcpcanon.Doubt) { r.undecided = append(r.undecid
 
 // Access returns what was found.
 func (r *Record) Access() gcpcanon.Access {
-	return gcpcanon.NewAccess(r.gained, r.lost, slices.Compact(r.undecided))
+	return gcpcanon.NewAccess(r.gained, r.lost, slices.Compact(slices.Clone(r.undecided)))
 }
 
 // Plain returns users' text for a sentence, quoted unless it is one plain word.

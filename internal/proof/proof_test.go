@@ -50,6 +50,7 @@ func TestWhatIsFoundWithTheSidesSwappedIsALoss(t *testing.T) {
 		record.Doubt(new, "either way")
 		record.Doubt(new, "either way") // A repeat is dropped.
 	})
+	record.Access() // Asking leaves the record as it was.
 	access := record.Access()
 	testutil.Equal(t, access.Gained(), []gcpcanon.Witness{{Summary: "a to b"}, {Summary: "second"}})
 	testutil.Equal(t, access.Lost(), []gcpcanon.Witness{{Summary: "b to a"}, {Summary: "second"}})
