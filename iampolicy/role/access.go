@@ -23,7 +23,6 @@ var evaluated = sync.OnceValue(func() *schema.Evaluated {
 // because that is also how the API lists a role; see docs/roles.md.
 func (r Role) CompareAccess(new Role, opts ...gcpcanon.Option) gcpcanon.Access {
 	s := option.Apply(opts)
-	s.IgnoreDescriptions = true
 	a, b := r.value().Without(permissionsField).Canonical(s), new.value().Without(permissionsField).Canonical(s)
 	var record proof.Record
 	record.DoubtSkipped(evaluated(), "", a.Value, b.Value)

@@ -99,11 +99,13 @@ const user, group = "principal://goog/subject/u#@example.com", "principalSet://g
 func TestASearchStopsSoonAfterItsBudgetEnds(t *testing.T) {
 	const many, fewTries = 20, 250
 	for name, c := range map[string]struct{ old, new []rule }{
-		"permissions": {[]rule{deny("ana", words("iap/a.v#", many))}, nil},
-		"principals":  {each(words(user, many)), each("all")},
-		"exceptions":  {each("ana"), each("all"+words("-"+group, many), words(group, many))},
+		"permissions":        {[]rule{deny("ana", words("iap/a.v#", many))}, nil},
+		"groups of one verb": {[]rule{deny("ana", "iap/a.*"+words("-iap/*.v#", many))}, nil},
+		"principals":         {each(words(user, many)), each("all")},
+		"exceptions":         {each("ana"), each("all"+words("-"+group, many), words(group, many))},
 	} {
-		for left := 0; left < cost(c.old, c.new); left += 17 {
+		needed := cost(c.old, c.new)
+		for left := 0; left < needed; left += 31 {
 			budget := prooftest.BudgetOf(left)
 			limit := spent(budget) + left
 			gainsWithin(&budget, c.old, c.new)

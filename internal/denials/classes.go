@@ -52,8 +52,11 @@ func (s *search) samples(entry permission, named []permission) []permission {
 	// Two groups of the forms RESOURCE.* and *.VERB overlap in the permission
 	// RESOURCE.VERB. That needs a sample of its own, even if no rule names it.
 	for _, byVerb := range named {
-		if byVerb.resource != wildcard || byVerb.verb == wildcard || !s.spend(len(named)) {
+		if byVerb.resource != wildcard || byVerb.verb == wildcard {
 			continue
+		}
+		if !s.spend(len(named)) {
+			return nil
 		}
 		for _, byResource := range named {
 			if byResource.verb == wildcard {
