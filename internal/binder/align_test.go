@@ -52,6 +52,20 @@ func TestAlignFailsIfAnyStepDoes(t *testing.T) {
 	}
 }
 
+func TestAlignTreesNeedsBothTheModelAndTheShapeToTakeADocument(t *testing.T) {
+	picky := notes
+	picky.Bind = func(file doc.File) (note, error) {
+		if file.Roots[0].Get("owner_name") != nil {
+			return note{}, errors.New("refused")
+		}
+		return notes.Bind(file)
+	}
+	testutil.Equal(t, outcome(picky.AlignTrees(fileOf(priorJSON), fileOf(sameJSON))), "refused")
+
+	lenient := binder.Binder[note]{Models: notes.Models, Bind: func(doc.File) (note, error) { return note{}, nil }}
+	testutil.Equal(t, outcome(lenient.AlignTrees(fileOf(priorJSON), fileOf(`{"tags":1}`))), wrongType+"1")
+}
+
 // A looseNote is a model whose equality sets aside more than its table does: it ignores case.
 type looseNote struct{ text string }
 
@@ -128,4 +142,7 @@ func TestAlignByMeaningKeepsOnlyWhatReadsBackAsLive(t *testing.T) {
 			testutil.Equal(t, got, c.want)
 		})
 	}
+	value := noteModel.View(noteOf(sameJSON).tree)
+	_, err := binder.AlignByMeaning(looseNote{sameJSON}, fileOf(priorJSON), versioned, noteModel, value, []byte("{"))
+	testutil.Fails(t, err, gcpcanon.ErrSyntax)
 }

@@ -57,6 +57,7 @@ func TestParseTakesTextUpToItsLimits(t *testing.T) {
 		{"too deep", nested(250), "at 1:1: expression recursion limit exceeded: 250"},
 		{"a fault at the start", ")", "at 1:1: Syntax error: "},
 		{"the first of two faults", "a &&\n  ) &&\n)", "at 2:3: Syntax error: "},
+		{"two expressions", "a b", "at 1:3: Syntax error: unexpected token after expression"},
 		{"an optional field", "a.?b", "at 1:2: unsupported syntax"},
 		{"an escaped name", "a.`b`", "at 1:3: "},
 	} {
@@ -66,6 +67,10 @@ func TestParseTakesTextUpToItsLimits(t *testing.T) {
 	}
 	_, err := celexpr.Parse("a.f(b " + strings.Repeat("b", 300))
 	testutil.Equal(t, len(err.Error()), len("at 1:7: ")+200)
+}
+
+func TestAChainIsOneCall(t *testing.T) {
+	testutil.Equal(t, len(testutil.Must(celexpr.Parse("a && b && c")).AsCall().Args()), 3)
 }
 
 func TestWhatATreeHoldsAtItsTop(t *testing.T) {

@@ -80,5 +80,5 @@ func isWordByte(c byte) bool {
 }
 
 func isPlainInteger(word string) bool {
-	return isDigit(word[0]) && strings.Trim(word, "0123456789") == "" && (word[0] != '0' || word == "0")
+	return strings.Trim(word, "0123456789") == "" && (word[0] != '0' || word == "0")
 }

@@ -22,6 +22,7 @@ func TestTheEstimateOfYAMLCountsTheMarksThatStartAValue(t *testing.T) {
 		"a:":                      1,
 		"a:\n  b:\t1\n? c\n":      3,
 		"- - a\n-\n":              3,
+		"{a}":                     1,
 		"[a,b,c]":                 3,
 		"{a: 1, b: 2}\n":          2,
 		"a: [b, c, d]\ne: 1\nf\n": 4,

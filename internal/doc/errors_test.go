@@ -69,7 +69,7 @@ func TestBrokenJSONIsRefusedWithItsLineAndLikelyFix(t *testing.T) {
 		{"UTF-16 with no mark", "{\x00}\x00", "line 1: " + stray + `'\x00' at start of value` + notUTF8},
 		{"a terminal's colours", "{\x1b[1m}", "line 1: " + stray + `'\x1b' at start of value`},
 		{"a repeated key", "[0,{\"a\":1,\n\"b\":1,\n\"a\":2}]", "line 3: [1].a: " + repeated},
-		{"a second list", "{}\n\n [1]", `line 3: data after the document: remove everything from "[1]" on`},
+		{"a second list", "{}\n\n [1]\n", `line 3: data after the document: remove everything from "[1]\n" on`},
 		{"a long tail", "[]\n0123456789abcdefghijklm", `line 2: data after the document: remove everything from "0123456789abcdefghij" on`},
 		{"a broken second line", "{}\n{\"a\":\n\n}", "line 4: a: bad syntax: missing value after object name"},
 	})
@@ -84,6 +84,7 @@ func TestBrokenYAMLIsRefusedWithItsLineAndLikelyFix(t *testing.T) {
 	)
 	checkRefusals(t, []refusal{
 		{"no advice", "a: 1\nb: c: d\ne: '*'\n\tf: 1", "line 2: " + noValue},
+		{"lines that end in CR", "a: 1\rb: 2\rc: *x", "line 3: bad syntax: unknown anchor 'x' referenced" + quotes},
 		{"a tab", "a:\n\tb: 2\n", "line 2: " + noToken + "; indent with spaces, not tabs"},
 		{"only the first advice", "a:\n\tb: *c", "line 2: " + noToken + "; indent with spaces, not tabs"},
 		{"a fence", "```yaml\na: 1\n```\n", "line 1: " + noToken + "; remove the Markdown fence"},

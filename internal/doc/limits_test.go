@@ -105,6 +105,13 @@ func TestTheLargestFileIsReadAndNoLarger(t *testing.T) {
 	testutil.Equal(t, message(testutil.ErrorOf(doc.Read(data))), tooLarge)
 }
 
+// The parser refuses the first character, which shows whether it was started.
+func TestYAMLIsParsedOnlyIfItsEstimateIsWithinTheLimit(t *testing.T) {
+	data := []byte("@" + strings.Repeat(",", gcpcanon.MaxDocumentValues+1))
+	testutil.Fails(t, testutil.ErrorOf(doc.Read(data[:len(data)-1])), gcpcanon.ErrSyntax)
+	testutil.Fails(t, testutil.ErrorOf(doc.Read(data)), gcpcanon.ErrTooLarge)
+}
+
 func TestPiecesRefuseAnEndlessDocumentOnItsFirstLine(t *testing.T) {
 	for start, line := range map[string]int{"": 1, "{}\n{}\n": 3} {
 		endless := io.MultiReader(strings.NewReader(start+`{"a":"`), &repeater{text: strings.Repeat("x", chunk)})

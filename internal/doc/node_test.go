@@ -3,6 +3,7 @@ package doc_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -26,6 +27,15 @@ func TestCompareOrdersValues(t *testing.T) {
 			testutil.Equal(t, doc.Same(a, b), i == j)
 		}
 	}
+}
+
+func TestAnEntryOfAListIsComparedWithoutItsKey(t *testing.T) {
+	testutil.Equal(t, doc.Same(new(doc.ListOf(doc.True().As("a"))), new(doc.ListOf(doc.True()))), true)
+}
+
+func TestValidTextIsNotCopied(t *testing.T) {
+	text := strings.Repeat("é", 100)
+	testutil.Equal(t, testing.AllocsPerRun(1, func() { text = doc.Clean(text) }), 0)
 }
 
 // The reader stores the children of many nodes side by side in one block.

@@ -181,8 +181,10 @@ func TestEachValueKnowsItsLine(t *testing.T) {
 
 func TestAFailedReadIsNeverTheEndOfTheText(t *testing.T) {
 	broken := errors.New("the disk failed")
-	for _, start := range []string{"", `{"a":1}`, "{\"a\":1}\n", `{"a":`, `[{"a":1},`, "a: 1\n", "a: 1\n---\nb: 2\n"} {
-		_, err := streamed(io.MultiReader(strings.NewReader(start), iotest.ErrReader(broken)))
+	// A YAML document is whole only once the next has begun.
+	for start, whole := range map[string]int{"": 0, `{"a":1}`: 1, "{\"a\":1}\n": 1, `{"a":`: 0, `[{"a":1},`: 1, "a: 1\n": 0, "a: 1\n---\nb: 2\n": 1} {
+		values, err := streamed(io.MultiReader(strings.NewReader(start), iotest.ErrReader(broken)))
+		testutil.Equal(t, len(values), whole)
 		testutil.Fails(t, err, broken)
 	}
 	testutil.Fails(t, testutil.ErrorOf(streamed(strings.NewReader(`[{"a":1},{"a":2}`))), gcpcanon.ErrSyntax)

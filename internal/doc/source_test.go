@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"io"
+	"math"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -134,4 +135,20 @@ func TestObjectsAndYAMLAreCutWithoutBeingParsed(t *testing.T) {
 			testutil.Equal(t, piece.text, text)
 		}
 	}
+}
+
+// A file in UTF-16 is limited as it was saved, and may be longer in UTF-8.
+func TestAFileIsNotLimitedAgainOnceItIsDecoded(t *testing.T) {
+	src := sourceOf([]byte("{}"))
+	for range documents(src, asFile) {
+		testutil.Equal(t, src.limit, math.MaxInt64)
+	}
+}
+
+func TestAParsersErrorOfAnUnknownTypeIsStillBadSyntax(t *testing.T) {
+	odd := errors.New("odd")
+	fromJSON := newJSONReader(sourceOf(nil), 0).syntaxError(odd)
+	testutil.Equal(t, fromJSON.Error(), "line 1: bad syntax: odd")
+	fromYAML := (&yamlReader{text: "\xff"}).loadError(odd)
+	testutil.Equal(t, fromYAML.Error(), "bad syntax: odd"+notUTF8)
 }

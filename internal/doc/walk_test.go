@@ -69,9 +69,14 @@ func TestAWalkEndsWithTheErrorOfItsInputOrItsUser(t *testing.T) {
 	}
 	testutil.Equal(t, doc.Walk(strings.NewReader("[1,{}] "), 100, 0, skip), nil)
 	testutil.Fails(t, doc.Walk(strings.NewReader("[1]"), 100, 100, func(*doc.Walker) error { return broken }), broken)
+}
 
-	endless := &repeater{text: "["}
-	testutil.Fails(t, doc.Walk(endless, 100, 100, skip), gcpcanon.ErrTooLarge)
+func TestAWalkRefusesTextPastItsLimitWithoutReadingIt(t *testing.T) {
+	for _, start := range []string{"[", "[]", "broken"} {
+		input := strings.NewReader(start + strings.Repeat(" ", 10*chunk))
+		testutil.Fails(t, doc.Walk(input, 100, 100, func(*doc.Walker) error { return nil }), gcpcanon.ErrTooLarge)
+		testutil.Equal(t, input.Len() > 8*chunk, true)
+	}
 }
 
 // A value that was skipped inside a list must not make the list look unread.
