@@ -41,9 +41,9 @@ func TestMatcherAgreesWithKey(t *testing.T) {
 func TestMatcherParsesOnlyTextWithTheSameLiterals(t *testing.T) {
 	const own = `a1.z_9 == "x" && Z0 / A_0 in [0, 19, 'y'] && f().b && a01 && z01 && _01`
 	matcher := celexpr.NewMatcher(own)
-	for _, change := range [][2]string{{"", ""}, {`"x"`, `"z"`}, {`'y'`, `'xy'`}, {"[0,", "[1,"}, {"19", "91"}, {"19", "19, 19"}, {`'y'`, `'y', 'y'`}} {
+	for _, change := range [][2]string{{"", ""}, {`"x"`, `"z"`}, {`'y'`, `'xy'`}, {"[0,", "[1,"}, {"19", "91"}, {"19", "19, 19, 19"}, {`'y'`, `'y', 'y', 'y'`}} {
 		text := strings.Replace(own, change[0], change[1], 1)
-		if testing.AllocsPerRun(1, func() { matcher.Matches(text) }) > 0 {
+		if testing.AllocsPerRun(20, func() { matcher.Matches(text) }) > 0 {
 			t.Errorf("%s was parsed", text)
 		}
 	}
@@ -52,7 +52,7 @@ func TestMatcherParsesOnlyTextWithTheSameLiterals(t *testing.T) {
 func TestMatcherParsesItsOwnTextOnce(t *testing.T) {
 	const calls = 200
 	matcher := celexpr.NewMatcher(strings.Repeat("a.f(b) && ", calls) + "c")
-	if allocations := testing.AllocsPerRun(1, func() { matcher.Matches("c") }); allocations > calls {
+	if allocations := testing.AllocsPerRun(20, func() { matcher.Matches("c") }); allocations > calls {
 		t.Errorf("matching a short text took %v allocations", allocations)
 	}
 }

@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +69,20 @@ func TestTheDocumentsOfAFileShareOneAllowanceOfValues(t *testing.T) {
 	}
 }
 
+func TestAFileOfJSONMayHoldTheMostValuesAndNoMore(t *testing.T) {
+	const valuesEach = 1024
+	document := `{"":[` + strings.Repeat("1,", valuesEach-3) + "1]}"
+	// A transient source keeps no tree, which spares this test the memory of them all.
+	src := &source{window: strings.Repeat(document, gcpcanon.MaxDocumentValues/valuesEach) + "{}", err: io.EOF, transient: true}
+	values := 0
+	err := readJSON(src, asFile, func(Document) bool {
+		values += valuesEach
+		return true
+	})
+	testutil.Fails(t, err, gcpcanon.ErrTooLarge)
+	testutil.Equal(t, values, gcpcanon.MaxDocumentValues)
+}
+
 func TestTheIndentedSizeIsExactWhereNothingIsEmpty(t *testing.T) {
 	for _, compact := range []string{`1`, `"a,b"`, `[1,2]`, `{"a":{"b":[1,[2]],"c":"{[,:\\"},"d":"\"]}","e":null}`} {
 		testutil.Equal(t, indentedSize([]byte(compact)), len(Indent([]byte(compact))))
@@ -81,7 +96,7 @@ func TestOnlyManyKeysAreCheckedThroughAMap(t *testing.T) {
 		for i := range members {
 			members[i].Key = strconv.Itoa(i)
 		}
-		testutil.Equal(t, testing.AllocsPerRun(1, func() { testutil.Must(0, checkKeys(members)) }) > 0, wantsMap)
+		testutil.Equal(t, testing.AllocsPerRun(20, func() { testutil.Must(0, checkKeys(members)) }) > 0, wantsMap)
 	}
 }
 

@@ -116,9 +116,12 @@ func TestPiecesRefuseAnEndlessDocumentOnItsFirstLine(t *testing.T) {
 	for start, line := range map[string]int{"": 1, "{}\n{}\n": 3} {
 		endless := io.MultiReader(strings.NewReader(start+`{"a":"`), &repeater{text: strings.Repeat("x", chunk)})
 		var errs []error
-		for _, err := range doc.Pieces(io.LimitReader(endless, gcpcanon.MaxDocumentSize+chunk)) {
-			errs = append(errs, err)
-		}
+		size, _ := cost(1, func() {
+			for _, err := range doc.Pieces(io.LimitReader(endless, gcpcanon.MaxDocumentSize+chunk)) {
+				errs = append(errs, err)
+			}
+		})
+		testutil.Equal(t, size < 4*gcpcanon.MaxDocumentSize, true)
 		testutil.Equal(t, message(errors.Join(errs...)), fmt.Sprintf("line %d: %s", line, tooLarge))
 	}
 }

@@ -35,7 +35,7 @@ func TestAnEntryOfAListIsComparedWithoutItsKey(t *testing.T) {
 
 func TestValidTextIsNotCopied(t *testing.T) {
 	text := strings.Repeat("é", 100)
-	testutil.Equal(t, testing.AllocsPerRun(1, func() { text = doc.Clean(text) }), 0)
+	testutil.Equal(t, testing.AllocsPerRun(20, func() { text = doc.Clean(text) }), 0)
 }
 
 // The reader stores the children of many nodes side by side in one block.

@@ -107,6 +107,7 @@ func TestAStreamGivesItsDocumentsAndThenItsError(t *testing.T) {
 		{"a repeated key keeps its line", "{\"a\":1,\n\"a\":2}", []string{"line 2: a: " + repeated}},
 		{"a comment", "// mine", []string{"line 1: bad syntax: invalid character '/' at start of value; JSON has no comments"}},
 		{"broken YAML", "a: 1\n---\nb: c: d", []string{`line 1: {"a":1} in YAML`, "line 3: bad syntax: mapping values are not allowed in this context"}},
+		{"a no-break space", "---\n---\n\u00a0a\nb: 1", []string{"line 3: bad syntax: YAML reads a no-break space as text" + noBreak}},
 		{"gcloud's error", "ERROR: denied", []string{`line 1: saved API error: the call failed with "denied"; fetch the document again`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

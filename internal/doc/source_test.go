@@ -57,7 +57,7 @@ func TestAWindowIsOneChunkUntilItMustDouble(t *testing.T) {
 func TestAWindowIsAllocatedOnce(t *testing.T) {
 	data := make([]byte, 10*chunkSize)
 	allocations := func(work func(*source)) float64 {
-		return testing.AllocsPerRun(2, func() { work(sourceOf(data)) })
+		return testing.AllocsPerRun(20, func() { work(sourceOf(data)) })
 	}
 	oneChunk := allocations(func(src *source) { src.fill() })
 	testutil.Equal(t, allocations(func(src *source) { src.fillBy(len(data)) }), oneChunk)
@@ -80,7 +80,8 @@ func TestTheLimitOnSizeStartsAgainAfterEachDocumentOfAStream(t *testing.T) {
 	} {
 		src := newSource(strings.NewReader(text))
 		var starts []int64
-		for range documents(src, asStream) {
+		for _, err := range documents(src, asStream) {
+			testutil.Equal(t, err, nil)
 			starts = append(starts, src.limit-gcpcanon.MaxDocumentSize)
 		}
 		testutil.Equal(t, starts, want)
@@ -131,7 +132,8 @@ func TestAPieceEndsOnlyWhereADocumentStarts(t *testing.T) {
 // Parsing such a stream in order to cut it would leave nothing to do side by side.
 func TestObjectsAndYAMLAreCutWithoutBeingParsed(t *testing.T) {
 	for _, text := range []string{" {}", "a: 1"} {
-		for piece := range Pieces(strings.NewReader(text)) {
+		for piece, err := range Pieces(strings.NewReader(text)) {
+			testutil.Equal(t, err, nil)
 			testutil.Equal(t, piece.text, text)
 		}
 	}
@@ -140,7 +142,8 @@ func TestObjectsAndYAMLAreCutWithoutBeingParsed(t *testing.T) {
 // A file in UTF-16 is limited as it was saved, and may be longer in UTF-8.
 func TestAFileIsNotLimitedAgainOnceItIsDecoded(t *testing.T) {
 	src := sourceOf([]byte("{}"))
-	for range documents(src, asFile) {
+	for _, err := range documents(src, asFile) {
+		testutil.Equal(t, err, nil)
 		testutil.Equal(t, src.limit, math.MaxInt64)
 	}
 }

@@ -48,7 +48,7 @@ func TestIndentEscapesOnlyWhatYAMLWouldRefuseOrChange(t *testing.T) {
 func TestJSONIsAllocatedOnce(t *testing.T) {
 	entry := `"a long key":{"b":"` + strings.Repeat("x", 100) + `","c":["","",""]}`
 	root := readOne(`{"d":{` + entry + `},"e":{` + entry + `}}`)
-	testutil.Equal(t, testing.AllocsPerRun(10, func() { root.JSON() }), 1)
+	testutil.Equal(t, testing.AllocsPerRun(20, func() { root.JSON() }), 1)
 }
 
 func TestIndentFillsTheLimitToTheByte(t *testing.T) {

@@ -39,7 +39,7 @@ func TestFaultSaysHowToMendAMember(t *testing.T) {
 		"its type is misspelt; write user":                                             {"usr:a@b", "deleted:User:a@b"},
 		"its type is misspelt; write deleted":                                          {"Deleted:user:a@b"},
 		"one email address must follow user:":                                          {"user:", "user:group", "user:@b", "user:a@", "user:a@b@c", "user:a@b,c", "user:a@b;c", "user:app.svc.id.goog[ns/a]"},
-		"one email address must follow group:":                                         {"group:app.svc.id.goog[ns/a]", "group:app.svc.id.goog:/allAuthenticatedUsers/a", "group:a/b.svc.id.goog:/allAuthenticatedUsers/"},
+		"one email address must follow group:":                                         {"group:app.svc.id.goog[ns/a]", "group:app.svc.id.goog:/allAuthenticatedUsers/a", "group:@b.svc.id.goog:/allAuthenticatedUsers/", "group:a/b.svc.id.goog:/allAuthenticatedUsers/"},
 		"one email address must follow serviceAccount:":                                {"serviceAccount:app.svc.id.goog:/allAuthenticatedUsers/", "serviceAccount:app.svc.id.goog[ns/a]b", "serviceAccount:[app.svc.id.goog[ns/a]", "serviceAccount:app.x.id.goog[ns/a]"},
 		"write it as TYPE:ID, such as user:, group: or serviceAccount: and an address": {"", "ana", "a@b", "user@", "user", ":a", "allUsers:a", "deleted:"},
 		"a resource name stands where the email address belongs; keep only the address": {

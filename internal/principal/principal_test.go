@@ -89,5 +89,5 @@ func TestKeyFoldsTheOnlyCapitalAtEitherEndOfAShortMember(t *testing.T) {
 func TestKeyDoesNotCopyAMemberWithNoCapitalAfterItsType(t *testing.T) {
 	s := new(option.Settings)
 	const member = "serviceAccount:a-long-name-for-deploys@example-app.iam.gserviceaccount.com"
-	testutil.Equal(t, testing.AllocsPerRun(1, func() { principal.Key(member, s) }), 0)
+	testutil.Equal(t, testing.AllocsPerRun(20, func() { principal.Key(member, s) }), 0)
 }
