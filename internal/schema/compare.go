@@ -36,10 +36,11 @@ func (v Value) Changes(path string, new Value, opts []gcpcanon.Option) gcpcanon.
 }
 
 // contrast returns both canonical forms. It leaves out each field of an object
-// that both sides write alike, because that needs no more work.
+// that both sides write alike, because that needs no more work. A rule that
+// rewrites the object may depend on any field, so then all of them stay.
 func (v Value) contrast(other Value, s *option.Settings) (a, b Canonical) {
 	v.typ.mustHold(other)
-	if v.typ.kind != objectKind || v.node == nil || other.node == nil {
+	if v.typ.kind != objectKind || v.typ.rewrite != nil || v.node == nil || other.node == nil {
 		return v.Compared(s), other.Compared(s)
 	}
 	restA, restB := v.typ.empty(), v.typ.empty()

@@ -12,11 +12,19 @@ import (
 // Compared returns the canonical form without the paths that the caller has set
 // aside. It is only for saying whether and how two documents differ. A prover or a
 // write must see everything, which is why [Value.Canonical] keeps those paths.
-func (v Value) Compared(s *option.Settings) Canonical { return v.Canonical(s).SetAside(s) }
+func (v Value) Compared(s *option.Settings) Canonical {
+	if len(s.Paths) == 0 {
+		return v.Canonical(s)
+	}
+	// A path may pick an entry by its title, so titles stay until the paths are gone.
+	titled := *s
+	titled.IgnoreDescriptions = false
+	return v.Canonical(&titled).SetAside(s)
+}
 
 // SetAside is [Value.Compared] for a form that is canonical already.
 func (c Canonical) SetAside(s *option.Settings) Canonical {
-	if len(s.Paths) == 0 || c.node == nil {
+	if c.node == nil {
 		return c
 	}
 	// The result is made canonical again, because an entry that lost a field may
@@ -73,9 +81,6 @@ func (f field) isCalled(name string) bool { return name == f.name || name == f.s
 
 // nameField returns the field by which a path picks an entry of the list, or "".
 func (t *Type) nameField() string {
-	if t.elem.kind != objectKind {
-		return ""
-	}
 	name := "name"
 	if len(t.sortBy) > 0 {
 		name = t.sortBy[0]
