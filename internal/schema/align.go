@@ -55,8 +55,9 @@ func (m *Model) Align(live Value, prior doc.File) (*doc.Node, error) {
 // prior is bound as written and live as usual.
 func (t *Type) align(prior, live *doc.Node, d dialect) doc.Node {
 	var aligned doc.Node
+	was, is := t.meaning(prior), t.meaning(live)
 	switch {
-	case doc.Same(t.meaning(prior), t.meaning(live)):
+	case doc.Same(was, is) || t.isUnset(was) && t.isUnset(is):
 		return *prior
 	case (t.kind == objectKind || t.kind == mapKind) && prior.Kind == doc.Object:
 		aligned = t.alignObject(prior, live, d)
@@ -78,17 +79,18 @@ func (t *Type) align(prior, live *doc.Node, d dialect) doc.Node {
 // meaning returns the canonical form of a value that may be bound as written.
 // It returns nil for one that stands for no value.
 func (t *Type) meaning(n *doc.Node) *doc.Node {
-	if n == nil {
-		return nil
-	}
 	clone := n.Clone()
-	// The value has been bound before, so there is no error to handle. For the
-	// type Any, null is a value like any other.
+	// The value has been bound before, so there is no error to handle.
 	isValue, _ := new(binder).value(t, &clone)
-	if !isValue && t.kind != anyKind {
+	if !isValue {
 		return nil
 	}
 	return t.canonical(&clone, new(option.Settings))
+}
+
+// isUnset reports whether a field with this meaning is the same as no field.
+func (t *Type) isUnset(meaning *doc.Node) bool {
+	return meaning == nil || t.isZero(meaning) || doc.Same(meaning, t.fallback)
 }
 
 func (t *Type) alignObject(prior, live *doc.Node, d dialect) doc.Node {
@@ -99,7 +101,7 @@ func (t *Type) alignObject(prior, live *doc.Node, d dialect) doc.Node {
 	}
 	// A key of a map counts even when its value is empty, unless a rule says otherwise.
 	counts := func(t *Type, n *doc.Node) bool {
-		return t == nil || n.Field == 0 && !t.ignored || t.canonicalField(t.meaning(n), new(option.Settings)) != nil
+		return t == nil || !t.ignored && (n.Field == 0 || !t.isUnset(t.meaning(n)))
 	}
 	for i := range prior.Kids {
 		kid := &prior.Kids[i]

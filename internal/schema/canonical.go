@@ -31,15 +31,6 @@ func (t *Type) canonical(n *doc.Node, s *option.Settings) *doc.Node {
 	return (&canonicaliser{settings: s}).value(t, n)
 }
 
-// canonicalField is canonical for the value of a field. It returns nil for one
-// that is the same as no value.
-func (t *Type) canonicalField(n *doc.Node, s *option.Settings) *doc.Node {
-	if n == nil {
-		return nil
-	}
-	return (&canonicaliser{settings: s}).field(t, n)
-}
-
 // Fingerprint returns the versioned hash of canonical JSON.
 func Fingerprint(canonical []byte) string {
 	sum := sha256.Sum256(canonical)
