@@ -46,10 +46,9 @@ func (d *differ) value(t *Type, path string, old, new *doc.Node) {
 	// The values differ, so if nothing inside them was reported they are reported
 	// whole. That keeps a faulty Matcher from hiding a change.
 	if len(d.changes) == before {
-		if t != nil && t.fallback != nil && old == nil {
-			old = t.fallback
-		} else if t != nil && t.fallback != nil && new == nil {
-			new = t.fallback
+		if t != nil {
+			// A side that has no value has the default, if there is one.
+			old, new = either(old, t.fallback), either(new, t.fallback)
 		}
 		d.whole(path, old, new)
 	}
@@ -57,6 +56,7 @@ func (d *differ) value(t *Type, path string, old, new *doc.Node) {
 
 func (d *differ) object(t *Type, path string, old, new *doc.Node) {
 	EachKey(old, new, func(kid, oldKid, newKid *doc.Node) {
+		// Most fields are unchanged, and this spares building their paths.
 		if !doc.Same(oldKid, newKid) {
 			d.value(t.of(kid), doc.Field(path, kid.Key), oldKid, newKid)
 		}
@@ -79,7 +79,7 @@ func (d *differ) list(t *Type, path string, old, new *doc.Node) {
 		at := doc.Entry(path, m.Label)
 		oldEntry, newEntry := m.Old.node, m.New.node
 		switch {
-		case oldEntry != nil && newEntry != nil && oldEntry.Kind == doc.Object:
+		case oldEntry != nil && newEntry != nil:
 			d.value(t.elem, at, oldEntry, newEntry)
 		case t.join != "" && !m.Entry().HasUnknown():
 			// An entry such as a binding means nothing apart from its inner set, so

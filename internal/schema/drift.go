@@ -30,7 +30,7 @@ func (t *Type) fill(desired, live *doc.Node) {
 		case kid != nil:
 			kidType.fill(kid, liveKid)
 		case !kidType.present && (kidType.kind == objectKind || kidType.kind == mapKind):
-			block := doc.Node{Field: liveKid.Field}
+			var block doc.Node
 			kidType.fill(&block, liveKid)
 			if len(block.Kids) > 0 {
 				desired.Set(liveKid.Key, block)
@@ -108,7 +108,7 @@ func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 				// Desired lacks this block because it sets none of its known fields.
 				// That is not a request to remove the block, so live's unknown fields
 				// in it are kept.
-				block := doc.Node{Key: liveKid.Key, Field: liveKid.Field}
+				block := doc.Node{Key: liveKid.Key}
 				t.of(liveKid).keepUnknown(&block, liveKid, isReplaced)
 				if len(block.Kids) > 0 {
 					kept = append(kept, block)
@@ -116,7 +116,7 @@ func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 			}
 		})
 		desired.Kids = append(desired.Kids, kept...)
-	case t.kind == listKind && len(t.sortBy) > 0:
+	case len(t.sortBy) > 0:
 		liveList := Value{typ: t, node: live}
 		desiredList := Value{typ: t, node: desired}
 		p := Pairing{Old: desiredList.Items(), New: liveList.Items()}

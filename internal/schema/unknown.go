@@ -46,9 +46,6 @@ func (v Value) WithUnknownOf(old Value) Value {
 }
 
 func (v Value) entriesWithUnknownOf(old Value) Value {
-	if v.typ.elem.kind < objectKind {
-		return v
-	}
 	knownPart := func(entry Value) string {
 		return string(entry.Canonical(&option.Settings{IgnoreUnknownFields: true}).JSON())
 	}
