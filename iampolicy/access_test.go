@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -45,6 +46,88 @@ func TestAccess(t *testing.T) {
 		if access := c.old.CompareAccess(c.new); access.Relation() != c.want {
 			t.Errorf("case %d: want %s, got %s", i, c.want, access)
 		}
+	}
+}
+
+func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
+	const (
+		unknown   = ": a field or value that this library does not know is involved in the change"
+		readAgain = "; read the policy again with requestedPolicyVersion 3"
+		onField   = ": it depends on a field of the binding that this library does not know"
+		toAna     = `members: ["user:ana@example.com"]`
+		toBoth    = `members: ["user:ana@example.com", "user:ben@example.com"]`
+		plain     = `{role: r, ` + toAna + `}`
+	)
+	bindings := func(each ...string) string { return "bindings: [" + strings.Join(each, ", ") + "]\n" }
+	odd := func(role, fields string) string { return "{role: " + role + ", " + toAna + ", " + fields + "}" }
+	for name, c := range map[string]struct {
+		old, new string
+		want     []string
+	}{
+		"an unknown field of the policy changes": {bindings() + "a: 1\nb: 1", bindings() + "a: 1\nb: 2", []string{"unknown", "? b" + unknown}},
+		"every known part of an audit config changes": {
+			bindings(), `auditConfigs: [{service: s, auditLogConfigs: [{logType: ADMIN_READ, exemptedMembers: [allUsers]}, {logType: DATA_READ}, {logType: DATA_WRITE}]}]`,
+			[]string{"same"},
+		},
+		"an unknown field of a binding changes": {
+			bindings(odd("r", "future: 1")), bindings(odd("r", "future: 2")),
+			[]string{"unknown", `? bindings["r"]` + unknown,
+				`? bindings["r"]: user:ana@example.com may gain r` + onField, `? bindings["r"]: user:ana@example.com may lose r` + onField},
+		},
+		"it stays, in a binding that gets a member": {
+			bindings(odd("r", "future: 1")), bindings("{role: r, " + toBoth + ", future: 1}"),
+			[]string{"unknown", `? bindings["r"]` + unknown, `? bindings["r"]: user:ben@example.com may gain r` + onField},
+		},
+		"it stays, in a binding that gets another title": {
+			bindings(odd("r", "future: 1, condition: {title: a, expression: 'f()'}")), bindings(odd("r", "future: 1, condition: {title: b, expression: 'f()'}")),
+			[]string{"same"},
+		},
+		"a condition gets a location and a description": {
+			bindings(odd("r", "condition: {expression: 'f()'}")), bindings(odd("r", "condition: {expression: 'f()', location: l, description: d}")),
+			[]string{"same"},
+		},
+		"a condition without an expression is added": {
+			bindings(plain), bindings(odd("r", "condition: {title: t}")),
+			[]string{"unknown", `? bindings["r"]: user:ana@example.com may lose r: it depends on a condition that has no expression`},
+		},
+		"hidden conditions stay while another role goes": {
+			bindings(plain, odd("a", ""), odd("b_withcond_1", ""), odd("c_withcond_2", "")), bindings(odd("a", ""), odd("b_withcond_1", ""), odd("c_withcond_2", "")),
+			[]string{"unknown", "- user:ana@example.com loses r",
+				`? bindings["b_withcond_1"]: the condition is hidden` + readAgain, `? bindings["c_withcond_2"]: the condition is hidden` + readAgain},
+		},
+		"a hidden condition goes with its binding": {
+			bindings(odd("r_withcond_1", "")), bindings(),
+			[]string{"unknown", `? bindings["r"]: user:ana@example.com may lose r: it depends on a hidden condition` + readAgain},
+		},
+		"a doubt quotes a condition of each role that changed": {
+			bindings(), bindings(odd("q", "condition: {title: t, expression: 'f()'}"), odd("r", "condition: {title: t, expression: 'g()'}")),
+			[]string{"unknown", `? bindings["q"]: user:ana@example.com may gain q: it depends on f()`, `? bindings["r"]: user:ana@example.com may gain r: it depends on g()`},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new)).String(), "\n"), c.want)
+		})
+	}
+}
+
+func TestACatalogueChangesNothingUnlessABindingOrARoleDoes(t *testing.T) {
+	hidden := iampolicy.Policy{}.Grant("a", always, ana).Grant("r_withcond_1", always, ana).Grant("z", always, ana)
+	before := role.NewCatalogue(role.New("a", "x"))
+	testutil.Equal(t, hidden.CompareAccess(hidden, role.ByPermissions(before)).String(), "same")
+	edited := role.ByChangedPermissions(before, role.NewCatalogue(role.New("a", "x", "y")))
+	testutil.Equal(t, len(hidden.CompareAccess(hidden, edited).Gained()), 1)
+}
+
+// Parsing CEL is the dearest step, so it is left to the conditions that changed.
+func TestConditionsThatStayAreNotParsed(t *testing.T) {
+	allocations := func(terms int) float64 {
+		long := iampolicy.Condition{Title: "long", Expression: strings.Repeat("f() || ", terms) + "g()"}
+		old := iampolicy.Policy{}.Grant("r", long, ana)
+		new := old.Grant("r", wiki, ben)
+		return testing.AllocsPerRun(1, func() { old.CompareAccess(new, gcpcanon.IgnoreDescriptions()) })
+	}
+	if short, long := allocations(1), allocations(200); long > short+100 {
+		t.Errorf("%v allocations become %v beside a longer condition", short, long)
 	}
 }
 

@@ -66,6 +66,85 @@ func TestCompareAccess(t *testing.T) {
 	testutil.Equal(t, none.Grant("OWNER", always, ana).CompareAccess(reader, byPermissions()).Relation(), gcpcanon.Narrower)
 }
 
+func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
+	const (
+		unknown   = ": a field or value that this library does not know is involved in the change"
+		readAgain = "; read the dataset again with accessPolicyVersion 3"
+		notShown  = "? access: a dataset does not show its access list; read it with the view FULL or ACL"
+		viewer    = "roles/bigquery.dataViewer"
+		hidden    = viewer + "_with_conditionalbinding_7a"
+		anaAs     = `? access["user:ana@example.com" as "`
+		mayGain   = ": user:ana@example.com may gain " + viewer + ": it depends on "
+		mayLose   = ": user:ana@example.com may lose " + viewer + ": it depends on "
+		onField   = "a field of the entry that this library does not know"
+		several   = "which of the entry's several subjects Google takes"
+		metadata  = "datasetReference: {datasetId: d}\n"
+	)
+	list := func(entries ...string) string { return "access: [" + strings.Join(entries, ", ") + "]\n" }
+	reader := func(more string) string { return "{role: READER, userByEmail: ana@example.com, " + more + "}" }
+	view := func(id string) string { return "{view: {projectId: p, datasetId: d, tableId: " + id + "}}" }
+	whole := func(targets string) string {
+		return "{dataset: {dataset: {projectId: p, datasetId: d}, targetTypes: [" + targets + "]}}"
+	}
+	hiddenFrom := func(name string) string { return "{role: " + hidden + ", userByEmail: " + name + "@example.com}" }
+	for name, c := range map[string]struct {
+		old, new string
+		want     []string
+	}{
+		"the old list is not shown":         {metadata, list(), []string{"unknown", notShown}},
+		"the new list is not shown":         {list(reader("")), metadata, []string{"unknown", notShown}},
+		"neither is, of different versions": {metadata + "etag: a", metadata + "etag: b", []string{"unknown", notShown}},
+		"neither is, of one version":        {metadata + "etag: a", metadata + "etag: a", []string{"same"}},
+		"both are, of different versions":   {list() + "etag: a", list() + "etag: b", []string{"same"}},
+
+		"each target type is authorized": {
+			list(), list(whole("VIEWS, ROUTINES")), []string{"wider", "+ dataset:p/d/ROUTINES and dataset:p/d/VIEWS gain authorized-access"},
+		},
+		"a dataset covers each of its views": {
+			list(reader(""), view("a"), view("b")), list(whole("VIEWS")),
+			[]string{"mixed", "+ dataset:p/d/VIEWS gains authorized-access", "- user:ana@example.com loses " + viewer},
+		},
+		"a routine with a role": {
+			list(), list("{role: roles/x, routine: {projectId: p, datasetId: d, routineId: r}}"), []string{"wider", "+ routine:p/d/r gains authorized-access:roles/x"},
+		},
+		"a condition gets a title and a location": {
+			list(reader("condition: {expression: 'f()'}")), list(reader("condition: {expression: 'f()', title: t, location: l}")), []string{"same"},
+		},
+		"a condition without an expression is added": {
+			list(reader("")), list(reader("condition: {}")), []string{"unknown", anaAs + `READER"]` + mayLose + "a condition that has no expression"},
+		},
+		"an unknown field changes": {
+			list(reader("future: 1")), list(reader("future: 2"), "{future: 1}"),
+			[]string{"unknown", anaAs + `READER"]` + unknown, "? access" + unknown, anaAs + `READER"]` + mayGain + onField, anaAs + `READER"]` + mayLose + onField},
+		},
+		"it stays, under another title": {
+			list(reader("future: 1, condition: {title: a, expression: 'f()'}")), list(reader("future: 1, condition: {title: b, expression: 'f()'}")), []string{"same"},
+		},
+		"an entry has two subjects": {
+			list(), list(reader("domain: example.org")),
+			[]string{"unknown", `? access["domain:example.org" "user:ana@example.com" as "READER"]: domain:example.org, user:ana@example.com may gain ` + viewer + ": it depends on " + several},
+		},
+		"hidden conditions stay, and nothing changes": {list(hiddenFrom("ana")), list(hiddenFrom("ana")), []string{"same"}},
+		"they stay while a view goes": {
+			list(hiddenFrom("ana"), hiddenFrom("ben"), view("a")), list(hiddenFrom("ana"), hiddenFrom("ben")),
+			[]string{"unknown", "- view:p/d/a loses authorized-access", anaAs + hidden + `"]: the condition is hidden` + readAgain,
+				`? access["user:ben@example.com" as "` + hidden + `"]: the condition is hidden` + readAgain},
+		},
+		"one goes with its entry": {
+			list(hiddenFrom("ana")), list(), []string{"unknown", anaAs + hidden + `"]` + mayLose + "a hidden condition" + readAgain},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new)).String(), "\n"), c.want)
+		})
+	}
+}
+
+func TestACatalogueChangesNothingUnlessAnEntryOrARoleDoes(t *testing.T) {
+	hidden := parse(`[{"role": "roles/bigquery.dataViewer_with_conditionalbinding_7a", "userByEmail": "ana@example.com"}]`)
+	testutil.Equal(t, hidden.CompareAccess(hidden, byPermissions()).String(), "same")
+}
+
 // A spelling is one way to write a subject, with the callers for whom it stands.
 type spelling struct {
 	json    string

@@ -2,12 +2,17 @@ package deny_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/denials"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -55,6 +60,70 @@ func TestCompareAccess(t *testing.T) {
 			t.Errorf("%s: want %s, got %s", name, c.want, access)
 		}
 	}
+}
+
+func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
+	const (
+		unknown   = ": a field or value that this library does not know is involved in the change"
+		elsewhere = "? name: the policies may be attached to different resources; if one project is named by both its ID and its number, map them"
+		mayGain   = ": " + string(ana) + " may gain the use of " + string(create) + ": it depends on "
+		mayLose   = ": " + string(ana) + " may lose the use of " + string(create) + ": it depends on "
+		onField   = "a field of the rule that this library does not know"
+		byDenial  = `? rules[denying "` + string(create) + `"]`
+	)
+	rules := func(each ...string) string { return "rules: [" + strings.Join(each, ", ") + "]\n" }
+	rule := func(description, more string) string {
+		return fmt.Sprintf(`{description: %q, denyRule: {deniedPrincipals: [%q], deniedPermissions: [%q], %s}}`, description, ana, create, more)
+	}
+	plain := rules(rule("", ""))
+	in := func(project string) string {
+		return plain + "name: policies/cloudresourcemanager.googleapis.com%2Fprojects%2F" + project + "/denypolicies/guard"
+	}
+	ignoring := gcpcanon.IgnoreUnknownFields()
+	for name, c := range map[string]struct {
+		old, new string
+		option   gcpcanon.Option
+		want     []string
+	}{
+		"the attachment point changes":    {in("app"), in("111"), nil, []string{"unknown", elsewhere}},
+		"it is one project's number":      {in("app"), in("111"), gcpcanon.ProjectNumbers(map[string]string{"app": "111"}), []string{"same"}},
+		"only the ID changes":             {in("app"), in("app") + "2", nil, []string{"same"}},
+		"only the old name is a full one": {in("app"), plain + "name: guard", nil, []string{"same"}},
+		"only the new name is":            {plain + "name: guard", in("app"), nil, []string{"same"}},
+		"what denies nothing changes": {
+			rules(rule("a", "denialCondition: {expression: 'f()'}")),
+			rules(rule("b", "denialCondition: {expression: 'f()', title: t, location: l}")) + "managingAuthority: m\ndisplayName: d", nil, []string{"same"},
+		},
+		"an unknown field of the policy changes": {plain + "a: 1\nb: 1", plain + "a: 1\nb: 2", nil, []string{"unknown", "? b" + unknown}},
+		"an unknown field of a rule changes": {
+			rules(rule("a", "future: 1")), rules(rule("b", "future: 2")), nil,
+			[]string{"unknown", byDenial + unknown, `? rules["a"]` + mayGain + onField, `? rules["b"]` + mayLose + onField},
+		},
+		"it stays, under another description": {rules(rule("a", "future: 1")), rules(rule("b", "future: 1")), nil, []string{"same"}},
+		"it is set aside":                     {plain, rules(rule("", "future: 1")), ignoring, []string{"same"}},
+		"it is set aside in a rule that goes": {
+			rules(rule("", "future: 1")), rules(), ignoring, []string{"wider", "+ " + string(ana) + " gains the use of " + string(create)},
+		},
+		"each changed rule with one is named, if need be by a hash": {
+			plain, rules(rule("", ""), rule("", "future: 1"), "{future: 1}"), nil, []string{"unknown", byDenial + unknown, "? rules[#HASH]" + unknown},
+		},
+		"a condition without an expression is added": {
+			plain, rules(rule("", "denialCondition: {title: t}")), nil, []string{"unknown", byDenial + mayGain + "a condition that has no expression"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			answer := parse(c.old).CompareAccess(parse(c.new), c.option).String()
+			testutil.Equal(t, strings.Split(regexp.MustCompile(`#[0-9a-f]+`).ReplaceAllString(answer, "#HASH"), "\n"), c.want)
+		})
+	}
+}
+
+// Plans and exports get the rules in this way, and with the caller's options as they are.
+func TestARuleWithAnUnknownFieldIsTheSameRuleUnderAnotherDescription(t *testing.T) {
+	unknownOf := func(description string) grants.Unknown {
+		return binder.View[[]denials.Rule](parse("rules: [{description: "+description+", denyRule: {future: 1}}]"), &option.Settings{})[0].Unknown
+	}
+	testutil.Equal(t, unknownOf("a"), unknownOf("b"))
 }
 
 func TestAWitnessSaysWhoIsFreedAndHow(t *testing.T) {
