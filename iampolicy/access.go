@@ -54,7 +54,7 @@ func (p Policy) CompareAccess(new Policy, opts ...gcpcanon.Option) gcpcanon.Acce
 			record.Doubt(bindingPath(binding), "the condition is hidden; read the policy again with requestedPolicyVersion 3")
 		}
 	}
-	grants.CompareWith(&record, s, p.grantsOf(judged, s, rolePath), new.grantsOf(judged, s, rolePath))
+	grants.Compare(&record, s, p.grantsOf(judged, s, rolePath), new.grantsOf(judged, s, rolePath))
 	return record.Access()
 }
 
@@ -81,7 +81,7 @@ func rolesToJudge(changed map[Role]bool, s *option.Settings, policies ...Policy)
 		for _, binding := range p.value().Items("bindings") {
 			role := roleOf(binding).base()
 			all[role] = true
-			anyChanged = anyChanged || !s.OldRoles.Entry(string(role)).Equal(s.NewRoles.Entry(string(role)))
+			anyChanged = anyChanged || grants.RoleChanged(s, string(role))
 		}
 	}
 	if !anyChanged {

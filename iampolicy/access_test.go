@@ -8,6 +8,10 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -101,7 +105,8 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 		},
 		"a doubt quotes a condition of each role that changed": {
 			bindings(), bindings(odd("q", "condition: {title: t, expression: 'f()'}"), odd("r", "condition: {title: t, expression: 'g()'}")),
-			[]string{"unknown", `? bindings["q"]: user:ana@example.com may gain q: it depends on f()`, `? bindings["r"]: user:ana@example.com may gain r: it depends on g()`},
+			[]string{"unknown", `? bindings["q"]: user:ana@example.com may gain q: it depends on "f()", which is not evaluated`,
+				`? bindings["r"]: user:ana@example.com may gain r: it depends on "g()", which is not evaluated`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -116,6 +121,31 @@ func TestACatalogueChangesNothingUnlessABindingOrARoleDoes(t *testing.T) {
 	testutil.Equal(t, hidden.CompareAccess(hidden, role.ByPermissions(before)).String(), "same")
 	edited := role.ByChangedPermissions(before, role.NewCatalogue(role.New("a", "x", "y")))
 	testutil.Equal(t, len(hidden.CompareAccess(hidden, edited).Gained()), 1)
+}
+
+func TestPlansAndExportsSeeEveryGrantAndEverySkippedPart(t *testing.T) {
+	p := parse(`
+future: 1
+bindings:
+- {role: a, members: [user:ben@example.com, user:Ana@example.com], condition: {expression: "f( )"}}
+- {role: b_withcond_1, members: [allUsers]}
+- {role: c, members: [user:Ana@example.com], future: 2}`)
+	var settings option.Settings
+	testutil.Equal(t, binder.View[[]grants.Grant](p, &settings), []grants.Grant{
+		{Member: ana.String(), Role: "a", Condition: "f( )", Path: `bindings["a"]`},
+		{Member: ben.String(), Role: "a", Condition: "f( )", Path: `bindings["a"]`},
+		{Member: "allUsers", Role: "b", Path: `bindings["b"]`, Unknown: grants.Unknown{
+			Phrase: "a hidden condition; read the policy again with requestedPolicyVersion 3", Identity: `{"role":"b_withcond_1"}`,
+		}},
+		{Member: ana.String(), Role: "c", Path: `bindings["c"]`, Unknown: grants.Unknown{
+			Phrase: "a field of the binding that this library does not know", Identity: `{"future":2,"role":"c"}`,
+		}},
+	})
+	testutil.Equal(t, binder.View[[]proof.Skipped](p, &settings), []proof.Skipped{
+		{Path: "future", JSON: "1"}, {Path: `bindings["c"]`, JSON: `{"future":2,"members":["user:ana@example.com"],"role":"c"}`},
+	})
+	testutil.Equal(t, settings.KeepExpressions, false)
+	testutil.Equal(t, binder.View[[]proof.Skipped](p, &option.Settings{IgnoreUnknownFields: true}), nil)
 }
 
 // Parsing CEL is the dearest step, so it is left to the conditions that changed.

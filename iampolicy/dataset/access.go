@@ -41,7 +41,8 @@ func (l AccessList) CompareAccess(new AccessList, opts ...gcpcanon.Option) gcpca
 		return record.Access()
 	}
 	oldEntries, newEntries := l.entriesUnder(s), new.entriesUnder(s)
-	if oldEntries.Same(newEntries) && !grants.ByPermissions(s) {
+	hasChangedRole := func(entry schema.Value) bool { return grants.RoleChanged(s, grantedRole(entry)) }
+	if oldEntries.Same(newEntries) && !slices.ContainsFunc(newEntries.Items(), hasChangedRole) {
 		return record.Access()
 	}
 	record.DoubtUnshared(skippedIn(l, s), skippedIn(new, s))
@@ -51,7 +52,7 @@ func (l AccessList) CompareAccess(new AccessList, opts ...gcpcanon.Option) gcpca
 		record.Doubt(entryPath(entry), "the condition is hidden; "+readAgain)
 	}
 	views := viewsIn(oldEntries.Unshared(newEntries))
-	grants.CompareWith(&record, s, grantsIn(oldEntries, views, s), grantsIn(newEntries, views, s))
+	grants.Compare(&record, s, grantsIn(oldEntries, views, s), grantsIn(newEntries, views, s))
 	return record.Access()
 }
 
@@ -96,7 +97,7 @@ func viewsIn(entries []schema.Value) map[Resource][]Resource {
 func grantsIn(entries schema.Value, views map[Resource][]Resource, s *option.Settings) []grants.Grant {
 	var list []grants.Grant
 	for _, entry := range entries.Items() {
-		role := string(fullRole(baseRole(entry.Str("role"))))
+		role := grantedRole(entry)
 		grant := grants.Grant{Condition: entry.Str("condition", "expression"), Unknown: unknownIn(entry, s), Path: entryPath(entry)}
 		for _, subject := range subjectsOf(entry) {
 			if isMember(subject) {
@@ -116,6 +117,9 @@ func grantsIn(entries schema.Value, views map[Resource][]Resource, s *option.Set
 	}
 	return list
 }
+
+// grantedRole returns the full name of an entry's role, without the mark of a hidden condition.
+func grantedRole(entry schema.Value) string { return string(fullRole(baseRole(entry.Str("role")))) }
 
 // unknownIn returns what an entry may need beyond its expression.
 func unknownIn(entry schema.Value, s *option.Settings) grants.Unknown {

@@ -12,6 +12,9 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/internal/testutil/celtest"
 )
@@ -115,7 +118,7 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 		},
 		"an unknown field changes": {
 			list(reader("future: 1")), list(reader("future: 2"), "{future: 1}"),
-			[]string{"unknown", anaAs + `READER"]` + unknown, "? access" + unknown, anaAs + `READER"]` + mayGain + onField, anaAs + `READER"]` + mayLose + onField},
+			[]string{"unknown", "? access" + unknown, anaAs + `READER"]` + unknown, anaAs + `READER"]` + mayGain + onField, anaAs + `READER"]` + mayLose + onField},
 		},
 		"it stays, under another title": {
 			list(reader("future: 1, condition: {title: a, expression: 'f()'}")), list(reader("future: 1, condition: {title: b, expression: 'f()'}")), []string{"same"},
@@ -143,6 +146,28 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 func TestACatalogueChangesNothingUnlessAnEntryOrARoleDoes(t *testing.T) {
 	hidden := parse(`[{"role": "roles/bigquery.dataViewer_with_conditionalbinding_7a", "userByEmail": "ana@example.com"}]`)
 	testutil.Equal(t, hidden.CompareAccess(hidden, byPermissions()).String(), "same")
+
+	list := parse(`[{"role": "OWNER", "domain": "example.org"}, {"role": "READER", "userByEmail": "ana@example.com"}]`)
+	viewer := role.New("roles/bigquery.dataViewer", "x")
+	edited := role.ByChangedPermissions(role.NewCatalogue(viewer), role.NewCatalogue(viewer.AddPermissions("y")))
+	testutil.Equal(t, list.CompareAccess(list, edited).String(), "wider\n+ user:ana@example.com gains 1 permission through roles/bigquery.dataViewer: y")
+	testutil.Equal(t, hidden.CompareAccess(hidden, edited).IsSafe(), false)
+}
+
+func TestPlansAndExportsSeeEveryGrant(t *testing.T) {
+	list := parse(`
+- {role: READER, userByEmail: Ana@example.com, condition: {title: t, expression: "f( )"}}
+- {role: WRITER, iamMember: "projectOwner:app"}
+- view: {projectId: p, datasetId: d, tableId: v}`)
+	settings := option.Apply([]gcpcanon.Option{gcpcanon.ProjectNumbers(map[string]string{"app": "111"})})
+	got := binder.View[[]grants.Grant](list, settings)
+	slices.SortFunc(got, func(a, b grants.Grant) int { return strings.Compare(a.Member, b.Member) })
+	testutil.Equal(t, got, []grants.Grant{
+		{Member: "projectOwner:111", Role: "roles/bigquery.dataEditor", Path: `access["projectOwner:111" as "WRITER"]`},
+		{Member: ana.String(), Role: "roles/bigquery.dataViewer", Condition: "f( )", Path: `access["user:ana@example.com" as "READER" if "f( )"]`},
+		{Member: "view:p/d/v", Role: "authorized-access", Path: `access["view:p/d/v"]`},
+	})
+	testutil.Equal(t, settings.KeepExpressions || settings.IgnoreDescriptions, false)
 }
 
 // A spelling is one way to write a subject, with the callers for whom it stands.

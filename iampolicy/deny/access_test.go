@@ -105,7 +105,7 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 			rules(rule("", "future: 1")), rules(), ignoring, []string{"wider", "+ " + string(ana) + " gains the use of " + string(create)},
 		},
 		"each changed rule with one is named, if need be by a hash": {
-			plain, rules(rule("", ""), rule("", "future: 1"), "{future: 1}"), nil, []string{"unknown", byDenial + unknown, "? rules[#HASH]" + unknown},
+			plain, rules(rule("", ""), rule("", "future: 1"), "{future: 1}"), nil, []string{"unknown", "? rules[#HASH]" + unknown, byDenial + unknown},
 		},
 		"a condition without an expression is added": {
 			plain, rules(rule("", "denialCondition: {title: t}")), nil, []string{"unknown", byDenial + mayGain + "a condition that has no expression"},

@@ -11,9 +11,12 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
-// Compare records who gains and who loses a role if new replaces old.
-func Compare(record *proof.Record, old, new []Grant) {
-	CompareWith(record, &option.Settings{}, old, new)
+// Compare records who gains and who loses a role if new replaces old. It judges by
+// permissions the roles that the settings' catalogues know.
+func Compare(record *proof.Record, s *option.Settings, old, new []Grant) {
+	prover := condition.NewProver(&record.Budget)
+	before, after := NewIndex(prover, old).Knowing(s.OldRoles), NewIndex(prover, new).Knowing(s.NewRoles)
+	proof.BothWays(record, before, after, func(old, new *Index) { Record(record, Gains(old, new)) })
 }
 
 // A Gain says that a member gains a role, or may.

@@ -52,7 +52,7 @@ func to(members ...string) []grants.Grant {
 
 func compare(old, new []grants.Grant) gcpcanon.Access {
 	var record proof.Record
-	grants.CompareWith(&record, &option.Settings{}, old, new)
+	grants.Compare(&record, &option.Settings{}, old, new)
 	return record.Access()
 }
 

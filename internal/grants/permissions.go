@@ -19,12 +19,9 @@ import (
 // stays, so a comparison needs all the grants of both sides.
 func ByPermissions(s *option.Settings) bool { return s.OldRoles != nil || s.NewRoles != nil }
 
-// CompareWith is [Compare], but judges by permissions the roles that the settings'
-// catalogues know.
-func CompareWith(record *proof.Record, s *option.Settings, old, new []Grant) {
-	prover := condition.NewProver(&record.Budget)
-	before, after := NewIndex(prover, old).Knowing(s.OldRoles), NewIndex(prover, new).Knowing(s.NewRoles)
-	proof.BothWays(record, before, after, func(old, new *Index) { Record(record, Gains(old, new)) })
+// RoleChanged reports whether the settings' two catalogues differ about a role.
+func RoleChanged(s *option.Settings, role string) bool {
+	return !s.OldRoles.Entry(role).Equal(s.NewRoles.Entry(role))
 }
 
 // Knowing returns the index with a catalogue of what its roles contain, which may

@@ -100,7 +100,7 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			settings := &option.Settings{OldRoles: c.before, NewRoles: c.after}
 			var record proof.Record
-			grants.CompareWith(&record, settings, c.old, c.new)
+			grants.Compare(&record, settings, c.old, c.new)
 			testutil.Equal(t, record.Access().String(), c.want)
 			testutil.Equal(t, grants.ByPermissions(settings), true)
 		})
