@@ -3,6 +3,7 @@ package equivalence_test
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -135,5 +136,40 @@ func fingerprinter(kind equivalence.Kind, doc []byte) func(...gcpcanon.Option) s
 		return must(perimeter.ParseRules[perimeter.IngressRule](doc)).Fingerprint
 	default:
 		return must(perimeter.ParseRules[perimeter.EgressRule](doc)).Fingerprint
+	}
+}
+
+// The first release read these as the kind that was asked for, and could store them.
+// They say that they are other resources, so each needs the mark that docs/equivalence.md
+// names. The fingerprints are the first release's.
+func TestAStoredDocumentThatLooksLikeAnotherResourceOpensWithAMark(t *testing.T) {
+	for _, c := range []struct {
+		kind                      equivalence.Kind
+		fields, mark, fingerprint string
+	}{
+		{equivalence.IAMPolicy, `"kind":"compute#policy"`, `"bindings":[]`, ""},
+		{equivalence.Perimeter, `"name":"projects/p"`, `"useExplicitDryRunSpec":false`, "v1-11efb35aaec272e310efe40f5860ad99"},
+		{
+			equivalence.Perimeter, `"name":"accessPolicies/1/accessLevels/a","title":"t"`, `"useExplicitDryRunSpec":false`,
+			"v1-6863557ccea61385117d7f9a6171c93f",
+		},
+		{equivalence.CloudRun, `"metadata":{"name":"a"},"name":"a/b"`, `"apiVersion":"serving.knative.dev/v1","kind":"Service"`, ""},
+		{equivalence.CloudRun, `"name":"a/b","template":{}`, `"@type":"type.googleapis.com/google.cloud.run.v2.Service"`, ""},
+		{equivalence.Function, `"name":"a/b","runtime":"go126"`, `"@type":"type.googleapis.com/google.cloud.functions.v1.CloudFunction"`, ""},
+		{equivalence.Function, `"kind":"x","serviceConfig":{"timeoutSeconds":5}`, `"@type":"type.googleapis.com/google.cloud.functions.v2.Function"`, ""},
+	} {
+		stored, marked := []byte("{"+c.fields+"}"), []byte("{"+c.fields+","+c.mark+"}")
+		testutil.Fails(t, testutil.ErrorOf(c.kind.Format(stored)), gcpcanon.ErrWrongKind)
+
+		wire := must(c.kind.Format(marked))
+		testutil.Equal(t, must(c.kind.Equal(wire, marked)), true)
+		var want, got map[string]any
+		must(0, json.Unmarshal(stored, &want))
+		must(0, json.Unmarshal(wire, &got))
+		maps.DeleteFunc(got, func(key string, _ any) bool { return want[key] == nil })
+		testutil.Equal(t, got, want)
+		if c.fingerprint != "" {
+			testutil.Equal(t, fingerprinter(c.kind, marked)(), c.fingerprint)
+		}
 	}
 }

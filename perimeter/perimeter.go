@@ -174,7 +174,7 @@ func (p Perimeter) Canonical(opts ...gcpcanon.Option) []byte {
 // Fingerprint returns a versioned hash of the canonical form. It is the same
 // in every release.
 func (p Perimeter) Fingerprint(opts ...gcpcanon.Option) string {
-	return schema.Fingerprint(p.Canonical(opts...))
+	return model().Fingerprint(p.value(), opts)
 }
 
 // MarshalJSON returns the wire form: what to send or store. It is sorted, and

@@ -6,8 +6,13 @@ import (
 	"cloud.google.com/go/iam/apiv1/iampb"
 	"github.com/google/go-cmp/cmp"
 	acm "google.golang.org/api/accesscontextmanager/v1"
+	"google.golang.org/api/bigquery/v2"
+	functionsv1 "google.golang.org/api/cloudfunctions/v1"
 	functions "google.golang.org/api/cloudfunctions/v2"
 	crm "google.golang.org/api/cloudresourcemanager/v1"
+	iamv1 "google.golang.org/api/iam/v1"
+	iamv2 "google.golang.org/api/iam/v2"
+	runv1 "google.golang.org/api/run/v1"
 	run "google.golang.org/api/run/v2"
 	"pgregory.net/rapid"
 
@@ -47,6 +52,36 @@ func TestEquate(t *testing.T) {
 		testutil.Equal(t, []any{i, cmp.Diff(c.a, c.b, equivtest.Equate(gcpcanon.IgnoreDescriptions())) == ""}, []any{i, c.equal})
 	}
 	testutil.Equal(t, cmp.Equal(titled("a"), titled("b"), equivtest.Equate()), false)
+}
+
+// The two structs of each pair differ only in what their kind sets aside.
+func TestEquateKnowsTheStructsOfEveryKind(t *testing.T) {
+	ab, ba := []string{"a", "b"}, []string{"b", "a"}
+	stamped := &runv1.ObjectMeta{Name: "n", Uid: "u"}
+	plain := &runv1.ObjectMeta{Name: "n"}
+	for _, pair := range [][2]any{
+		{&acm.ServicePerimeter{Name: "p", Etag: "e"}, &acm.ServicePerimeter{Name: "p"}},
+		{&acm.IngressPolicy{IngressTo: &acm.IngressTo{Resources: ab}}, &acm.IngressPolicy{IngressTo: &acm.IngressTo{Resources: ba}}},
+		{&acm.EgressPolicy{EgressTo: &acm.EgressTo{Resources: ab}}, &acm.EgressPolicy{EgressTo: &acm.EgressTo{Resources: ba}}},
+		{
+			&acm.AccessLevel{Basic: &acm.BasicLevel{Conditions: []*acm.Condition{{Members: ab}}}},
+			&acm.AccessLevel{Basic: &acm.BasicLevel{Conditions: []*acm.Condition{{Members: ba}}}},
+		},
+		{&runv1.Service{Metadata: stamped}, &runv1.Service{Metadata: plain}},
+		{&runv1.Job{Metadata: stamped}, &runv1.Job{Metadata: plain}},
+		{&runv1.WorkerPool{Metadata: stamped}, &runv1.WorkerPool{Metadata: plain}},
+		{&run.GoogleCloudRunV2Service{Uid: "u"}, &run.GoogleCloudRunV2Service{}},
+		{&run.GoogleCloudRunV2WorkerPool{Uid: "u"}, &run.GoogleCloudRunV2WorkerPool{}},
+		{&functionsv1.CloudFunction{EntryPoint: "e", Status: "ACTIVE"}, &functionsv1.CloudFunction{EntryPoint: "e"}},
+		{&iamv2.GoogleIamV2Policy{Kind: "DenyPolicy", Etag: "e"}, &iamv2.GoogleIamV2Policy{Kind: "DenyPolicy"}},
+		{&iamv1.Role{IncludedPermissions: ab}, &iamv1.Role{IncludedPermissions: ba}},
+		{
+			&bigquery.Dataset{Access: []*bigquery.DatasetAccess{{Role: "READER", Domain: "example.com"}}},
+			&bigquery.Dataset{Access: []*bigquery.DatasetAccess{{Role: "roles/bigquery.dataViewer", Domain: "example.com"}}},
+		},
+	} {
+		testutil.Equal(t, cmp.Diff(pair[0], pair[1], equivtest.Equate()), "")
+	}
 }
 
 type counter struct{ failures int }

@@ -62,7 +62,7 @@ func (l AccessList) Canonical(opts ...gcpcanon.Option) []byte {
 // Fingerprint returns a versioned hash of the canonical form. It is the same in
 // every release.
 func (l AccessList) Fingerprint(opts ...gcpcanon.Option) string {
-	return schema.Fingerprint(l.Canonical(opts...))
+	return model().Fingerprint(l.value(), opts)
 }
 
 // matchEntries pairs the entries for one subject and role that are the same entry,

@@ -38,7 +38,7 @@ func (p Policy) Canonical(opts ...gcpcanon.Option) []byte {
 // Fingerprint returns a versioned hash of the canonical form. It is the same in
 // every release.
 func (p Policy) Fingerprint(opts ...gcpcanon.Option) string {
-	return schema.Fingerprint(p.Canonical(opts...))
+	return model().Fingerprint(p.value(), opts)
 }
 
 // matchRules pairs the rules that are one rule, edited. It tries the strongest

@@ -2,7 +2,6 @@ package role
 
 import (
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // Equal reports whether a reconciler that holds one role and finds the other has
@@ -35,5 +34,5 @@ func (r Role) Canonical(opts ...gcpcanon.Option) []byte {
 // Fingerprint returns a versioned hash of the canonical form. It is the same in
 // every release.
 func (r Role) Fingerprint(opts ...gcpcanon.Option) string {
-	return schema.Fingerprint(r.Canonical(opts...))
+	return model().Fingerprint(r.value(), opts)
 }

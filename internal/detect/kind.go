@@ -21,12 +21,16 @@ type Kind struct {
 	// Structs are its Go types, below google.golang.org/api.
 	Structs []string
 
-	proof      string   // a key that settles the kind, whatever else the document says
+	// proof is a key that settles the kind, whatever else the document says. A model
+	// adds it when it writes unknown fields, so that its output reads back as the same
+	// kind even if one of those fields is called "kind" or "name".
+	proof      string
 	keys       []string // dotted paths that only this kind has
 	commonKeys []string // dotted paths that mark it unless its name is another resource's
 	names      []string // the forms of its name: * is one part and ** any number
 	kindNames  []string // the values of its "kind"
 	typeParts  []string // what its "@type" or "apiVersion" holds
+	typeURLs   []string // the values of "@type" that settle the kind
 	envelopes  []string // dotted paths at which it is found in other documents
 
 	// bareList is the dotted path of a list that gcloud or bq takes in place of the
@@ -53,11 +57,21 @@ func Named(name string) *Kind {
 // marks reports whether the object has something that identifies it as this
 // kind.
 func (k *Kind) marks(n *doc.Node) bool {
+	if k.isDeclared(n) {
+		return true
+	}
 	if isAsset(n) && !hasAny(n, k.keys) || k.isForeign(n) {
 		return false
 	}
 	return hasAny(n, k.keys) || hasAny(n, k.commonKeys) || k.ownsName(textAt(n, "name")) ||
 		k.ownsType(textAt(n, "@type")) || k.ownsType(textAt(n, "apiVersion")) || k.isNamedByKind(n)
+}
+
+// isDeclared reports whether the object states its exact type, as a workload or a
+// function does when its model marks it. That settles the kind, as a proof does.
+func (k *Kind) isDeclared(n *doc.Node) bool {
+	isManifest := k.ownsType(textAt(n, "apiVersion")) && slices.Contains(k.kindNames, textAt(n, "kind"))
+	return isManifest || slices.Contains(k.typeURLs, textAt(n, "@type"))
 }
 
 // isNamedByKind reports whether the object's "kind" says enough alone. Cloud Run's
@@ -69,9 +83,6 @@ func (k *Kind) isNamedByKind(n *doc.Node) bool {
 // isForeign reports whether the object's kind, type or name says that it is
 // another resource, whatever other fields it shares with this kind.
 func (k *Kind) isForeign(n *doc.Node) bool {
-	// The proof is a key that only this kind has. A model adds it when it writes
-	// unknown fields, so that its output reads back as the same kind even if one
-	// of those fields is called "kind" or "name".
 	if k.proof != "" && Find(n, k.proof) != nil {
 		return false
 	}
@@ -87,13 +98,26 @@ func (k *Kind) isForeign(n *doc.Node) bool {
 		return false
 	}
 	name := textAt(n, "name")
-	if hasAny(n, k.keys) || k == Perimeter && isMisnamedPerimeter(n) {
-		// The fields show the kind, so an odd name is a mistake for Check to
-		// report. Only the name of another kind of document makes the object
-		// foreign.
-		return slices.ContainsFunc(kinds, func(other *Kind) bool { return other != k && other.ownsName(name) })
+	switch {
+	case hasAny(n, k.keys):
+		// The fields show the kind, so an odd name is a mistake for Check to report,
+		// unless the object has both the name and a field of another kind.
+		other := k.otherOwnerOf(name)
+		return other != nil && hasAny(n, other.keys)
+	case k == Perimeter && isMisnamedPerimeter(n):
+		return k.otherOwnerOf(name) != nil
 	}
 	return strings.Contains(name, "/") && !k.ownsName(name) || lookalikeOf(n) != ""
+}
+
+// otherOwnerOf returns the kind, other than k, whose form a name has, or nil.
+func (k *Kind) otherOwnerOf(name string) *Kind {
+	for _, other := range kinds {
+		if other != k && other.ownsName(name) {
+			return other
+		}
+	}
+	return nil
 }
 
 // isMisnamedPerimeter reports whether the object could be the wire form of a

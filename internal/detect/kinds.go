@@ -54,6 +54,7 @@ var (
 		names:      []string{"projects/*/locations/*/services/*", "projects/*/locations/*/jobs/*", "projects/*/locations/*/workerPools/*"},
 		kindNames:  []string{"Service", "Job", "WorkerPool"},
 		typeParts:  []string{"serving.knative.dev/", "run.googleapis.com/", "google.cloud.run."},
+		typeURLs:   []string{RunV2TypePrefix + "Service", RunV2TypePrefix + "Job", RunV2TypePrefix + "WorkerPool"},
 		envelopes:  []string{assetData},
 	}
 	Function = &Kind{
@@ -65,6 +66,7 @@ var (
 		commonKeys: []string{"runtime", "eventTrigger", "serviceAccountEmail", "serviceConfig"},
 		names:      []string{"projects/*/locations/*/functions/*"},
 		typeParts:  []string{"google.cloud.functions."},
+		typeURLs:   []string{FunctionV1Type, FunctionV2Type},
 		envelopes:  []string{assetData},
 	}
 	Level = &Kind{

@@ -97,17 +97,39 @@ func (m *Model) CanonicalJSON(v Value, opts []gcpcanon.Option) []byte {
 	return m.JSON(v.Compared(option.Apply(opts)).Value)
 }
 
+// Fingerprint hashes the canonical form of a value whose model has a Mark. It leaves the
+// Mark out where only an odd name calls for it: which names are odd changes as kinds
+// are added, and a fingerprint must not.
+func (m *Model) Fingerprint(v Value, opts []gcpcanon.Option) string {
+	root := *v.Compared(option.Apply(opts)).node
+	if hasUnknownKey(&root) {
+		root = m.withMark(&root)
+	}
+	return Fingerprint(root.JSON())
+}
+
 // marked returns root, with the Mark if it needs one.
 func (m *Model) marked(root *doc.Node) doc.Node {
 	if m.Mark.Key == "" {
 		return *root
 	}
 	m.mustField(m.Mark.Key)
+	// Of the fields that a shape knows, only these can say that it is something else.
+	namesItself := root.Get("name") != nil || root.Get("kind") != nil
+	if hasUnknownKey(root) || namesItself && !m.Kind.Takes(root) {
+		return m.withMark(root)
+	}
+	return *root
+}
+
+func hasUnknownKey(object *doc.Node) bool {
+	return slices.ContainsFunc(object.Kids, func(kid doc.Node) bool { return kid.Field == 0 })
+}
+
+// withMark returns root with the Mark, unless root has that field.
+func (m *Model) withMark(root *doc.Node) doc.Node {
 	markField := uint8(m.index(m.Mark.Key) + 1)
-	hasUnknown := slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return kid.Field == 0 })
-	hasMark := slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return kid.Field == markField })
-	hasOddName := root.Get("name") != nil && !m.Kind.Takes(root)
-	if hasMark || !hasUnknown && !hasOddName {
+	if slices.ContainsFunc(root.Kids, func(kid doc.Node) bool { return kid.Field == markField }) {
 		return *root
 	}
 	return doc.ObjectOf(insertByKey(slices.Clone(root.Kids), m.Mark)...)

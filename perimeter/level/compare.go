@@ -40,7 +40,7 @@ func (l Level) Canonical(opts ...gcpcanon.Option) []byte {
 // Fingerprint returns a versioned hash of the canonical form. It is the same in
 // every release.
 func (l Level) Fingerprint(opts ...gcpcanon.Option) string {
-	return schema.Fingerprint(l.Canonical(opts...))
+	return model().Fingerprint(l.value(), opts)
 }
 
 // textLists names the lists of a condition whose entries can stand for it in a path.
