@@ -113,9 +113,6 @@ func (s *search) settle(f *formula, b box) *formula {
 		}
 		for _, leaf := range required {
 			b[leaf.variable] = b.valuesOf(leaf.variable).and(leaf.values)
-			if len(b[leaf.variable]) == 0 {
-				return never
-			}
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package level_test
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -23,6 +21,8 @@ func anyOf(conditions string) string {
 }
 
 func custom(expression string) string { return "custom: {expr: {expression: '" + expression + "'}}" }
+
+func answerTo(old, new string) string { return parse(old).CompareAccess(parse(new)).String() }
 
 func TestWhatIsSafe(t *testing.T) {
 	const (
@@ -77,7 +77,8 @@ func TestWhatIsSafe(t *testing.T) {
 // Each test resembles one that is understood. If the part that is not understood were
 // dropped, the test would admit nobody new, and the change would pass as safe.
 func TestALookalikeInCELIsNotSafe(t *testing.T) {
-	const known = `origin.region_code == "US" || device.os_type == OsType.IOS || inIpRange(origin.ip, ["203.0.113.0/24"])`
+	const known = `origin.region_code == "US" || device.os_type == OsType.IOS || inIpRange(origin.ip, ["203.0.113.0/24"]) || ` +
+		`device.versionAtLeast("1.0.0") || device.is_corp_owned_device || !levels.a`
 	for _, lookalike := range []string{
 		`origin.region_code in ["US", other]`,
 		`origin.region_code in others`,
@@ -88,6 +89,22 @@ func TestALookalikeInCELIsNotSafe(t *testing.T) {
 		`inIpRange(origin.ip, ["203.0.113.0/24", other])`,
 		`inIpRange(origin.ip, others)`,
 		`inIpRange(origin.ip, ["203.0.113.0/24"], true)`,
+		`inIpRange(origin.ip, ["203.0.113.0/24", "198.51.100.1/24"])`,
+		`other.inIpRange(origin.ip, ["203.0.113.0/24"])`,
+		`other.origin.region_code == "US"`,
+		`device.os_type == DeviceEncryptionStatus.IOS`,
+		`device.versionAtMost("1.0.0")`,
+		`other.versionAtLeast("1.0.0")`,
+		`versionAtLeast("1.0.0")`,
+		`device.versionAtLeast("1.0.0", true)`,
+		`device.versionAtLeast(other)`,
+		`has(device.is_corp_owned_device)`,
+		`!has(levels.a)`,
+		`levels.a == other`,
+		`levels.a == "false"`,
+		`other == true`,
+		`other`,
+		`"true"`,
 	} {
 		access := parse(custom(known)).CompareAccess(parse(custom(known + " || " + lookalike)))
 		if access.IsSafe() || len(access.Gained()) > 0 {
@@ -96,61 +113,57 @@ func TestALookalikeInCELIsNotSafe(t *testing.T) {
 	}
 }
 
-func TestWitnessesInWords(t *testing.T) {
-	for _, c := range [][3]string{
-		{all("{ipSubnetworks: [203.0.113.64/26]}"), all("{ipSubnetworks: [203.0.113.0/24]}"), "the address is in 203.0.113.0/26 or 203.0.113.128/25"},
-		{all("{ipSubnetworks: [203.0.113.0/24]}"), all("{}"), "the address is not in 203.0.113.0/24"},
-		{all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), all("{}"), "the address is undetermined"},
-		{all("{ipSubnetworks: [0.0.0.0/0]}"), all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), "the address is in ::/0"},
-		{custom("false"), all("{regions: [US], negate: true}"), "the region is known and not US"},
-		{custom("false"), all("{regions: [AD, AE, AF, AG, AI, AL, AM, AO, AQ, AR]}"), "the region is AD or AE or AF or AG or AI or AL or AM or AO or 2 more"},
-		{custom(`device.versionAtLeast("10.15.0")`), custom(`device.versionAtLeast("10.9.0")`), "the version is at least 10.9.0 and below 10.15.0"},
-		{custom("levels.a && levels.b"), custom("levels.a"), "the level a is granted, and it is not shown that the level b is granted"},
+func TestLevelsThatAdmitTheSameRequests(t *testing.T) {
+	const named = "name: accessPolicies/1/accessLevels/a\n"
+	device := func(policy string) string { return all("{devicePolicy: {" + policy + "}}") }
+	for name, pair := range map[string][2]string{
+		"a screen lock":      {device("requireScreenlock: true"), custom("device.is_secured_with_screenlock")},
+		"approval":           {device("requireAdminApproval: true"), custom("device.is_admin_approved_device == true")},
+		"ownership":          {device("requireCorpOwned: true"), custom("false != device.is_corp_owned_device")},
+		"a flag that is off": {custom("!levels.a"), custom("levels.a == false")},
+		"a constant first":   {all(us), custom(`"US" == origin.region_code`)},
+		"several blocks":     {all("{ipSubnetworks: [203.0.113.0/24, '::/0']}"), custom(`inIpRange(origin.ip, ["::/0", "203.0.113.0/25", "203.0.113.128/25"])`)},
+		"several levels":     {all("{requiredAccessLevels: [a, b]}"), custom("levels.a && levels.b")},
+		"a nameless file":    {named + custom("levels.vpn && f(levels.b)"), custom("levels.vpn && f(levels.b)")},
+		"a system":           {device("osConstraints: [{osType: IOS}, {osType: GOOGLEBOOK_OS}]"), custom("device.os_type in [OsType.GOOGLEBOOK_OS, OsType.IOS]")},
+		"the other systems": {
+			device("osConstraints: [{osType: DESKTOP_MAC}, {osType: DESKTOP_WINDOWS}, {osType: DESKTOP_LINUX}, {osType: ANDROID}, {osType: DESKTOP_CHROME_OS}]"),
+			custom("!(device.os_type in [OsType.GOOGLEBOOK_OS, OsType.IOS, OsType.OS_UNSPECIFIED])"),
+		},
+		"a verified ChromeOS": {
+			device("osConstraints: [{osType: DESKTOP_CHROME_OS, minimumVersion: 10.2.3, requireVerifiedChromeOs: true}]"),
+			custom(`device.os_type == OsType.DESKTOP_CHROME_OS && device.versionAtLeast("10.2.3") && device.verified_chrome_os`),
+		},
+		"encryption": {
+			device("allowedEncryptionStatuses: [ENCRYPTION_UNSPECIFIED, ENCRYPTION_UNSUPPORTED, UNENCRYPTED]"),
+			custom("device.encryption_status != DeviceEncryptionStatus.ENCRYPTED"),
+		},
+		"management": {
+			device("allowedDeviceManagementLevels: [MANAGEMENT_UNSPECIFIED, COMPLETE]"),
+			anyOf("{devicePolicy: {allowedDeviceManagementLevels: [COMPLETE]}}, {devicePolicy: {allowedDeviceManagementLevels: [MANAGEMENT_UNSPECIFIED]}}"),
+		},
+		"several networks": {
+			all("{vpcNetworkSources: [{vpcSubnetwork: {network: " + prod + "}}, {vpcSubnetwork: {network: " + dev + "}}]}"),
+			anyOf("{vpcNetworkSources: [{vpcSubnetwork: {network: " + prod + ", vpcIpSubnetworks: [0.0.0.0/0]}}]}, {vpcNetworkSources: [{vpcSubnetwork: {network: " + dev + "}}]}"),
+		},
+		"the location of an expression": {custom("f(x)"), "custom: {expr: {expression: f(x), location: a.cel, title: t}}"},
 	} {
-		gained := parse(c[0]).CompareAccess(parse(c[1])).Gained()
-		if len(gained) != 1 || gained[0].Summary != "a request gains the level when "+c[2] {
-			t.Errorf("want one gain when %s, got %v", c[2], gained)
-		}
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, answerTo(pair[0], pair[1]), "same")
+			testutil.Equal(t, answerTo(pair[1], pair[0]), "same")
+		})
 	}
 }
 
-func TestAWitnessHasOneRequestAndItsExtent(t *testing.T) {
-	old := parse(all("{ipSubnetworks: [203.0.113.0/25], regions: [US], members: ['user:a@example.com']}"))
-	new := parse(all("{ipSubnetworks: [203.0.113.0/25], regions: [US]}"))
-	witness := old.CompareAccess(new).Gained()[0]
-	testutil.Equal(t, witness.Request, map[string]string{"ip": "203.0.113.0", "member": "", "region": "US"})
-	testutil.Equal(t, witness.Extent, map[string][]string{"ip": {"203.0.113.0/25"}, "member": {""}})
-}
-
-func TestManyGainsAreCutShortAndSaySo(t *testing.T) {
-	var conditions []string
-	for i := range 60 {
-		conditions = append(conditions, fmt.Sprintf("{members: ['user:%d@example.com']}", i))
-	}
-	access := parse(custom("false")).CompareAccess(parse(anyOf(strings.Join(conditions, ","))))
-	testutil.Equal(t, access.Relation(), gcpcanon.Wider)
-	testutil.Equal(t, len(access.Gained()), 50)
-	testutil.Equal(t, len(access.Undecided()), 1)
-}
-
-// The expression says that 10 pigeons each have one of 9 holes to themselves. No request
-// meets it, and no search by cases can show that quickly.
-func TestAHardQuestionEndsInADoubt(t *testing.T) {
-	const holes = 9
-	var clauses []string
-	for pigeon := range holes + 1 {
-		var homes []string
-		for hole := range holes {
-			homes = append(homes, fmt.Sprintf("levels.p%dh%d", pigeon, hole))
-			for other := range pigeon {
-				clauses = append(clauses, fmt.Sprintf("!(levels.p%dh%d && levels.p%dh%d)", pigeon, hole, other, hole))
-			}
-		}
-		clauses = append(clauses, "("+strings.Join(homes, " || ")+")")
-	}
-	access := parse(custom("false")).CompareAccess(parse(custom(strings.Join(clauses, " && "))))
-	if access.IsSafe() || len(access.Gained()) > 0 || !strings.Contains(access.String(), "budget") {
-		t.Errorf("want a doubt about the budget, got %s", access)
+func TestAnEmptyDevicePolicyAdmitsADeviceOfWhichAnythingIsKnown(t *testing.T) {
+	for _, device := range []string{
+		custom("!device.is_secured_with_screenlock"), custom("!device.is_admin_approved_device"), custom("!device.is_corp_owned_device"),
+		custom("!device.verified_chrome_os"), custom("device.os_type != OsType.IOS"), custom(`!device.versionAtLeast("1.0.0")`),
+		custom("device.encryption_status != DeviceEncryptionStatus.ENCRYPTED"), all("{devicePolicy: {allowedDeviceManagementLevels: [NONE]}}"),
+	} {
+		t.Run(device, func(t *testing.T) {
+			testutil.Equal(t, parse(all("{devicePolicy: {}}")).CompareAccess(parse(device)).Relation(), gcpcanon.Narrower)
+		})
 	}
 }
 

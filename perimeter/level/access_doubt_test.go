@@ -1,0 +1,165 @@
+package level_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+func mayGain(path, on string) gcpcanon.Doubt {
+	return gcpcanon.Doubt{Path: path, Cause: "a request may gain the level: it depends on " + on, Effect: gcpcanon.MayGain}
+}
+
+func mayLose(path, on string) gcpcanon.Doubt {
+	return gcpcanon.Doubt{Path: path, Cause: "a request may lose the level: it depends on " + on, Effect: gcpcanon.MayLose}
+}
+
+func TestADoubtSaysWhereAndOnWhatItDepends(t *testing.T) {
+	const (
+		expression = "custom.expr.expression"
+		device     = "basic.conditions[devicePolicy]"
+		networks   = "basic.conditions[vpcNetworkSources]"
+		odd        = "what Google makes of the "
+		unknown    = "a field or value of the level that this library does not know"
+	)
+	subnetwork := func(fields string) string { return all("{vpcNetworkSources: [{vpcSubnetwork: {" + fields + "}}]}") }
+	for _, c := range []struct{ level, path, on string }{
+		{all("{ipSubnetworks: [203.0.113.1/24]}"), `basic.conditions["203.0.113.1/24"]`, odd + `range for the address, "203.0.113.1/24"`},
+		{all("{regions: [us]}"), `basic.conditions["us"]`, odd + `region "us"`},
+		{all("{members: ['group:g@example.com']}"), `basic.conditions["group:g@example.com"]`, odd + `member "group:g@example.com"`},
+		{all("{members: ['group:G@example.com', 'group:g@example.com']}"), `basic.conditions["group:G@example.com"]`, odd + `member "group:G@example.com"`},
+		{all("{members: ['user:A@example.com', 'user:a@example.com']}"), `basic.conditions["user:A@example.com"]`,
+			`whether the case of "user:A@example.com" matches the account's`},
+		{subnetwork("network: prod"), networks, odd + `network "prod"`},
+		{subnetwork("network: " + prod + ", vpcIpSubnetworks: [10.0.0.1]"), networks, odd + `range for the address in the network, "10.0.0.1"`},
+		{subnetwork("network: " + prod + ", vpcIpSubnetworks: ['::/1', '8000::/1']"), networks, odd + `IPv6 ranges among "8000::/1, ::/1"`},
+		{all("{devicePolicy: {osConstraints: [{minimumVersion: 1.2.3}]}}"), device, odd + `osType ""`},
+		{all("{devicePolicy: {osConstraints: [{osType: IOS, minimumVersion: '10.9'}]}}"), device, odd + `version "10.9"`},
+		{all("{devicePolicy: {}}"), device, "whether an empty devicePolicy admits a device of which nothing is known"},
+		{all("{negate: true}"), "basic.conditions", "what negate means in a condition that tests nothing"},
+		{all("{negate: true, regions: [US]}"), `basic.conditions["US"]`, "whether negate admits a request for which regions cannot be determined"},
+		{all("{negate: true, regions: [US], requiredAccessLevels: [a]}"), `basic.conditions["US"]`,
+			"what negate means over several fields, on which Google's documents disagree; negate one field in each condition"},
+		{all("{regions: [US], future: 1}"), `basic.conditions["US"]`, "a field or value of a condition that this library does not know"},
+		{"basic: {future: 1, conditions: [" + us + "]}", "", unknown},
+		{`custom: {future: 1, expr: {expression: "true"}}`, "", unknown},
+		{all(us) + "\n" + everybody, "", "what Google makes of a level that is both basic and custom"},
+		{"title: t", "", "what a level admits that has neither conditions nor an expression"},
+		{custom("true &&"), expression, "an expression that is not CEL"},
+		{custom("f( x )"), expression, `"f(x)"`},
+	} {
+		t.Run(c.on, func(t *testing.T) {
+			gain, loss := parse(nobody).CompareAccess(parse(c.level)), parse(c.level).CompareAccess(parse(nobody))
+			testutil.Equal(t, gain.Undecided(), []gcpcanon.Doubt{mayGain(c.path, c.on)})
+			testutil.Equal(t, loss.Undecided(), []gcpcanon.Doubt{mayLose(c.path, c.on)})
+		})
+	}
+}
+
+func TestADoubtLeadsToOneConditionWhereItCan(t *testing.T) {
+	const lower, other = "{regions: [us]}", "{regions: [gb]}"
+	for _, c := range []struct{ name, old, new, path string }{
+		{"the new condition before the old", all(other), all(lower), `basic.conditions["us"]`},
+		{"a new alternative", anyOf(us + "," + office), anyOf(us + "," + office + "," + lower), `basic.conditions["us"]`},
+		{"a dropped requirement", all(us + "," + office + "," + lower), all(us + "," + office), `basic.conditions["us"]`},
+		{"several requirements", nobody, all(office + "," + lower), "basic.conditions"},
+		{"several alternatives", anyOf(office + "," + lower), everybody, "custom.expr.expression"},
+		{"several requirements against several alternatives", anyOf(us + "," + other), all(office + "," + lower), "basic.conditions"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			first := parse(c.old).CompareAccess(parse(c.new)).Undecided()[0]
+			testutil.Equal(t, first.Path, c.path)
+			testutil.Equal(t, first.Effect, gcpcanon.MayGain)
+		})
+	}
+}
+
+// What is not understood cancels out only if both levels have the very same thing.
+func TestTwoThingsThatAreNotUnderstoodAreNotTheSame(t *testing.T) {
+	const inOne, inTwo = "name: accessPolicies/1/accessLevels/a\n", "name: accessPolicies/2/accessLevels/a\n"
+	long := strings.Repeat("x", 300)
+	for name, pair := range map[string][2]string{
+		"the expression beside conditions":    {all(us) + "\n" + nobody, all(us) + "\n" + everybody},
+		"the conditions beside an expression": {all(us) + "\n" + nobody, all(office) + "\n" + nobody},
+		"the policy of such a level":          {inOne + all(us) + "\n" + custom("levels.a"), inTwo + all(us) + "\n" + custom("levels.a")},
+		"the policy of text that is not CEL":  {inOne + custom("levels.a &&"), inTwo + custom("levels.a &&")},
+		"the end of a long test":              {custom("f(" + long + ", 1)"), custom("f(" + long + ", 2)")},
+		"the end of a long entry":             {all("{regions: [" + long + "1]}"), all("{regions: [" + long + "2]}")},
+		"one text in two fields":              {all("{regions: [x]}"), all("{members: [x]}")},
+		"the case of a member":                {all("{members: ['user:a@example.com']}"), all("{members: ['user:A@example.com']}")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			access := parse(pair[0]).CompareAccess(parse(pair[1]))
+			testutil.Equal(t, access.Relation(), gcpcanon.Unknown)
+			testutil.Equal(t, access.IsSafe(), false)
+		})
+	}
+}
+
+func TestADoubtHidesNoWitness(t *testing.T) {
+	access := parse(nobody).CompareAccess(parse(custom("levels.a && f() || levels.b && levels.c || g()")))
+	var summaries []string
+	for _, witness := range access.Gained() {
+		summaries = append(summaries, witness.Summary)
+	}
+	testutil.Equal(t, summaries, []string{"a request gains the level when the level b is granted, and the level c is granted"})
+	testutil.Equal(t, len(access.Undecided()), 1)
+}
+
+func TestABareListIsDoubtedOnlyWhereORWouldAddToTheAnswer(t *testing.T) {
+	const cause = "a bare list does not say how its conditions combine, and the answer is another under OR; " +
+		"put the list in basic.conditions, beside basic.combiningFunction"
+	const wide = "{regions: [US, GB]}"
+	gain := gcpcanon.Doubt{Path: "basic.combiningFunction", Cause: cause, Effect: gcpcanon.MayGain}
+	loss := gcpcanon.Doubt{Path: "basic.combiningFunction", Cause: cause, Effect: gcpcanon.MayLose}
+	bare := func(conditions ...string) string { return "[" + strings.Join(conditions, ",") + "]" }
+	for _, c := range []struct {
+		name, old, new string
+		want           []gcpcanon.Doubt
+	}{
+		{"an addition", bare(us), bare(us, office), []gcpcanon.Doubt{gain}},
+		{"a removal", bare(us, office), bare(us), []gcpcanon.Doubt{loss}},
+		{"a gain under both", bare(us, office), bare(wide, office), nil},
+		{"a loss under both", bare(wide, office), bare(us, office), nil},
+		{"a change under neither", bare(us), bare("{regions: [US], negate: false, members: []}", us), nil},
+		{"a possible loss under OR alone", bare(us, "{regions: [US, gb]}"), bare(us), []gcpcanon.Doubt{loss}},
+		{"a possible gain under OR alone", bare(us), bare(us, "{regions: [US, gb]}"), []gcpcanon.Doubt{gain}},
+		{"the new level is an OR", bare(us, wide), anyOf(us), []gcpcanon.Doubt{loss}},
+		{"the old level is an OR", anyOf(us), bare(us, wide), []gcpcanon.Doubt{gain}},
+		{"the new level is an AND", bare(us, wide), all(us), nil},
+		{"the old level is an AND", all(us), bare(us, wide), nil},
+		{"no list is bare", anyOf(us), all(us + "," + wide), nil},
+	} {
+		t.Run(c.name, func(t *testing.T) { testutil.Equal(t, parse(c.old).CompareAccess(parse(c.new)).Undecided(), c.want) })
+	}
+}
+
+// pigeonholes says that 10 pigeons each have one of 9 holes to themselves. No request
+// meets it, and no search by cases can show that quickly.
+func pigeonholes() string {
+	const holes = 9
+	var clauses []string
+	for pigeon := range holes + 1 {
+		var homes []string
+		for hole := range holes {
+			homes = append(homes, fmt.Sprintf("levels.p%dh%d", pigeon, hole))
+			for other := range pigeon {
+				clauses = append(clauses, fmt.Sprintf("!(levels.p%dh%d && levels.p%dh%d)", pigeon, hole, other, hole))
+			}
+		}
+		clauses = append(clauses, "("+strings.Join(homes, " || ")+")")
+	}
+	return strings.Join(clauses, " && ")
+}
+
+func TestAHardQuestionEndsInADoubt(t *testing.T) {
+	hard := custom("levels.a || levels.b || " + pigeonholes())
+	testutil.Equal(t, answerTo(nobody, hard), "wider"+
+		"\n+ a request gains the level when the level a is granted"+
+		"\n+ a request gains the level when the level b is granted"+
+		"\n? custom.expr.expression: a request may gain the level: too complex to decide within the budget of work")
+	testutil.Equal(t, answerTo("title: old\n"+hard, "title: new\ndescription: d\n"+hard), "same")
+}

@@ -1,0 +1,172 @@
+package level_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+var nobody, everybody = custom("false"), custom("true")
+
+func TestWitnessesInWords(t *testing.T) {
+	const (
+		eight     = "AD, AE, AF, AG, AI, AL, AM, AO"
+		eightText = "the region is AD or AE or AF or AG or AI or AL or AM or AO"
+		from9     = `device.versionAtLeast("9.1.2")`
+		from10    = `device.versionAtLeast("10.0.0")`
+	)
+	managed := func(levels string) string {
+		return all("{devicePolicy: {allowedDeviceManagementLevels: [" + levels + "]}}")
+	}
+	for _, c := range []struct{ old, new, when string }{
+		{all("{ipSubnetworks: [203.0.113.64/26]}"), all(office), "the address is in 203.0.113.0/26 or 203.0.113.128/25"},
+		{all(office), all("{}"), "the address is not in 203.0.113.0/24"},
+		{all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), all("{}"), "the address is undetermined"},
+		{all("{ipSubnetworks: [0.0.0.0/0]}"), all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), "the address is in ::/0"},
+		{all("{ipSubnetworks: [0.0.0.0/0]}"), everybody, "the address is in ::/0 or undetermined"},
+		{nobody, all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), "the address is known"},
+
+		{nobody, custom(`origin.region_code != "US"`), "the region is known and not US"},
+		{all("{regions: [US, GB]}"), everybody, "the region is not GB or US"},
+		{nobody, custom(`origin.region_code in ["US", "GB"]`), "the region is GB or US"},
+		{nobody, all("{regions: [" + eight + "]}"), eightText},
+		{nobody, all("{regions: [" + eight + ", AQ]}"), eightText + " or 1 more"},
+		{nobody, all("{members: ['user:a@example.com'], negate: true}"), "the member is not user:a@example.com"},
+		{nobody, all(`{members: ['user:"a"@example.com']}`), "the member is `user:\"a\"@example.com`"},
+
+		// The values that are left out are named only if that saves two or more.
+		{nobody, managed("NONE, BASIC"), "the device's management is BASIC or NONE"},
+		{managed("NONE, BASIC"), everybody, "the device's management is COMPLETE or MANAGEMENT_UNSPECIFIED or undetermined"},
+		{nobody, managed("NONE, BASIC, COMPLETE"), "the device's management is known and not MANAGEMENT_UNSPECIFIED"},
+		{managed("NONE"), everybody, "the device's management is not NONE"},
+		{nobody, custom("device.os_type != OsType.IOS"), "the operating system is known and not IOS"},
+
+		{nobody, custom(from9), "the version is at least 9.1.2"},
+		{nobody, custom("!" + from9), "the version is below 9.1.2"},
+		{nobody, custom(`device.versionAtLeast("0.0.0")`), "the version is at least 0.0.0"},
+		{custom(from10), custom(from9), "the version is at least 9.1.2 and below 10.0.0"},
+		{custom(from9 + " && !" + from10), everybody, "the version is below 9.1.2 or at least 10.0.0 or undetermined"},
+
+		{nobody, custom("levels.a"), "the level a is granted"},
+		{nobody, custom("!levels.a"), "it is false that the level a is granted"},
+		{nobody, custom("levels.a || !levels.a"), "it is known whether the level a is granted"},
+		{custom("levels.a"), everybody, "it is not shown that the level a is granted"},
+		{custom("!levels.a"), everybody, "it is not ruled out that the level a is granted"},
+		{custom("levels.a || !levels.a"), everybody, "it is undetermined whether the level a is granted"},
+		{nobody, all("{requiredAccessLevels: ['a b']}"), `the level "a b" is granted`},
+		{custom("levels.a && levels.b"), custom("levels.a"), "the level a is granted, and it is not shown that the level b is granted"},
+	} {
+		t.Run(c.when, func(t *testing.T) {
+			testutil.Equal(t, answerTo(c.old, c.new), "wider\n+ a request gains the level when "+c.when)
+			testutil.Equal(t, answerTo(c.new, c.old), "narrower\n- a request loses the level when "+c.when)
+		})
+	}
+}
+
+func TestAWitnessHasOneRequestAndItsExtent(t *testing.T) {
+	type (
+		one  = map[string]string
+		many = map[string][]string
+	)
+	when := func(request one, extent many, clauses ...string) gcpcanon.Witness {
+		summary := "a request gains the level when " + strings.Join(clauses, ", and ")
+		return gcpcanon.Witness{Who: "a request", Summary: summary, Request: request, Extent: extent}
+	}
+	const everyAttribute = `{
+		ipSubnetworks: [203.0.113.7/32], members: ['user:a@example.com'], regions: [US], requiredAccessLevels: [vpn],
+		vpcNetworkSources: [{vpcSubnetwork: {network: ` + prod + `, vpcIpSubnetworks: [10.0.0.1/32]}}],
+		devicePolicy: {
+			requireScreenlock: true, requireAdminApproval: true, requireCorpOwned: true,
+			allowedEncryptionStatuses: [ENCRYPTED], allowedDeviceManagementLevels: [BASIC],
+			osConstraints: [{osType: DESKTOP_CHROME_OS, minimumVersion: 10.2.3, requireVerifiedChromeOs: true}]}}`
+	for _, c := range []struct {
+		name, old, new string
+		want           gcpcanon.Witness
+	}{
+		{"no attribute matters", nobody, everybody, gcpcanon.Witness{Who: "every request", Summary: "every request gains the level"}},
+		{"every attribute has one value", nobody, all(everyAttribute), when(
+			one{
+				"ip": "203.0.113.7", "network": prod, "networkIp": "10.0.0.1", "member": "user:a@example.com", "region": "US",
+				"device.screenlock": "true", "device.adminApproved": "true", "device.corpOwned": "true",
+				"device.encryption": "ENCRYPTED", "device.management": "BASIC",
+				"device.os": "DESKTOP_CHROME_OS", "device.osVersion": "10.2.3", "device.verifiedChromeOs": "true", "level:vpn": "true",
+			}, nil,
+			"the address is in 203.0.113.7/32", "the network is "+prod, "the address in the network is in 10.0.0.1/32",
+			"the member is user:a@example.com", "the region is US",
+			"the device has a screen lock", "the device is approved", "the device is company-owned",
+			"the device's encryption is ENCRYPTED", "the device's management is BASIC",
+			"the operating system is DESKTOP_CHROME_OS", "the version is at least 10.2.3", "the device has a verified ChromeOS", "the level vpn is granted")},
+		{"blocks", nobody, all("{ipSubnetworks: ['2001:db8::/32', 203.0.113.0/25]}"),
+			when(one{"ip": "203.0.113.0"}, many{"ip": {"203.0.113.0/25", "2001:db8::/32"}}, "the address is in 203.0.113.0/25 or 2001:db8::/32")},
+		{"an undetermined address", all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), everybody, when(one{"ip": undetermined}, nil, "the address is undetermined")},
+		{"an undetermined version", custom(`device.versionAtLeast("0.0.0")`), everybody, when(one{"device.osVersion": undetermined}, nil, "the version is undetermined")},
+		{"low versions", custom(`device.versionAtLeast("9.0.0")`), everybody, when(one{"device.osVersion": "0.0.0"}, nil, "the version is below 9.0.0 or undetermined")},
+		{"a member that nobody lists", all("{members: ['user:a@example.com']}"), everybody,
+			when(one{"member": ""}, many{"member": {""}}, "the member is not user:a@example.com")},
+		{"an unlisted name is the example among listed ones", all(us), custom(`true || origin.region_code == "GB"`),
+			when(one{"region": ""}, many{"region": {"GB", "", undetermined}}, "the region is not US")},
+		{"both values of a flag", nobody, custom("levels.a || !levels.a"),
+			when(one{"level:a": "true"}, many{"level:a": {"true", "false"}}, "it is known whether the level a is granted")},
+		{"every other system", custom("device.os_type == OsType.IOS"), everybody, when(one{"device.os": "ANDROID"},
+			many{"device.os": {"ANDROID", "DESKTOP_CHROME_OS", "DESKTOP_LINUX", "DESKTOP_MAC", "DESKTOP_WINDOWS", "GOOGLEBOOK_OS", "OS_UNSPECIFIED", undetermined}},
+			"the operating system is not IOS")},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			gained := parse(c.old).CompareAccess(parse(c.new)).Gained()
+			testutil.Equal(t, gained, []gcpcanon.Witness{c.want})
+			if len(gained) == 1 {
+				testutil.Equal(t, gained[0].Extent == nil, c.want.Extent == nil)
+			}
+		})
+	}
+}
+
+func TestWitnessesAreFewAndWide(t *testing.T) {
+	const gains = "\n+ a request gains the level when "
+	for _, c := range []struct{ name, old, new, want string }{
+		{"a witness leaves out what does not matter to it", nobody, custom("levels.a || levels.b || levels.c"),
+			gains + "the level a is granted" + gains + "the level b is granted" + gains + "the level c is granted"},
+		{"one inside an earlier one is left out", nobody, anyOf("{regions: [GB, US]}, " + us), gains + "the region is GB or US"},
+		{"one that only overlaps it is not", nobody, anyOf("{regions: [GB, IE]}, {regions: [IE, US]}"), gains + "the region is GB or IE" + gains + "the region is IE or US"},
+		{"each requirement that is dropped has one", all(us + ", {requiredAccessLevels: [a]}"), everybody,
+			gains + "the region is not US" + gains + "it is not shown that the level a is granted"},
+	} {
+		t.Run(c.name, func(t *testing.T) { testutil.Equal(t, answerTo(c.old, c.new), "wider"+c.want) })
+	}
+}
+
+func TestManyGainsAreCutShortAndSaySo(t *testing.T) {
+	list := func(count int, format string) string {
+		entries := make([]string, count)
+		for i := range entries {
+			entries[i] = fmt.Sprintf(format, 100+i)
+		}
+		return strings.Join(entries, ",")
+	}
+	const member = "{members: ['user:%d@example.com']}"
+	stop := func(path string) []gcpcanon.Doubt {
+		return []gcpcanon.Doubt{{Path: path, Cause: "other requests may gain the level: the search stops after 50 groups of requests", Effect: gcpcanon.MayGain}}
+	}
+	// Each of these conditions gains in three ways.
+	const threefold = "{members: ['user:%d@example.com'], devicePolicy: {osConstraints: [" +
+		"{osType: IOS, minimumVersion: 1.0.0}, {osType: ANDROID, minimumVersion: 2.0.0}, {osType: DESKTOP_MAC, minimumVersion: 3.0.0}]}}"
+	for _, c := range []struct {
+		name, new string
+		witnesses int
+		doubts    []gcpcanon.Doubt
+	}{
+		{"just below the limit", anyOf(list(49, member)), 49, nil},
+		{"many conditions", anyOf(list(60, member)), 50, stop(`basic.conditions["user:149@example.com"]`)},
+		{"the limit falls within a condition", anyOf(list(20, threefold)), 50, stop(`basic.conditions["user:116@example.com"]`)},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			access := parse(nobody).CompareAccess(parse(c.new))
+			testutil.Equal(t, access.Relation(), gcpcanon.Wider)
+			testutil.Equal(t, len(access.Gained()), c.witnesses)
+			testutil.Equal(t, access.Undecided(), c.doubts)
+		})
+	}
+}
