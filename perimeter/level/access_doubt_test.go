@@ -44,6 +44,7 @@ func TestADoubtSaysWhereAndOnWhatItDepends(t *testing.T) {
 		{all("{negate: true, regions: [US], requiredAccessLevels: [a]}"), `basic.conditions["US"]`,
 			"what negate means over several fields, on which Google's documents disagree; negate one field in each condition"},
 		{all("{regions: [US], future: 1}"), `basic.conditions["US"]`, "a field or value of a condition that this library does not know"},
+		{all("{devicePolicy: {osConstraints: [{osType: OS_UNSPECIFIED}, {osType: IOS}]}}"), device, odd + `osType ""`},
 		{"basic: {future: 1, conditions: [" + us + "]}", "", unknown},
 		{`custom: {future: 1, expr: {expression: "true"}}`, "", unknown},
 		{all(us) + "\n" + everybody, "", "what Google makes of a level that is both basic and custom"},
@@ -99,14 +100,20 @@ func TestTwoThingsThatAreNotUnderstoodAreNotTheSame(t *testing.T) {
 	}
 }
 
-func TestADoubtHidesNoWitness(t *testing.T) {
-	access := parse(nobody).CompareAccess(parse(custom("levels.a && f() || levels.b && levels.c || g()")))
-	var summaries []string
-	for _, witness := range access.Gained() {
-		summaries = append(summaries, witness.Summary)
+func TestWhatIsNotUnderstoodLeavesTheRestDecided(t *testing.T) {
+	const (
+		gains     = "wider\n+ a request gains the level when "
+		dependsOn = "\n? custom.expr.expression: a request may gain the level: it depends on "
+	)
+	for _, c := range []struct{ name, expression, want string }{
+		{"a witness beside it", "f() || levels.a && levels.b", gains + "the level a is granted, and the level b is granted" + dependsOn + `"f()"`},
+		{"a witness that excludes it", "levels.a && f() || !levels.a && !levels.b",
+			gains + "it is false that the level a is granted, and it is false that the level b is granted" + dependsOn + `"f()"`},
+		{"one doubt is enough", "f() || g()", "unknown" + dependsOn + `"f()"`},
+		{"a contradiction beside it", "f() && (levels.a || levels.b) && (levels.a || !levels.b) && (!levels.a || levels.b) && (!levels.a || !levels.b)", "same"},
+	} {
+		t.Run(c.name, func(t *testing.T) { testutil.Equal(t, answerTo(nobody, custom(c.expression)), c.want) })
 	}
-	testutil.Equal(t, summaries, []string{"a request gains the level when the level b is granted, and the level c is granted"})
-	testutil.Equal(t, len(access.Undecided()), 1)
 }
 
 func TestABareListIsDoubtedOnlyWhereORWouldAddToTheAnswer(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	stdsort "sort"
+	stdsort "sort" // The package has a type of that name.
 	"strings"
 	"testing"
 
@@ -126,6 +126,14 @@ func TestTheDoubtNamesTheFirstFactOfABox(t *testing.T) {
 	}
 }
 
+func TestTheSearchGoesOnAfterADoubt(t *testing.T) {
+	w := newSmallWorld()
+	var record proof.Record
+	g := gains{record: &record}
+	g.ask(anyOf(allOf(is(w.x, "a"), is(w.f, "true")), allOf(is(w.x, "b"), is(w.y, "a"))), "")
+	testutil.Equal(t, record.Access().String(), "wider\n+ a request gains the level when x is b, and y is a\n? a request may gain the level: it depends on f")
+}
+
 // A smallRequest has a point for each variable.
 type smallRequest map[*variable]point
 
@@ -241,9 +249,9 @@ func TestEveryBudgetGivesTheWholeAnswerOrADoubt(t *testing.T) {
 		} else {
 			testutil.Equal(t, record.Access().Undecided(), overBudget)
 		}
-		answers = append(answers, fmt.Sprintf("%d witnesses, complete: %v", len(g.shown), goOn))
+		answers = append(answers, fmt.Sprintf("witnesses: %d, complete: %v", len(g.shown), goOn))
 	}
-	testutil.Equal(t, slices.Compact(answers), []string{"0 witnesses, complete: false", "1 witnesses, complete: false", "2 witnesses, complete: true"})
+	testutil.Equal(t, slices.Compact(answers), []string{"witnesses: 0, complete: false", "witnesses: 1, complete: false", "witnesses: 2, complete: true"})
 }
 
 func TestEachQuestionHasItsOwnSteps(t *testing.T) {
@@ -255,7 +263,8 @@ func TestEachQuestionHasItsOwnSteps(t *testing.T) {
 }
 
 func TestSomeEditsAreProvedSafeWithoutASearch(t *testing.T) {
-	const a, b, c = "{regions: [US]}", "{ipSubnetworks: [203.0.113.0/24]}", "{requiredAccessLevels: [vpn]}"
+	// Each condition tests two things, as single leaves would cancel out by themselves.
+	const a, b, c = "{requiredAccessLevels: [a, a2]}", "{requiredAccessLevels: [b, b2]}", "{requiredAccessLevels: [c, c2]}"
 	level := func(combining string, conditions ...string) string {
 		return "basic: {combiningFunction: " + combining + ", conditions: [" + strings.Join(conditions, ",") + "]}"
 	}

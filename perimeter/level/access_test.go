@@ -50,6 +50,8 @@ func TestWhatIsSafe(t *testing.T) {
 		{"a negated empty condition has two readings", all(us), all("{negate: true}"), gcpcanon.Unknown, false},
 		{"both basic and custom", all(us), all(us) + "\n" + custom("false"), gcpcanon.Unknown, false},
 		{"an unchanged twofold negation stands in no one's way", all(twofold), all(twofold + ", {members: ['user:a@example.com']}"), gcpcanon.Narrower, true},
+		{"negate treats an unknown region alike in every condition", anyOf(us + ", {negate: true, regions: [US]}"), all("{negate: true, regions: [GB]}"), gcpcanon.Narrower, true},
+		{"unless the list is malformed", anyOf(us + ", {negate: true, regions: [US]}"), all("{negate: true, regions: [gb]}"), gcpcanon.Unknown, false},
 		{"host bits are not cleared", all(office), all("{ipSubnetworks: [203.0.113.1/24]}"), gcpcanon.Unknown, false},
 		{"a mapped block is not an IPv4 one", all("{ipSubnetworks: ['::/0']}"), all("{ipSubnetworks: ['::ffff:0:0/96']}"), gcpcanon.Unknown, false},
 		{"a group may hold anyone", all("{members: ['user:a@example.com'], negate: true}"), all("{members: ['group:g@example.com']}"), gcpcanon.Unknown, false},
@@ -58,8 +60,7 @@ func TestWhatIsSafe(t *testing.T) {
 		{"text that is not CEL", custom("true &&"), custom("true ||"), gcpcanon.Unknown, false},
 		{"an opaque test can support a proof", custom("f(x)"), custom("f( x ) && levels.a"), gcpcanon.Unknown, true},
 		{"an error admits nobody", custom("levels.a || !levels.a"), custom("true"), gcpcanon.Wider, false},
-		{"levels.a belongs to the level's policy", inOne + custom("levels.a"), inTwo + custom("levels.a"), gcpcanon.Mixed, false},
-		{"also inside an opaque test", inOne + custom("f(levels.a)"), inTwo + custom("f(levels.a)"), gcpcanon.Unknown, false},
+		{"levels.a in an opaque test belongs to the level's policy", inOne + custom("f(levels.a)"), inTwo + custom("f(levels.a)"), gcpcanon.Unknown, false},
 		{"a file without a name is in the other's policy", inOne + all("{requiredAccessLevels: ["+vpn+"]}"), custom("levels.vpn"), gcpcanon.Same, true},
 		{"a bare list may be combined by OR", "[" + us + "]", "[" + us + "," + office + "]", gcpcanon.Unknown, false},
 		{"and is if it is written to such a level", anyOf(us), "[" + us + "," + office + "]", gcpcanon.Unknown, false},
@@ -153,6 +154,16 @@ func TestLevelsThatAdmitTheSameRequests(t *testing.T) {
 			testutil.Equal(t, answerTo(pair[1], pair[0]), "same")
 		})
 	}
+}
+
+func TestEachSideLooksLevelsUpInItsOwnPolicy(t *testing.T) {
+	const one, two = "the level accessPolicies/1/accessLevels/a is granted", "the level accessPolicies/2/accessLevels/a is granted"
+	in := func(policy string) string {
+		return "name: accessPolicies/" + policy + "/accessLevels/x\n" + custom("levels.a")
+	}
+	testutil.Equal(t, answerTo(in("1"), in("2")), "mixed"+
+		"\n+ a request gains the level when it is not shown that "+one+", and "+two+
+		"\n- a request loses the level when "+one+", and it is not shown that "+two)
 }
 
 func TestAnEmptyDevicePolicyAdmitsADeviceOfWhichAnythingIsKnown(t *testing.T) {

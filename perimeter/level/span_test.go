@@ -37,6 +37,20 @@ func TestSpansAgreeWithBitSets(t *testing.T) {
 	}
 }
 
+func TestFoldTakesNoQuadraticTime(t *testing.T) {
+	const rounds = 6
+	sets := make([]spans, 1<<rounds)
+	for i := range sets {
+		sets[i] = only(namedPoint(2 * i))
+	}
+	read := 0
+	joined := fold(sets, func(a, b spans) spans {
+		read += len(a) + len(b)
+		return a.or(b)
+	})
+	testutil.Equal(t, read, rounds*len(joined))
+}
+
 func TestASweepStopsWhenItIsTold(t *testing.T) {
 	visits := 0
 	spansOfBits(0b10101).sweep(nil, func(point, bool, bool) bool {
