@@ -31,7 +31,7 @@ func (c *coverage) everyService(s scene) []cell {
 		})
 		// Some services have calls that an identity type cannot allow (see
 		// typeLimits), so each of those needs a cell of its own.
-		whole = &family{label: "any service", names: slices.Concat([]string{unlisted}, sortedSet(slices.Concat(s.services, limitedServices())))}
+		whole = &family{label: "any service", isOpen: true, names: slices.Concat([]string{unlisted}, sortedSet(slices.Concat(s.services, limitedServices())))}
 	}
 	cells := make([]cell, len(whole.names))
 	for i, service := range whole.names {

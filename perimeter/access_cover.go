@@ -31,20 +31,20 @@ func newCoverage(c *comparison, direction Direction) *coverage {
 }
 
 func (c *coverage) buildIndex() {
-	c.services = map[string]bool{}
-	c.methods = map[string]bool{}
 	for p := range partCount {
 		c.index[p] = map[entry][]mention{}
 		for i := range c.grants {
 			for j := range c.grants[i].parts[p] {
 				l := &c.grants[i].parts[p][j]
 				c.index[p][l.entry] = append(c.index[p][l.entry], mention{i, l})
-				if p == operationPart {
-					c.services[l.service] = true
-					c.methods[l.name] = true
-				}
 			}
 		}
+	}
+	c.services = map[string]bool{}
+	c.methods = map[string]bool{}
+	for e := range c.index[operationPart] {
+		c.services[e.service] = true
+		c.methods[e.name] = true
 	}
 }
 
@@ -183,12 +183,9 @@ func (c *coverage) classesOf(p part, cells []cell) []*class {
 // judge reports all that the grant allows in the scene and the old grants do not.
 // The exception is added to each sentence.
 func (c *coverage) judge(s scene, g *grant, exception string) {
-	if c.gaveUp {
-		return
-	}
 	c.record.Begin()
 	if c.record.Exhausted() {
-		c.gaveUp = true
+		// The budget of the whole comparison is spent.
 		c.record.OneWayDoubt(c.new.path, proof.OverBudget)
 		return
 	}

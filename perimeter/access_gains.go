@@ -23,8 +23,6 @@ type comparison struct {
 	// something was found.
 	remote   []remoteDoubt
 	reported map[string]bool
-	// gaveUp means that the budget of the whole comparison is spent.
-	gaveUp bool
 }
 
 type remoteDoubt struct{ path, who, what, cause string }
@@ -48,6 +46,8 @@ type scene struct {
 	// label is the phrase for all the services together. It is set only if they
 	// are all the restricted ones.
 	label string
+	// proviso is set if the new side may still restrict the services of an opening.
+	proviso proviso
 }
 
 // crossing returns the direction in which a call crosses, or "" if it does not.
@@ -82,6 +82,9 @@ func (c comparison) findCrossingGains() {
 	freed := scene{services: missing(all.services, c.new.restricted)}
 	if len(kept.services) == 0 {
 		freed.label = all.label
+	}
+	if has(c.new.restricted, Wildcard) {
+		freed.proviso = proviso{cause: wildcardService}
 	}
 
 	for _, direction := range []Direction{Ingress, Egress} {
@@ -166,6 +169,7 @@ func (c *comparison) doubtOpaqueRules() {
 func (c *coverage) judgeOpening(s scene, field, name string) {
 	everything := openGrant(name, doc.Field(c.new.path, field), listing{entry: anySource})
 	everything.parts[targetPart] = append(everything.parts[targetPart], listing{entry: anyExternal})
+	everything.parts[operationPart][0].proviso = s.proviso
 	exception := ""
 	if len(c.grants) > 0 && c.record.Losing {
 		exception = ", except what a rule or level allows"

@@ -212,7 +212,7 @@ func (m *membership) canMake(name string, p part, want move) (possible bool, cav
 
 // occurs reports whether some place could make the move.
 func (m *membership) occurs(want move) bool {
-	if want == staysOutside || m.isUnlisted() {
+	if m.isUnlisted() {
 		return want == staysOutside || want == staysInside
 	}
 	reachable := staysOutside

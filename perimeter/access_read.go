@@ -267,9 +267,10 @@ func (s *side) readTargets(to schema.Value) []listing {
 		}
 	}
 	for _, name := range external {
-		listings = append(listings, placeListing(name, "an external resource", isExternal(name), anyTarget, onExternal))
+		l := placeListing(name, "an external resource", isExternal(name), anyTarget, onExternal)
+		listings = append(listings, l)
 		if name == Wildcard {
-			listings = append(listings, placeListing(name, "an external resource", false, anyExternal, onExternal))
+			listings = append(listings, listing{entry: anyExternal, proviso: l.proviso})
 		}
 	}
 	return listings

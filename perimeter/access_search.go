@@ -85,7 +85,7 @@ func (s *gapSearch) outcome(sure, might proof.Set) []gap {
 	for _, k := range s.chosen {
 		g.cause = cmp.Or(g.cause, k.cells[0].caveat, k.cells[0].proviso.cause)
 	}
-	if rival := might.First(); rival >= 0 && g.cause == "" {
+	if rival := might.First(); rival >= 0 {
 		for _, k := range s.chosen {
 			g.cause = cmp.Or(g.cause, k.causes[rival])
 		}

@@ -30,17 +30,20 @@ type family struct {
 	label string
 	names []string // These are its values, for places and services.
 	size  int      // This is the number of its cells, for callers.
+	// isOpen marks a family whose first name is an example that stands for all the
+	// values that are not named. The label fits only where that example does.
+	isOpen bool
 }
 
 // phrase lists names for a sentence. Most or all of a large family is given by
-// its label.
+// its label, for which the names must be sorted.
 func phrase(names []string, whole *family) string {
 	const fewestToShorten = 4
 	var words, absent []string
-	if whole != nil {
-		absent = missing(whole.names, sortedSet(names))
+	if whole != nil && !whole.isOpen {
+		absent = missing(whole.names, names)
 		if present := len(whole.names) - len(absent); present >= fewestToShorten && present > len(absent) {
-			names = missing(names, sortedSet(whole.names))
+			names = missing(names, whole.names)
 			words = []string{whole.label}
 		}
 	}
@@ -88,9 +91,8 @@ func termsOf(cells []*cell) []term {
 }
 
 func mergeCells(cells []*cell) term {
-	// If a permission is gained on its own, it adds nothing to say that it is
+	// If a permission or a role is gained on its own, it adds nothing to say that it is
 	// also gained in combination with others.
-	isCombined := func(x *cell) bool { return len(x.together) > 1 && x.key == permissionKey }
 	alone := map[entry]bool{}
 	for _, x := range cells {
 		if len(x.together) == 1 {
@@ -98,7 +100,7 @@ func mergeCells(cells []*cell) term {
 		}
 	}
 	cells = slices.DeleteFunc(cells, func(x *cell) bool {
-		return isCombined(x) && slices.ContainsFunc(x.together, func(e entry) bool { return alone[e] })
+		return len(x.together) > 1 && slices.ContainsFunc(x.together, func(e entry) bool { return alone[e] })
 	})
 
 	merged := term{wording: cells[0].wording}
