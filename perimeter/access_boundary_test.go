@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
@@ -48,6 +49,11 @@ func TestAccessOfMembers(t *testing.T) {
 			  direction=ingress resource=projects/3 service=a source=internet
 			- anyone loses egress from projects/3 to any project outside for any method of a (a change of resources)
 			  direction=egress resource=projects/900000000001 service=a source=projects/3`},
+		{"projects that leave are listed", membersOf(one, two, three, "projects/4"), "", `wider
+			+ anyone gains ingress from any source outside to projects/1, projects/2, projects/3 and projects/4 for any method of a (a change of resources)
+			  direction=ingress resource=projects/1|projects/2|projects/3|projects/4 service=a source=internet
+			+ anyone gains egress from projects/1, projects/2, projects/3 and projects/4 to any project outside for any method of a (a change of resources)
+			  direction=egress resource=projects/900000000001 service=a source=projects/1|projects/2|projects/3|projects/4`},
 		{"the last folder leaves", membersOf(folder), "", `wider
 			+ anyone gains ingress from any source outside to folders/5 for any method of a (a change of resources)
 			  direction=ingress resource=folders/5 service=a source=internet
@@ -77,6 +83,12 @@ func TestAccessOfMembers(t *testing.T) {
 		{"nor do they hide a wider rule", membersOf(one), membersOf(one) + out(byUsers, "resources: [projects/1], "+anyCall), `unknown
 			?+ status.egressPolicies["out"]: any user may gain egress from any project inside to projects/1 for any method of any service (but not containerregistry.googleapis.com and notebooks.googleapis.com): the perimeter restricts no service yet`},
 	})
+}
+
+func TestAProjectThatMayHaveBeenInsideIsNoException(t *testing.T) {
+	const members = "restrictedServices: [a], resources: [folders/5, projects/1, projects/2, projects/3"
+	access := enforcing(members + "]").CompareAccess(enforcing(members + ", projects/4]" + out(byAna, "resources: [projects/9], "+getOfA)))
+	testutil.Equal(t, access.Gained()[0].Summary, ana+` gains egress from any project inside to projects/9 for get of a (the egress rule "out")`)
 }
 
 // When one project replaces another, a call between the two changes its direction.
@@ -120,6 +132,10 @@ func TestAccessOfRestrictedServices(t *testing.T) {
 		{"Datastore was restricted already", "restrictedServices: [a, " + firestore + "]", "restrictedServices: [a, " + datastore + ", " + firestore + "]", "same"},
 		{"a wildcard joins the services", "restrictedServices: [a]", `restrictedServices: [a, "*"]`, `unknown
 			? status.restrictedServices: Google does not document the effect of "*" among the restricted services`},
+		{"a wildcard may keep a service restricted", `restrictedServices: ["*", translate.googleapis.com]`, `restrictedServices: ["*"]` + out(byAna, "resources: [projects/9], "+anyCall), `unknown
+			? status.restrictedServices: Google does not document the effect of "*" among the restricted services
+			?+ status.restrictedServices: anyone may gain egress from projects/1 to any project outside for any method of translate.googleapis.com: Google does not document the effect of "*" among the restricted services
+			?+ status.egressPolicies["out"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of any service: Google does not document the effect of "*" among the restricted services`},
 		{"a rule changes as the wildcard goes", `restrictedServices: ["*"]`, "restrictedServices: []" + out(byAna, "resources: [projects/9], "+getOfA), `unknown
 			? status.restrictedServices: Google does not document the effect of "*" among the restricted services
 			?+ status.egressPolicies["out"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of "*" among the restricted services`},
@@ -208,6 +224,9 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 		{"a project leaves patterns behind", patterned + ", resources: [projects/1]", "", `unknown
 			? status.vpcAccessibleServices.allowedServicePatterns: a field or value that this library does not know is involved in the change
 			?+ status.vpcAccessibleServices: a network in projects/1 may gain calls to any service: service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated`},
+		{"patterns do not limit a target", patterned + ", restrictedServices: [a]", patterned + ", restrictedServices: [a]" + in(byAna+", "+anywhere, membersOf(network)+", "+getOfA), `wider
+			+ user:ana@example.com gains ingress from any source outside to //compute.googleapis.com/projects/host/global/networks/vpc for get of a (the ingress rule "in")
+			  direction=ingress identity=user:ana@example.com identityKind=user inside=resource method=get resource=//compute.googleapis.com/projects/host/global/networks/vpc service=a source=internet`},
 		{"patterns may rest on the restricted services", patterned + ", restrictedServices: [a]", patterned + ", restrictedServices: [a, b]", `unknown
 			- anyone loses ingress from any source outside to any project inside for any method of b (a change of restricted services)
 			  direction=ingress identity=user:someone@example.com identityKind=user inside=resource method=AnyService.AnyMethod resource=projects/100000000001 service=b source=internet

@@ -122,6 +122,23 @@ func TestEachRuleAndEachWitnessIsAQuestionOfItsOwn(t *testing.T) {
 	})
 }
 
+func TestNothingIsBuiltOnceTheBudgetIsSpent(t *testing.T) {
+	b := budgetBoundary(Enforced, budgetRules(budgetRule("new", "a", budgetGet)))
+	record := &proof.Record{Budget: prooftest.BudgetOf(0)}
+	cover := newCoverage(newComparison(record, "", b, b), Egress)
+	testutil.Equal(t, len(cover.cellsOf(&b.grants[Egress][0], scene{}, identityPart)), 0)
+	testutil.Equal(t, len(cover.classesOf(identityPart, make([]cell, 2))), 0)
+
+	// Every combination of these terms would be a witness.
+	terms := slices.Repeat([]term{{wording: wording{values: []string{"x"}}}}, 4)
+	allocations := func(terms []term) float64 {
+		return testing.AllocsPerRun(20, func() { cover.reportWitnesses("", "", "", [partCount][]term{terms, terms, terms, terms}) })
+	}
+	if one, many := allocations(terms[:1]), allocations(terms); many > 2*one {
+		t.Errorf("one witness over the budget takes %.0f allocations, and many take %.0f", one, many)
+	}
+}
+
 // The steps decide which answers fit the budget, so they must follow the work:
 // none for what is unchanged, and few for values that are treated alike. A change
 // to the search that is meant to move these figures has to update them.

@@ -27,7 +27,14 @@ func TestAccessOfIdentities(t *testing.T) {
 		workload  = "principal" + pool + "/subject/ns/web/sa/default"
 		namespace = "principalSet" + pool + "/namespace/web"
 		legacy    = "serviceAccount:app.svc.id.goog[web/default]"
+
+		fromNowhere = "sourceRestriction: SOURCE_RESTRICTION_ENABLED"
 	)
+	// These are more rules than one machine word has bits.
+	var crowd string
+	for _, user := range users(0, 64) {
+		crowd += byListed(user.String()) + ";"
+	}
 	config := withRules(oneGuarded+", egressPolicies", "egressFrom: {%s}, egressTo: {resources: [projects/9], "+getOfA+"}")
 	checkAnswers(t, comparingConfigs(config), callerKeys, []accessCase{
 		{"only the added callers gain, in order", byAna, byListed(ana, ben, loader), `wider
@@ -80,6 +87,9 @@ func TestAccessOfIdentities(t *testing.T) {
 			?+ status.egressPolicies["r3"]: group:team@example.com may gain egress from a project that joins later to projects/9 for get of a: "*" covers more than a list of today's members`},
 		{"a type may cover a federated identity", byAccounts, byAccounts + ";" + byListed(federated, wholePool), `unknown
 			?+ status.egressPolicies["r2"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy and principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"so may the type of a later rule", byAccounts + ", " + fromNowhere + ";" + byAccounts, byAccounts + ";" + byListed(federated), `unknown
+			?+ status.egressPolicies["r2"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"a type covers from any place in a long list", crowd + byUsers, crowd + byUsers + ";" + byAna, "same"},
 		{"a pool covers its member", byListed(federated), byListed(wholePool), `wider
 			+ principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
 			  identity=principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* identityKind=other`},

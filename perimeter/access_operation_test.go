@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
@@ -70,6 +71,15 @@ func TestAccessOfOperations(t *testing.T) {
 			  permission=p,r|q,r service=a
 			- user:ana@example.com loses egress from projects/1 to projects/9 for p and q together of a (the egress rule "r1")
 			  permission=p,q service=a`},
+		{"so it does after another", calling("a " + needsQ), calling("a {permission: o}", "a "+needsPQ), `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for o and p of a (the egress rule "r1")
+			  permission=o|p service=a`},
+		{"a set is named once", calling("a "+needsP, "a "+needsQ, "a {method: get}"), calling("a "+needsPQ, "a {method: get}, "+needsPQ), `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for p and q together of a (the egress rule "r1")
+			  permission=p,q service=a`},
+		{"also beside a single permission", calling("a "+needsP, "a "+needsQ, "a {method: get}"), calling("a "+needsPQ, "a {method: get}, "+needsPQ, "a {permission: r}"), `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for p and q together and r of a (the egress rule "r1")
+			  permission=p,q|r service=a`},
 		{"a method beside permissions", calling("a " + needsPQ), calling("a {method: get}, " + needsPQ), `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
 			  method=get service=a`},
@@ -86,6 +96,9 @@ func TestAccessOfOperations(t *testing.T) {
 		{"one half may rest on the other", calling("a {method: get, permission: p}"), calling("a {method: get, permission: q}"), `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a and q of a: Google does not document the effect of a selector with a method and a permission
 			?- status.egressPolicies["r1"]: user:ana@example.com may lose egress from projects/1 to projects/9 for get of a and p of a: Google does not document the effect of a selector with a method and a permission`},
+		{"a sure permission counts after a doubtful one", calling("a {method: get, permission: p}, " + needsP), calling("a {method: get, permission: p}, "+needsP) + ";" + calling("a "+needsP), "same"},
+		{"the closer listing gives the cause", calling("a", "a {method: get, permission: p}"), calling("a", "a {method: get, permission: p}", "a {method: get}"), `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of a selector with a method and a permission`},
 		{"a doubtful permission may cover a set", calling("a {method: get, permission: p}, "+needsQ, "a "+needsP), calling("a {method: get, permission: p}, "+needsQ, "a "+needsPQ), `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for p and q together of a: Google does not document the effect of a selector with a method and a permission`},
 		{"a set is as doubtful as its permissions", calling("a "+needsP, "a "+needsQ, "a {method: get}"), calling("a "+needsP, "a {method: get, permission: p}, "+needsQ), `unknown
@@ -129,6 +142,9 @@ func TestAccessOfRoles(t *testing.T) {
 		{"a predefined role is shown in its own service", "", viewer, `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for what roles/bigquery.dataViewer allows in bigquery.googleapis.com (the egress rule "r1")
 			  role=roles/bigquery.dataViewer service=bigquery.googleapis.com`},
+		{"a role of a service that is not restricted", "", "roles: [roles/pubsub.viewer]", `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for what roles/pubsub.viewer allows in a and bigquery.googleapis.com (the egress rule "r1")
+			  role=roles/pubsub.viewer service=a|bigquery.googleapis.com`},
 		{"it may reach further", allOf(bigquery), allOf(bigquery) + ";" + viewer, `unknown
 			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from projects/1 to projects/9 for what roles/bigquery.dataViewer allows in a: the role may also hold permissions of that service
 			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from a project that joins later to projects/9 for what roles/bigquery.dataViewer allows in a: "*" covers more than a list of today's members`},
@@ -139,6 +155,8 @@ func TestAccessOfRoles(t *testing.T) {
 		{"roles beside operations", "", "roles: [x], " + calling("a "+needsP), `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for what x allows in a and bigquery.googleapis.com: Google does not document the effect of roles beside operations
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for p of a: Google does not document the effect of operations beside roles`},
+		{"roles and permissions are not needed together", "roles: [x], " + calling("a "+needsP), "roles: [x], " + calling("a {method: get}, "+needsP), `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of operations beside roles`},
 		{"operations may rest on the roles", "roles: [x], " + getOfA, "roles: [x, z], " + getOfA, `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for what z allows in a and bigquery.googleapis.com: Google does not document the effect of roles beside operations
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of operations beside roles
@@ -188,10 +206,21 @@ func TestAccessOfRulesAloneAllowsForEveryService(t *testing.T) {
 			?+ egressPolicies["r2"]: serviceAccount:loader@example-app.iam.gserviceaccount.com may gain egress from any project inside to projects/9 for any method of containerregistry.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow any call to Container Registry, and a listed identity can
 			?+ egressPolicies["r2"]: serviceAccount:loader@example-app.iam.gserviceaccount.com may gain egress from any project inside to projects/9 for any method of notebooks.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow any call to notebooks, and a listed identity can
 			?+ egressPolicies["r2"]: serviceAccount:loader@example-app.iam.gserviceaccount.com may gain egress from any project inside to projects/9 for any method of storage.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow a signed URL or a log sink, and a listed identity can`},
+		{"five services are not any service", byAccounts + ";" + byUsers, byAccounts + ";" + byUsers + ";" + byUsers + ", " + byLoader, `unknown
+			?+ egressPolicies["r3"]: serviceAccount:loader@example-app.iam.gserviceaccount.com may gain egress from any project inside to projects/9 for any method of cloudfunctions.googleapis.com, composer.googleapis.com, containerregistry.googleapis.com, notebooks.googleapis.com and storage.googleapis.com: Google does not document the effect of identities beside identityType`},
 		{"a type gains most services", "", byUsers, `wider
 			+ any user gains egress from any project inside to projects/9 for any method of any service (but not containerregistry.googleapis.com and notebooks.googleapis.com) (the egress rule "r1")
 			  direction=egress identity=user:someone@example.com identityKind=user inside=source method=AnyService.AnyMethod resource=projects/9 service=translate.googleapis.com|cloudfunctions.googleapis.com|composer.googleapis.com|storage.googleapis.com source=projects/100000000001`},
 	})
+}
+
+// Two listings may say the same, and a doubt about the caller then joins their lines.
+func TestAccessSaysAWildcardOnce(t *testing.T) {
+	const from = "ingressFrom: {" + byUsers + ", " + byAna + `, sources: [{accessLevel: "*"}, {resource: "*"}]}`
+	rules := enforcing("ingressPolicies: [{title: r, " + from + ", ingressTo: {" + toAll + ", " + calling("*", "* {method: get}") + "}}]").Config(enforced).IngressRules()
+	doubts := perimeter.Rules[perimeter.IngressRule]{}.CompareAccess(rules).Undecided()
+	testutil.Equal(t, doubts[len(doubts)-1].Cause, ana+" may gain ingress from any source outside to any project inside for any method of any service: "+
+		"Google does not document the effect of identities beside identityType")
 }
 
 func TestAccessWhileNoServiceIsSurelyRestricted(t *testing.T) {
@@ -201,6 +230,9 @@ func TestAccessWhileNoServiceIsSurelyRestricted(t *testing.T) {
 		{"a covered rule is no doubt", anyCall, anyCall + ";" + getOfA, "same"},
 	})
 	checkAnswers(t, restricting(`"*", translate.googleapis.com`), operationKeys, []accessCase{
+		{"a service in doubt keeps its own cause", "", calling("* {method: get}"), `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of any service (but not translate.googleapis.com): Google does not document the effect of "*" among the restricted services
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of translate.googleapis.com: Google does not document the effect of selectors under the service "*"`},
 		{"a wildcard may restrict any service", "", anyCall, `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for any method of translate.googleapis.com (the egress rule "r1")
 			  method=AnyService.AnyMethod service=translate.googleapis.com

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+	"github.com/gcpcanon/gcpcanon/perimeter"
 )
 
 const (
@@ -98,8 +100,8 @@ func TestAccessOfEgressSources(t *testing.T) {
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from //compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"a subnetwork may lie anywhere", "", only + `[{resource: "//compute.googleapis.com/projects/9/regions/r/subnetworks/s"}]`, `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from //compute.googleapis.com/projects/9/regions/r/subnetworks/s to projects/9 for get of a: the names do not show which folder, project or network holds which`},
-		{"so may a network without its prefix", "", only + "[{resource: projects/9/global/networks/vpc}]", `unknown
-			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/9/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
+		{"so may a network without its prefix", "", only + "[{resource: x/global/networks/vpc}]", `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"so may a bare number", "", only + `[{resource: "8"}]`, `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from 8 to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"the internet is never inside", "", only + "[{resource: internet}]", "same"},
@@ -119,6 +121,16 @@ func TestAccessOfEgressSources(t *testing.T) {
 			{"one network is not in another", "", only + `[{resource: "//compute.googleapis.com/projects/other/global/networks/vpc"}]`, "same"},
 		})
 	}
+	checkAnswers(t, comparingConfigs(holding(`projects/1, projects/2, projects/3, projects/4, "`+network+`"`)), sourceKeys, []accessCase{
+		{"a network is named beside the projects", "", "sources: []", `wider
+			+ user:ana@example.com gains egress from any project inside and //compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a (the egress rule "r1")
+			  source=//compute.googleapis.com/projects/host/global/networks/vpc|projects/1|projects/2|projects/3|projects/4`},
+	})
+	checkAnswers(t, comparingConfigs(holding(`"`+network+`"`)), sourceKeys, []accessCase{
+		{"one level does not stand for another", only + "[{accessLevel: z}]", only + "[{accessLevel: x}, {accessLevel: z}]", `wider
+			+ user:ana@example.com gains egress from //compute.googleapis.com/projects/host/global/networks/vpc that meets x to projects/9 for get of a (the egress rule "r1")
+			  accessLevel=x source=//compute.googleapis.com/projects/host/global/networks/vpc`},
+	})
 	checkAnswers(t, comparingConfigs(holding("")), sourceKeys, []accessCase{
 		{"with no members, a source is taken to be inside", "", only + "[{resource: projects/8}]", `wider
 			+ user:ana@example.com gains egress from projects/8 to projects/9 for get of a (the egress rule "r1")
@@ -195,6 +207,9 @@ func TestAccessOfIngressTargets(t *testing.T) {
 		{"four members have a short name", "", `"*"`, `wider
 			+ user:ana@example.com gains ingress from any source outside to any project inside for get of a (the ingress rule "r1")
 			  resource=projects/1|projects/2|projects/3|projects/4`},
+		{"a member beside the wildcard adds no word", "", `"*", projects/2`, `wider
+			+ user:ana@example.com gains ingress from any source outside to any project inside for get of a (the ingress rule "r1")
+			  resource=projects/1|projects/2|projects/3|projects/4`},
 		{"three are listed", "projects/2", `"*"`, `wider
 			+ user:ana@example.com gains ingress from any source outside to projects/1, projects/3 and projects/4 for get of a (the ingress rule "r1")
 			  resource=projects/1|projects/3|projects/4`},
@@ -230,4 +245,22 @@ func TestAccessOfIngressTargets(t *testing.T) {
 			+ user:ana@example.com gains ingress from any source outside to any project inside for get of a (the ingress rule "r1")
 			  inside=resource resource=projects/100000000001|projects/9`},
 	})
+}
+
+// The evaluator asks the same model as the prover where a place may lie.
+func TestAPlaceMayLieInAnyKindOfMember(t *testing.T) {
+	request := perimeter.Request{Source: perimeter.Place{Name: "projects/8"}, Target: perimeter.Place{Name: "projects/9"}, Service: "a"}
+	const source, target = "whether the source is inside the perimeter", "whether the target is inside the perimeter"
+	for config, want := range map[string][]string{
+		membersOf("projects/1"):                 nil,
+		membersOf(network):                      {source},
+		membersOf("projects/1", "projects/app"): {source, target},
+		"future: 1, other: 1":                   {"the unknown field or value at status.future", "the unknown field or value at status.other"},
+	} {
+		testutil.Equal(t, enforcing("restrictedServices: [a], "+config).Evaluate(request).DependsOn, want)
+	}
+
+	request.Target.Name = "projects/1"
+	decision := enforcing(oneGuarded + in(byAnyone+", sources: [{resource: projects/7}]", toAll+", "+anyCall)).Evaluate(request)
+	testutil.Equal(t, decision.Reason, `nothing allows this ingress; the nearest is the ingress rule "in", which does not admit the source projects/8`)
 }
