@@ -156,14 +156,14 @@ func TestAComparisonPaysForItsWork(t *testing.T) {
 	}{
 		{"unchanged rules and levels", levels + budgetRules(first, second), levels + budgetRules(first, second), 0},
 		{"a rule that others cover", budgetRules(first, second), budgetRules(first, second, budgetRule("added", "ab", budgetGet)), 347},
-		{"a gain", budgetRules(), budgetRules(added), 865},
-		{"a gain under two titles", budgetRules(), budgetRules(added, budgetRule("again", "c", budgetGet)), 869},
-		{"a gain beside other grants", levels + budgetRules(first), levels + budgetRules(first, added), 951},
-		{"callers that are treated alike", budgetRules(), budgetRules(budgetRule("added", "abc", budgetAll)), 1163},
-		{"members that no rule lists", manyMembers + "egressPolicies: []", manyMembers + "egressPolicies: [" + added + "]", 853},
+		{"a gain", budgetRules(), budgetRules(added), 745},
+		{"a gain under two titles", budgetRules(), budgetRules(added, budgetRule("again", "c", budgetGet)), 749},
+		{"a gain beside other grants", levels + budgetRules(first), levels + budgetRules(first, added), 831},
+		{"callers that are treated alike", budgetRules(), budgetRules(budgetRule("added", "abc", budgetAll)), 1043},
+		{"members that no rule lists", manyMembers + "egressPolicies: []", manyMembers + "egressPolicies: [" + added + "]", 733},
 		{"permissions together", budgetRules(first), budgetRules(first, budgetRule("added", "a", permissions)), 339},
 		{"a rule that admits no target", budgetRules(), budgetRules(strings.Replace(added, "projects/9", "projects/1", 1)), 69},
-		{"the first restricted service", "resources: [projects/1]", "resources: [projects/1], restrictedServices: [a], egressPolicies: [" + first + "]", 2627},
+		{"the first restricted service", "resources: [projects/1]", "resources: [projects/1], restrictedServices: [a], egressPolicies: [" + first + "]", 2297},
 	} {
 		if got := stepsToCompare(budgetBoundary(Enforced, c.old), budgetBoundary(Enforced, c.new)); got != c.want {
 			t.Errorf("%s: got %d steps, want %d", c.name, got, c.want)

@@ -61,7 +61,8 @@ func (c *coverage) unlisted(e example, p part, kind entryKind) string {
 // A class holds the cells of one part that exactly the same old grants admit.
 // The search tries each class once, in place of each cell.
 type class struct {
-	cells []*cell
+	number int // This tells the classes of one part apart.
+	cells  []*cell
 	// sure holds the grants that certainly admit the cells. might holds those
 	// too, and the grants that possibly do. For each of the latter, causes says
 	// why it is not certain.
@@ -173,6 +174,7 @@ func (c *coverage) classesOf(p part, cells []cell) []*class {
 		if existing, ok := known[like]; ok {
 			existing.cells = append(existing.cells, x)
 		} else {
+			k.number = len(classes)
 			known[like] = k
 			classes = append(classes, k)
 		}

@@ -56,12 +56,14 @@ func (s *gapSearch) from(p part, sure, might proof.Set) []gap {
 	return gaps
 }
 
+// key is the same for two gaps with one cause and the same classes. Its length is
+// charged to the budget, so it must not vary from run to run as an address would.
 func (g gap) key() string {
 	var key strings.Builder
 	fmt.Fprint(&key, g.cause, g.isRemote)
-	for _, classes := range g.classes {
+	for p, classes := range g.classes {
 		for _, k := range classes {
-			fmt.Fprintf(&key, "%p", k)
+			fmt.Fprintf(&key, " %d:%d", p, k.number)
 		}
 	}
 	return key.String()
