@@ -151,6 +151,13 @@ func TestAccessOfRestrictedServices(t *testing.T) {
 	})
 }
 
+func TestAWildcardAsAnExternalResourceProvesNothing(t *testing.T) {
+	rules := in(byAnyone+", "+anywhere, toAll+", "+anyCall) + ", egressPolicies: " +
+		rulesOf("egressFrom: {"+byAnyone+"}, egressTo: {%s, "+anyCall+"}", toAll+`; externalResources: ["*"]`)
+	access := enforcing(oneGuarded + rules).CompareAccess(enforcing("resources: [projects/1]" + rules))
+	testutil.Equal(t, access.IsSafe(), false)
+}
+
 func TestAccessOfAPerimetersLevels(t *testing.T) {
 	const vpn = "accessPolicies/1/accessLevels/vpn"
 	checkAnswers(t, comparingConfigs(besides(oneGuarded)), nil, []accessCase{

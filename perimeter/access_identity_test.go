@@ -32,7 +32,7 @@ func TestAccessOfIdentities(t *testing.T) {
 	)
 	// These are more rules than one machine word has bits.
 	var crowd string
-	for _, user := range users(0, 64) {
+	for _, user := range users(0, 90) {
 		crowd += byListed(user.String()) + ";"
 	}
 	config := withRules(oneGuarded+", egressPolicies", "egressFrom: {%s}, egressTo: {resources: [projects/9], "+getOfA+"}")

@@ -54,9 +54,9 @@ func TestAccessOfOperations(t *testing.T) {
 			  method=AnyService.AnyMethod service=a`},
 		{"any method covers permissions", calling("a " + anyMethod), calling("a " + anyMethod + ", {method: get}, " + needsPQ), "same"},
 		{"each service is as good as any", calling("a "+anyMethod, "b "+anyMethod), calling("* " + anyMethod), "same"},
-		{"an example is a method that was not listed", calling("a {method: AnyService.AnyMethod}"), calling("a " + anyMethod), `wider
+		{"an example is a method that was not listed", calling("a {method: AnyService.AnyMethod}, {method: AnyService.AnyMethod2}"), calling("a " + anyMethod), `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for any method of a (the egress rule "r1")
-			  method=AnyService.AnyMethod2 service=a`},
+			  method=AnyService.AnyMethod3 service=a`},
 		{"permissions must stand in one operation", calling("a "+needsP, "a "+needsQ), calling("a " + needsPQ), `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for p and q together of a (the egress rule "r1")
 			  permission=p,q service=a`},

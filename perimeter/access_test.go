@@ -76,6 +76,9 @@ func TestCompareDryRun(t *testing.T) {
 	tighter := p.AddRestrictedServices(dryRun, "pubsub.googleapis.com")
 	testutil.Equal(t, perimeter.List{p, tighter}.CompareDryRun(gcpcanon.AsIfDryRunEnforced()).Relation(), gcpcanon.Narrower)
 
+	testutil.Equal(t, perimeter.List{p, tighter.WithName("a")}.CompareDryRun().Lost()[0].Request["perimeter"], "a")
+	testutil.Equal(t, tighter.WithName("a").CompareDryRun().Lost()[0].Request["perimeter"], "")
+
 	unknown := p.WithConfig(dryRun, enforcing(guarded+", future: 1").Config(enforced))
 	testutil.Equal(t, answerLines(unknown.CompareDryRun()), []string{"unknown", "? spec.future: " + notKnown})
 }
@@ -201,16 +204,35 @@ func TestAccessOfLists(t *testing.T) {
 	})
 }
 
+func TestAccessTakesItsOptionsEverywhere(t *testing.T) {
+	to := func(target string) perimeter.Perimeter {
+		return enforcing(oneGuarded + out(byAna, membersOf(target)+", "+getOfA))
+	}
+	byID, byNumber := to("projects/host"), to("projects/2")
+	for name, compare := range map[string]func(...gcpcanon.Option) gcpcanon.Access{
+		"rules": func(opts ...gcpcanon.Option) gcpcanon.Access {
+			return byID.Config(enforced).EgressRules().CompareAccess(byNumber.Config(enforced).EgressRules(), opts...)
+		},
+		"perimeters that share a name": func(opts ...gcpcanon.Option) gcpcanon.Access {
+			return perimeter.List{byID, byID}.CompareAccess(perimeter.List{byID, byNumber}, opts...)
+		},
+		"a dry run": byID.WithConfig(dryRun, byNumber.Config(enforced)).CompareDryRun,
+	} {
+		t.Run(name, func(t *testing.T) {
+			testutil.Equal(t, compare().IsSafe(), false)
+			testutil.Equal(t, compare(hostIsTwo).String(), "same")
+		})
+	}
+}
+
 func TestAccessLevelUses(t *testing.T) {
 	p := enforcing(`accessLevels: [home, office], ingressPolicies: ` +
 		rulesOf("ingressFrom: {sources: [%s]}", `{accessLevel: "*"}, {resource: projects/8}; {accessLevel: vpn}, {accessLevel: vpn, resource: projects/8}; {accessLevel: vpn}`) +
 		out("future: 1, sources: [{accessLevel: office}, {accessLevel: vpn}]", toAll))
-	uses := p.AccessLevelUses()
-	slices.Sort(uses["vpn"])
-	testutil.Equal(t, uses, map[string][]string{
+	testutil.Equal(t, p.AccessLevelUses(), map[string][]string{
 		"home":   {"status.accessLevels"},
 		"office": {"status.accessLevels", `status.egressPolicies["out"]`},
-		"vpn":    {`status.egressPolicies["out"]`, `status.ingressPolicies["r2"]`, `status.ingressPolicies["r3"]`},
+		"vpn":    {`status.ingressPolicies["r2"]`, `status.ingressPolicies["r3"]`, `status.egressPolicies["out"]`},
 	})
 	dry := p.WithConfig(dryRun, enforcing("accessLevels: [lab]").Config(enforced))
 	testutil.Equal(t, dry.AccessLevelUses(gcpcanon.AsIfDryRunEnforced()), map[string][]string{"lab": {"spec.accessLevels"}})
