@@ -120,6 +120,7 @@ func TestRoles(t *testing.T) {
 		when("a role is created in an unknown project", "same", create(r1, with(fresh, "project", unknown))),
 		when("a role is created that is granted already", "doubt", create(r1, fresh), keep(m1, holder)),
 		when("a role is created that may be granted already", "doubt", create(r1, with(fresh, "project", unknown)), keep(m1, holder)),
+		when("a role is created by its project's number, and granted by an ID", "doubt", create(r1, with(fresh, "project", "123")), keep(m1, holder)),
 		when("a role is renamed and grows", "gain", destroy(r1, customRole(listObjects)), create(r2, fresh)),
 		when("a role is renamed into an unknown project", "doubt", destroy(r1, customRole(listObjects)), create(r2, with(fresh, "project", unknown))),
 		when("a role is deleted", "loss", destroy(r1, customRole(get))),

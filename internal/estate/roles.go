@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -58,6 +60,10 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 			// the role's project by its ID, as grants do.
 			access := before.Model().CompareAccess(after.Model(), c.opts...)
 			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
+		case exists && !existed && c.new.mayGrantUnderProjectID(name):
+			followed[name] = true
+			access := onlyDoubt("the role appears under its project's number, and may be one that is granted under the project's ID", gcpcanon.MayGain)
+			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
 		default:
 			followed[name] = true
 		}
@@ -77,6 +83,39 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 		entries = append(entries, c.roleEntry(name, byRole[name]))
 	}
 	return entries, nil
+}
+
+// mayGrantUnderProjectID reports whether a role is named by its project's number, and some
+// policy grants a role that has the same ID and names its project by an ID.
+func (s *side) mayGrantUnderProjectID(name string) bool {
+	return project.IsNumber(project.Of(name)) && s.grantedRoleIDs()[path.Base(name)]
+}
+
+// findGrantedRoleIDs returns the last parts of the granted roles that name a project by its ID.
+func (s *side) findGrantedRoleIDs() map[string]bool {
+	ids := map[string]bool{}
+	for _, r := range s.resources {
+		for text := range r.texts() {
+			for name := range rolesIn(text) {
+				if id := project.Of(name); id != "" && !project.IsNumber(id) {
+					ids[path.Base(name)] = true
+				}
+			}
+		}
+	}
+	return ids
+}
+
+// rolesIn yields the roles that a document grants, as its JSON spells them.
+func rolesIn(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name := range following(text, `"role":"`) {
+			base, _, _ := strings.Cut(name, "_withcond_")
+			if !yield(base) {
+				return
+			}
+		}
+	}
 }
 
 // A roleEffect is what a change in a role does to one of its holders on one resource.
@@ -114,9 +153,8 @@ func mayGrantAny(r *Resource, roles map[string]bool) bool {
 	if r.Attached != nil {
 		return true
 	}
-	for name := range following(r.Policy, `"role":"`) {
-		base, _, _ := strings.Cut(name, "_withcond_")
-		if roles[base] || strings.Contains(name, `\`) {
+	for name := range rolesIn(r.Policy) {
+		if roles[name] || strings.Contains(name, `\`) {
 			return true
 		}
 	}

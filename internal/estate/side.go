@@ -29,12 +29,14 @@ type side struct {
 	// These come from passes over every policy, which few comparisons need.
 	moveRisks       func() moveRisks
 	convenienceUses func() map[*Resource][]convenienceUse
+	grantedRoleIDs  func() map[string]bool
 }
 
 func newSide(e *Estate, settings *option.Settings, roles *catalogue.Catalogue) *side {
 	s := &side{Estate: e, settings: settings, roles: roles}
 	s.moveRisks = sync.OnceValue(s.findMoveRisks)
 	s.convenienceUses = sync.OnceValue(s.findConvenienceUses)
+	s.grantedRoleIDs = sync.OnceValue(s.findGrantedRoleIDs)
 	return s
 }
 
