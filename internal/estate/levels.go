@@ -87,7 +87,10 @@ func (lc *levelChange) follow(uses levelUses) {
 			lc.doubtUnused(end)
 			continue
 		}
-		lc.users = append(lc.users, end.by)
+		// The level itself is an end where it may be used out of sight, but is no user.
+		if end.by != lc.name {
+			lc.users = append(lc.users, end.by)
+		}
 		if !isApplied[end.how] {
 			isApplied[end.how] = true
 			lc.apply(end)
