@@ -41,10 +41,10 @@ func (s search) record(origin string) *proof.Record {
 	return record
 }
 
-// unlessHidden turns an answer into a doubt if a part of the estate that is not
-// known could make its examples wrong.
+// unlessHidden turns the answer of a gain into a doubt if a part of the estate that
+// is not known could make its examples wrong.
 func unlessHidden(answer condition.Answer, gap string) condition.Answer {
-	if gap == "" || answer.Never() {
+	if gap == "" {
 		return answer
 	}
 	return condition.Answer{Doubt: gap}

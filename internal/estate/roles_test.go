@@ -1,0 +1,202 @@
+package estate_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+const (
+	anaGainsList = "+ user:ana@x.com gains 1 permission through " + custom + ": " + list
+	benGainsList = "+ user:ben@x.com gains 1 permission through " + custom + ": " + list
+	notKnown     = "it depends on what the role contains, which is not known for both sides and may have changed"
+)
+
+// growing is a change in which the custom role gains a permission.
+func growing(want lines, both ...part) change {
+	return change{both: both, old: parts{defined(custom, get)}, new: parts{defined(custom, get, list)}, opts: options{knownRoles}, want: want}
+}
+
+func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
+	const onProject, other = custom + " (2) [granted on projects/1]", "organizations/1/roles/other"
+	held := grant(project1, custom, ana)
+	checkChanges(t, map[string]change{
+		"it stays as it is": {both: parts{held, defined(custom, get)}},
+		"nobody holds it":   growing(nil, grant(project1, other, ana), planned("p", bucket, other, ana)),
+		"it is held":        growing(lines{onProject, anaGainsList}, held, grant(project1, "organizations/1/roles/a", ben), grant(project1, "roles/z", ben)),
+		"it is held twice, one below the other": growing(
+			lines{custom + " (3) [granted on folders/1 and 1 more]", anaGainsList, benGainsList}, grant(folder1, custom, ana), grant(bucket, custom, ana, ben)),
+		"it is held in three places, which are sorted": growing(
+			lines{custom + " (4) [granted on folders/2 and 2 more]", benGainsList, anaGainsList}, held, grant(archive, custom, ana), grant(folder2, custom, ben)),
+		"it is held in an attached policy":  growing(lines{onProject, anaGainsList}, planned("p", project1, custom, ana)),
+		"it is held in an access list":      growing(lines{onProject, anaGainsList}, accessList(project1, "{role: "+custom+", userByEmail: ana@x.com}")),
+		"its holder had the permission":     growing(nil, held, grant(org, "roles/lister", ana)),
+		"its holder is denied the new part": growing(nil, held, denyPolicy("guard", org, denying(denyList))),
+		"it is held under a hidden condition": growing(lines{
+			onProject, "?+ user:ana@x.com may gain permissions of " + custom + ": it depends on a hidden condition; read the policy again with requestedPolicyVersion 3",
+		}, grant(project1, custom+"_withcond_1a2b", ana)),
+		"its name has an escape in JSON": {
+			both: parts{grant(project1, `roles/a"b`, ana)}, old: parts{defined(`roles/a"b`, get)}, new: parts{defined(`roles/a"b`, get, list)},
+			want: lines{`roles/a"b (2) [granted on projects/1]`, "+ user:ana@x.com gains 1 permission through `roles/a\"b`: " + list},
+		},
+		"it swaps a permission": {
+			both: parts{held}, old: parts{definedBy("before", custom, get, remove)}, new: parts{definedBy("after", custom, get, list)},
+			want: lines{custom + " (2) [after]", anaGainsList, "- user:ana@x.com loses 1 permission through " + custom + ": " + remove},
+		},
+		"two roles change": {
+			both: parts{grant(folder1, other, ben), held},
+			old:  parts{defined(custom, get), defined(other, get, remove)}, new: parts{defined(custom, get, list), defined(other, get)},
+			want: lines{onProject, anaGainsList, other + " (3) [granted on folders/1]", "- user:ben@x.com loses 1 permission through " + other + ": " + remove},
+		},
+		"grants that come and go are judged where they stand": {
+			old: parts{defined(custom, get), held}, new: parts{defined(custom, get, list), grant(project1, custom, ben)},
+			want: lines{
+				"projects/1 (2)", "+ user:ben@x.com gains 2 permissions through " + custom + ": " + get + ", " + list,
+				"- user:ana@x.com loses 1 permission through " + custom + ": " + get,
+			},
+		},
+		"the caller's catalogues differ": {
+			both: parts{held, partial}, want: lines{onProject, anaGainsList},
+			opts: options{role.ByChangedPermissions(role.NewCatalogue(role.New(custom, get)), role.NewCatalogue(role.New(custom, get, list)))},
+		},
+		"the estate overrules the caller": {
+			both: parts{held}, old: parts{defined(custom, get)}, new: parts{defined(custom, get, list)},
+			opts: options{role.ByPermissions(role.NewCatalogue(role.New(custom, remove)))}, want: lines{onProject, anaGainsList},
+		},
+	})
+}
+
+func TestARoleThatOneSideLacksIsNotKnownThere(t *testing.T) {
+	const head = custom + " (3) [granted on folders/1 and 1 more]"
+	may := func(mark, who, verb string) string {
+		return mark + " " + who + " may " + verb + " permissions of " + custom + ": " + notKnown
+	}
+	gains := lines{may("?+", ana, "gain"), may("?+", ben, "gain")}
+	either := lines{head, gains[0], gains[1], may("?-", ana, "lose"), may("?-", ben, "lose")}
+	held := parts{grant(folder1, custom, ana, ben), grant(bucket, custom, ana)}
+	catalogue := role.NewCatalogue(role.New(custom, get))
+	checkChanges(t, map[string]change{
+		"it appears":                          {both: held, new: parts{defined(custom, get)}, want: either},
+		"it appears, and the caller knows it": {both: held, new: parts{defined(custom, get)}, opts: options{role.ByPermissions(catalogue)}, want: either},
+		"it appears in a partial estate":      {both: held, new: parts{defined(custom, get), partial}, want: either},
+		"it appears, and nobody holds it":     {new: parts{defined(custom, get)}},
+		"it is gone, which can only be a loss": {
+			both: held, old: parts{definedBy("before", custom, get)}, new: parts{partial}, opts: options{role.ByPermissions(catalogue)},
+			want: lines{custom + " (3) [before]", either[3], either[4]},
+		},
+		"only the caller's old catalogue has it": {both: held, opts: options{role.ByChangedPermissions(catalogue, role.NewCatalogue())}, want: either},
+		"only the caller's new catalogue has it": {both: held, opts: options{role.ByChangedPermissions(role.NewCatalogue(), catalogue)}, want: either},
+	})
+}
+
+func TestARoleWhoseHoldersCannotBeFoundIsJudgedByItself(t *testing.T) {
+	const byNumber, byID = "projects/1/roles/custom", "projects/app/roles/custom"
+	found := func(name string) lines {
+		return lines{name + " (0) [after]", "+ every holder gains 1 permission: " + list}
+	}
+	grown := func(name string, want lines, more ...part) change {
+		return change{old: parts{definedBy("before", name, get)}, new: append(more, definedBy("after", name, get, list)), want: want}
+	}
+	checkChanges(t, map[string]change{
+		"the estate is partial":              grown(byID, found(byID), partial),
+		"only the old estate is partial":     {old: parts{defined(byID, get), partial}, new: parts{defined(byID, get, list)}},
+		"its project is named by number":     grown(byNumber, found(byNumber)),
+		"the holders of others are in sight": grown(byID, nil),
+	})
+}
+
+func TestARoleThatAppearsUnderAProjectNumberMayBeGrantedUnderItsID(t *testing.T) {
+	const byNumber, byID = "projects/1/roles/custom", "projects/app/roles/custom"
+	doubt := lines{byNumber + " (0) [after]", "?+ the role appears under its project's number, and may be one that is granted under the project's ID"}
+	appearing := func(want lines, both ...part) change {
+		return change{both: both, new: parts{definedBy("after", byNumber, get)}, want: want}
+	}
+	may := func(mark, verb string) string {
+		return mark + " " + ben + " may " + verb + " permissions of " + byNumber + ": " + notKnown
+	}
+	held := grant(bucket, byID, ana)
+	checkChanges(t, map[string]change{
+		"it is granted":                          appearing(doubt, held, grant(bucket, "projects/app/roles/a", ana)),
+		"it is granted in a plan":                appearing(doubt, partial, planned("p", bucket, byID, ana)),
+		"it is granted under a hidden condition": appearing(doubt, grant(bucket, byID+"_withcond_1", ana)),
+		"it is granted under both names": appearing(
+			append(doubt, byNumber+" (1) [after]", may("?+", "gain"), may("?-", "lose")), held, grant(bucket, byNumber, ben)),
+		"other roles are granted":     appearing(nil, grant(bucket, byID+"2", ana), grant(bucket, custom, ana), grant(bucket, "projects/2/roles/custom", ana)),
+		"its grant ends":              {old: parts{held}, new: parts{defined(byNumber, get)}, want: lines{"//storage/data (1)", "- " + ana + " loses " + byID}},
+		"it appears under another ID": {both: parts{held}, new: parts{defined("projects/shop/roles/custom", get)}},
+		"it is gone":                  {both: parts{held}, old: parts{defined(byNumber, get)}},
+	})
+}
+
+func TestTheWitnessOfARoleNamesTheFirstResource(t *testing.T) {
+	entries := growing(nil, grant(bucket, custom, ana), grant(archive, custom, ana)).compare(t)
+	gained := entries[0].Access.Gained()
+	testutil.Equal(t, len(gained), 1)
+	testutil.Equal(t, gained[0].Request, map[string]string{"member": ana, "role": custom, "permission": list, "resource": archive})
+}
+
+func TestTheHoldersOfARoleKeepTheirOrder(t *testing.T) {
+	// A short list keeps its order under any sort.
+	var members, first, second lines
+	for _, name := range strings.Split("abcdefghijklmnop", "") {
+		members = append(members, "user:"+name+"@x.com")
+		gain := "+ user:" + name + "@x.com gains 1 permission through " + custom + ": " + list
+		if name < "i" {
+			second = append(second, gain)
+		} else {
+			first = append(first, gain)
+		}
+	}
+	c := growing(nil, grant(bucket, custom, members[:8]...), grant(archive, custom, members[8:]...))
+	testutil.Equal(t, describe(c.compare(t))[1:], append(first, second...))
+}
+
+func TestEachDistinctEffectOfARoleIsReported(t *testing.T) {
+	const odd, oddRole = "user:a b@x.com", "roles/a b"
+	const hidden = "it depends on a hidden condition; read the policy again with requestedPolicyVersion 3"
+	const mayGain = "?+ group:team@x.com may gain permissions of " + custom + ": "
+	when := func(example string) string {
+		return "+ user:ana@x.com gains 1 permission through " + custom + " when " + example + ": " + list
+	}
+	oddGrant := policy(bucket, `{"bindings":[{"role":"`+oddRole+`","members":["`+odd+`"]}]}`)
+	checkChanges(t, map[string]change{
+		"two conditions": growing(
+			lines{custom + " (1) [granted on //storage/data]", when(`request.host is "a"`), when(`request.path is "/b"`)},
+			grantIf(onHost, bucket, custom, ana), grantIf("request.path == '/b'", bucket, custom, ana)),
+		"two doubts about one member": growing(
+			lines{custom + " (2) [granted on folders/2 and 1 more]", mayGain + hidden, mayGain + "it depends on whether allAuthenticatedUsers covers the member"},
+			grant(folder2, custom+"_withcond_1", team), grant(bucket, custom, team), grant(bucket, "roles/lister", "allAuthenticatedUsers")),
+		"names that need quotes": {
+			both: parts{oddGrant}, old: parts{defined(oddRole, get)},
+			want: lines{oddRole + " (1) [granted on //storage/data]", `?- "user:a b@x.com" may lose permissions of "roles/a b": ` + notKnown},
+		},
+		"the reach is that of the new side": {
+			both: parts{grant(project1, custom, ana)}, old: parts{defined(custom, get)}, new: parts{defined(custom, get, list), under(project1, archive)},
+			want: lines{custom + " (3) [granted on projects/1]", anaGainsList},
+		},
+		"a role that is judged by itself is not followed too": {
+			both: parts{partial, grant(bucket, "roles/a", ana), grant(bucket, custom, ana)},
+			old:  parts{defined("roles/a", remove), defined(custom, get)}, new: parts{defined(custom, get, list)},
+			want: lines{
+				custom + " (0)", "+ every holder gains 1 permission: " + list,
+				"roles/a (1) [granted on //storage/data]", "?- " + ana + " may lose permissions of roles/a: " + notKnown,
+			},
+		},
+	})
+}
+
+func TestNoRoleThatOneSideLacksIsTakenFromTheCaller(t *testing.T) {
+	c := change{opts: options{knownRoles}}
+	for _, name := range (lines{"roles/admin", "roles/lister", "roles/reader"}) {
+		c.both = append(c.both, grant(bucket, name, ana))
+	}
+	c.new = parts{defined("roles/admin", get, list, remove), defined("roles/lister", get, list), defined("roles/reader", get)}
+	var relations []gcpcanon.Relation
+	for _, entry := range c.compare(t) {
+		relations = append(relations, entry.Access.Relation())
+	}
+	testutil.Equal(t, relations, []gcpcanon.Relation{gcpcanon.Unknown, gcpcanon.Unknown, gcpcanon.Unknown})
+}

@@ -1,0 +1,198 @@
+package estate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gcpcanon/gcpcanon/iampolicy/role"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
+)
+
+// inquire asks about the bucket, with the known roles.
+func inquire(asked string, added ...part) *estate.Inquiry {
+	e := build(added...)
+	return e.Inquire(e.Find(bucket), asked, options{knownRoles})
+}
+
+// disabled adds a custom role that grants nothing.
+func disabled(name string) part {
+	return func(e *estate.Estate) {
+		e.Roles[name] = estate.Stored[role.Role]("", `{"stage":"DISABLED","includedPermissions":["`+get+`"]}`)
+	}
+}
+
+func TestIsRole(t *testing.T) {
+	for name, want := range map[string]bool{
+		"roles/viewer": true, custom: true, "projects/app/roles/a.b.c": true,
+		"": false, "roles": false, get: false, denyGet: false, "roles/a/b": false, "iam.googleapis.com/roles.get": false,
+	} {
+		if estate.IsRole(name) != want {
+			t.Errorf("IsRole(%q) is not %t", name, want)
+		}
+	}
+}
+
+func TestGrantsAreListedFromTheResourceUpwards(t *testing.T) {
+	const inBothSpellings = "storage.googleapis.com/buckets.get"
+	granted := parts{
+		grant(org, "roles/admin", ana), grant(folder2, "roles/admin", ben), grant(project1, "roles/reader", ben), grant(project1, "roles/mystery", team),
+		// Each document has an order of its own, so these come in the wrong one.
+		planned("", bucket, "roles/admin", ben), planned("", bucket, "roles/lister", ana), plannedIf(onTag, "", bucket, "roles/admin", ana),
+		plannedIf(onHost, "", bucket, "roles/admin", ana), accessList(bucket, "{role: roles/admin, userByEmail: ben@x.com}"),
+		defined(custom, inBothSpellings), grant(folder1, custom, ana),
+	}
+	const ofAdmins = "//storage/data user:ana@x.com roles/admin " + onHost + "\n//storage/data user:ana@x.com roles/admin " + onTag + "\n"
+	const ofLister, ofBen = "//storage/data user:ana@x.com roles/lister\n", "//storage/data user:ben@x.com roles/admin\n"
+	const ofMystery, ofOrg = project1 + " group:team@x.com roles/mystery\n", org + " user:ana@x.com roles/admin\n"
+	for asked, want := range map[string]string{
+		"roles/admin":   ofAdmins + ofBen + ofOrg,
+		"roles/mystery": ofMystery,
+		"roles/absent":  "",
+		get:             ofAdmins + ofLister + ofBen + ofMystery + project1 + " user:ben@x.com roles/reader\n" + ofOrg,
+		remove:          ofAdmins + ofBen + ofMystery + ofOrg,
+		denyDelete:      ofAdmins + ofBen + ofMystery + ofOrg,
+		inBothSpellings: ofMystery + folder1 + " user:ana@x.com " + custom + "\n",
+	} {
+		t.Run(asked, func(t *testing.T) {
+			var got string
+			for _, g := range inquire(asked, granted...).Grants() {
+				got += strings.TrimSpace(g.Path+" "+g.Member+" "+g.Role+" "+g.Condition) + "\n"
+			}
+			testutil.Equal(t, got, want)
+		})
+	}
+}
+
+func TestGrantsUnderHiddenConditionsAreSortedAndListedOnce(t *testing.T) {
+	hidden := func(hash string) part { return planned("", bucket, "roles/admin_withcond_"+hash, ana) }
+	found := inquire("roles/admin", hidden("2"), hidden("1"), hidden("2")).Grants()
+	testutil.Equal(t, len(found), 2)
+	testutil.Equal(t, found[0].Unknown.Identity < found[1].Unknown.Identity, true)
+}
+
+func TestGrantsThatDifferOnlyInATitleAreListedOnce(t *testing.T) {
+	titled := func(title string) string {
+		return `{"role":"roles/admin","members":["allUsers"],"condition":{"title":"` + title + `","expression":"f()"},"future":1}`
+	}
+	found := inquire("roles/admin", policy(bucket, `{"bindings":[`+titled("a")+","+titled("b")+"]}")).Grants()
+	testutil.Equal(t, len(found), 1)
+}
+
+func TestSpellingDoubt(t *testing.T) {
+	for asked, want := range map[string]string{
+		"roles/admin": "", custom: "", remove: "", denyDelete: "", "a.b.c": "",
+		"roles/Admin":                    "neither the catalogue nor the export defines roles/Admin; check its spelling",
+		"roles/an admin":                 `neither the catalogue nor the export defines "roles/an admin"; check its spelling`,
+		"a.b.c d":                        `no role that is known contains "a.b.c d"; check its spelling`,
+		"storage.googleapis.com/obj.get": "no role that is known contains storage.obj.get; check its spelling",
+	} {
+		testutil.Equal(t, inquire(asked, defined(custom, "a.b.c")).SpellingDoubt(), want)
+		// Without a catalogue, most roles and permissions are unheard of.
+		e := build(defined(custom, "a.b.c"))
+		testutil.Equal(t, e.Inquire(e.Find(bucket), asked, nil).SpellingDoubt(), "")
+	}
+}
+
+func TestAnInquiryReadsTheEstatesRolesOverTheCallersNewOnes(t *testing.T) {
+	e := build(grant(bucket, "roles/a", ana), grant(bucket, custom, ben), defined(custom, list))
+	changed := role.ByChangedPermissions(role.NewCatalogue(role.New("roles/a", list)), role.NewCatalogue(role.New("roles/a", get), role.New(custom, get)))
+	found := e.Inquire(e.Find(bucket), get, options{changed}).Grants()
+	testutil.Equal(t, len(found), 1)
+	testutil.Equal(t, found[0].Member, ana)
+}
+
+func TestRoleDoubt(t *testing.T) {
+	for _, c := range []struct{ asked, granted, want string }{
+		{"roles/admin", "roles/admin", ""},
+		{"roles/reader", "roles/reader", ""},
+		{"roles/mystery", "roles/mystery", ""},
+		{get, "roles/admin", ""},
+		{get, "roles/mystery", "whether roles/mystery contains " + get},
+		{"a.b.c d", "roles/a b", `whether "roles/a b" contains "a.b.c d"`},
+		{"roles/off duty", "roles/off duty", `whether "roles/off duty" is put back to use; it is disabled, deleted or empty, and grants nothing`},
+	} {
+		testutil.Equal(t, inquire(c.asked, disabled("roles/off duty")).RoleDoubt(c.granted), c.want)
+	}
+}
+
+func TestBlocksSayWhatEachRuleTakesFromAMember(t *testing.T) {
+	guards := parts{
+		denyPolicy("top", org, denying(denyPublish), denying(denyGet, denyDelete).to(subjectAna), denying(denyList).to(subjectBen)),
+		denyPolicy("near", project1, denying(denyList).to(setOfTeam)),
+		denyPolicy("beside", folder2, denying(denyGet)),
+	}
+	// Only a permission that a rule names is sure to be one that can be denied.
+	group := func(named string) parts {
+		return parts{denyPolicy("group", org, denying("storage.googleapis.com/objects.*", named))}
+	}
+	const near, top = `near rules["1"] [` + list + `] sure=false`, `top rules["2"] `
+	for name, c := range map[string]struct {
+		asked, member string
+		estate        parts
+		want          lines
+	}{
+		"a role":                     {"roles/admin", ana, guards, lines{near, top + "[" + remove + " " + get + "] sure=true"}},
+		"a smaller role":             {"roles/reader", ana, guards, lines{top + "[" + get + "] sure=true"}},
+		"a permission":               {list, ben, guards, lines{near, `top rules["3"] [` + list + "] sure=true"}},
+		"nothing of it is denied":    {get, ben, guards, nil},
+		"there is no rule":           {"roles/admin", ana, nil, nil},
+		"a role that is not known":   {"roles/mystery", ana, guards, lines{`near rules["1"] [] sure=false`, `top rules["1"] [] sure=false`, top + "[] sure=false"}},
+		"only the first one is sure": {"roles/lister", ana, group(denyGet), lines{`group rules["1"] [` + get + " " + list + "] sure=false"}},
+		"only the last one is sure":  {"roles/lister", ana, group(denyList), lines{`group rules["1"] [` + get + " " + list + "] sure=false"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got lines
+			for _, block := range inquire(c.asked, c.estate...).Blocks(c.member) {
+				got = append(got, fmt.Sprintf("%s %s sure=%t", block.Rule.Path, block.Permissions, block.IsSure))
+			}
+			testutil.Equal(t, got, c.want)
+		})
+	}
+}
+
+func TestAnInquiryLeavesTheCatalogueAsItWas(t *testing.T) {
+	catalogue := options{role.ByPermissions(role.NewCatalogue(role.New("roles/a", get, list)))}
+	e := build(grant(bucket, "roles/a", ana), denyPolicy("guard", org, denying(denyList)))
+	e.Inquire(e.Find(bucket), "roles/a", catalogue)
+	testutil.Equal(t, len(e.Inquire(e.Find(bucket), get, catalogue).Grants()), 1)
+}
+
+func TestGapsSayWhatIsNotKnownAboveAResource(t *testing.T) {
+	const lake, zone, asset = "//dataplex/lake", "//dataplex/lake/zones/z", "//dataplex/lake/zones/z/assets/a"
+	mayInherit := func(name string) estate.Gap {
+		return estate.Gap{Cause: "the export does not say whether the policy of " + name + " is inherited", Hides: estate.Grants}
+	}
+	for name, c := range map[string]struct {
+		of     string
+		estate parts
+		want   []estate.Gap
+	}{
+		"nothing": {bucket, parts{grant(bucket, "roles/a", ana), gap(folder2, "beside", estate.Anything)}, nil},
+		"gaps, the nearest first": {
+			bucket, parts{versionedGap(org, "top", estate.Denials, "1"), gap(bucket, "first", estate.Grants), gap(bucket, "second", estate.Anything)},
+			[]estate.Gap{{Cause: "on " + bucket + ", first", Hides: estate.Grants}, {Cause: "on " + bucket + ", second"}, {Cause: "on " + org + ", top", Hides: estate.Denials}},
+		},
+		"an unknown field": {
+			bucket, parts{policy(folder1, `{"bindings":[],"future":1}`)},
+			[]estate.Gap{{Cause: "on " + folder1 + ", a document has a field that this library does not know"}},
+		},
+		"what stands above": {bucket, parts{unplaced(project1)}, []estate.Gap{{Cause: "the export does not say what stands above " + project1}}},
+		"the topmost policy": {
+			bucket, parts{policy(org, ""), policy(bucket, "{}")}, []estate.Gap{{Cause: "the export does not hold the policy of " + org, Hides: estate.Grants}},
+		},
+		"policies of enclosing names": {
+			asset, parts{under(project1, lake, zone, asset), policy(lake, "{}"), policy(zone, "{}"), policy(asset, "{}"), policy("//dataplex", "{}")},
+			[]estate.Gap{mayInherit(zone), mayInherit(lake)},
+		},
+		"the policy of the name just above": {lake + "/a", parts{under(project1, lake+"/a"), policy(lake, "{}")}, []estate.Gap{mayInherit(lake)}},
+		"an enclosing name with no policy":  {zone, parts{under(project1, lake, zone)}, nil},
+		"an enclosing name of an ancestor":  {zone, parts{under(project1, lake), under(lake, zone), policy(lake, "{}")}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := build(c.estate...)
+			testutil.Equal(t, e.Inquire(e.Find(c.of), get, nil).Gaps(), c.want)
+		})
+	}
+}
