@@ -16,6 +16,9 @@ func (s search) ownGrants() {
 	s.doubtConvenienceSets(added, gains)
 }
 
+// A holding is a member with a role, under whatever condition.
+type holding struct{ member, role string }
+
 // grantsWithout returns the grants that are not among the others, wherever they stand.
 func grantsWithout(list, others []grants.Grant) []grants.Grant {
 	isOther := make(map[grants.Grant]bool, len(others))

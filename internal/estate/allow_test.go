@@ -34,6 +34,10 @@ func TestAGrantIsJudgedAgainstAllThatAppliedThere(t *testing.T) {
 			new:  parts{grantIf(onHost, bucket, "roles/a", ana)},
 			want: lines{"//storage/data (1)", `+ user:ana@x.com gains roles/a when request.host is "a"`},
 		},
+		"an inherited pool covers each kind of identity in it": {
+			both: parts{grant(org, "roles/a", "principalSet:"+pool+"/*")},
+			new:  parts{grant(bucket, "roles/a", "principal:"+pool+"/kubernetes.serviceaccount.uid/7"), grant(project1, "roles/a", workload)},
+		},
 		"a workload inherits under its legacy name": {
 			both: parts{grant(org, "roles/a", legacyName)}, new: parts{grant(bucket, "roles/a", workload)},
 			want: lines{"//storage/data (1)", "?+ " + workload + sameWorkload},
@@ -175,6 +179,10 @@ func TestADeletedAccountGainsNothingByItsNewName(t *testing.T) {
 		"it has another role": {
 			both: parts{grant(org, "roles/a", ana)}, new: parts{grant(bucket, "roles/b", goneAna)},
 			want: lines{"//storage/data (1)", "+ " + goneAna + " gains roles/b"},
+		},
+		"an empty name is nobody's former name": {
+			both: parts{policy(org, `{"bindings":[{"role":"roles/a","members":[""]}]}`)}, new: parts{grant(bucket, "roles/a", ana)},
+			want: lines{"//storage/data (1)", "+ user:ana@x.com gains roles/a"},
 		},
 		"it is restored": {
 			old: parts{grant(bucket, "roles/a", goneAna)}, new: parts{grant(bucket, "roles/a", ana)},

@@ -9,6 +9,8 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
+	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
@@ -58,15 +60,26 @@ func TestReachIsCountedOnTheNewSide(t *testing.T) {
 }
 
 func TestAnUnknownFieldIsADoubtUnderItsOrigin(t *testing.T) {
-	future := testutil.Must(iampolicy.Parse([]byte(`{"bindings":[],"future":1}`)))
-	attaching := func(d estate.Document[iampolicy.Policy]) parts {
-		return parts{func(e *estate.Estate) { e.Resource(bucket).Attach().Policies = []estate.Document[iampolicy.Policy]{d} }}
+	inPolicy := func(e *estate.Estate) {
+		e.Resource(bucket).Attach().Policies = []estate.Document[iampolicy.Policy]{estate.Stored[iampolicy.Policy]("p", `{"bindings":[],"future":1}`)}
 	}
-	checkChanges(t, map[string]change{
-		"it comes": {new: attaching(estate.Built("p", future)), want: lines{"//storage/data (1) [p]", "? future: " + proof.UnknownField}},
-		"it goes":  {old: attaching(estate.Built("p", future)), want: lines{"//storage/data (1) [p]", "? future: " + proof.UnknownField}},
-		"a typed document is not searched for one": {new: attaching(estate.Typed("p", future))},
-	})
+	inList := func(e *estate.Estate) {
+		e.Resource(bucket).Attach().Datasets = []estate.Document[dataset.AccessList]{estate.Stored[dataset.AccessList]("p", `{"access":[{"role":"READER","future":1}]}`)}
+	}
+	inDenial := func(e *estate.Estate) {
+		e.Resource(bucket).Attach().Denies = []estate.Document[deny.Policy]{estate.Stored[deny.Policy]("p", `{"rules":[],"future":1}`)}
+	}
+	for name, unknown := range map[string]part{"policy": inPolicy, "access list": inList, "deny policy": inDenial} {
+		t.Run(name, func(t *testing.T) {
+			for _, c := range []change{{old: parts{unknown}}, {new: parts{unknown}}} {
+				entries := c.compare(t)
+				testutil.Equal(t, len(entries), 1)
+				testutil.Equal(t, entries[0].Origin, "p")
+				testutil.Equal(t, entries[0].Access.Undecided()[0].Cause, proof.UnknownField)
+				testutil.Equal(t, entries[0].Access.IsSafe(), false)
+			}
+		})
+	}
 }
 
 // everyKind changes resources, roles, levels and perimeters.

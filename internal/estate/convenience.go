@@ -43,13 +43,16 @@ type convenienceUse struct {
 // permission by itself, as when an editor becomes a viewer. Its member still joins
 // projectViewer, to which a bucket may grant more than to projectEditor.
 func (s search) doubtConvenienceSets(added []grants.Grant, gains []grants.Gain) {
-	if s.losing || s.to.roles == nil {
+	if s.losing {
 		return
+	}
+	isReported := map[holding]bool{}
+	for _, gain := range gains {
+		isReported[holding{gain.Member, gain.Role}] = true
 	}
 	for _, grant := range added {
 		i := slices.IndexFunc(convenienceSets, func(set convenienceSet) bool { return set.role == grant.Role })
-		isReported := func(gain grants.Gain) bool { return gain.Member == grant.Member && gain.Role == grant.Role }
-		if i < 0 || nameBeforeDeletion(grant.Member) != "" || slices.ContainsFunc(gains, isReported) {
+		if i < 0 || nameBeforeDeletion(grant.Member) != "" || isReported[holding{grant.Member, grant.Role}] {
 			continue
 		}
 		if where := s.whereJoiningGives(grant, convenienceSets[i]); where != nil {

@@ -69,6 +69,7 @@ func TestADeletedExceptionFreesNobody(t *testing.T) {
 		"one was no exception": {
 			old: excepting(subjectAna), new: excepting(subjectAna, goneAna, goneBen), want: lines{head, freed(goneBen, denyGet)},
 		},
+		"an empty name is nobody's former name": {old: excepting(""), new: excepting("", subjectAna), want: lines{head, freed(subjectAna, denyGet)}},
 		"one is restored": {
 			old: excepting(goneAna), new: excepting(subjectAna), want: lines{head, freed(subjectAna, denyGet), barred(goneAna, denyGet)},
 		},

@@ -60,13 +60,13 @@ func TestADocumentIsTheSameHoweverItIsHeld(t *testing.T) {
 	const text = `{"bindings":[{"members":["allUsers"],"role":"roles/a"}]}`
 	model := testutil.Must(iampolicy.Parse([]byte(text)))
 	type documents = []Document[iampolicy.Policy]
-	all := documents{Built("origin", model), Typed("origin", model), Stored[iampolicy.Policy]("origin", text)}
+	all := documents{Built("origin", model), Stored[iampolicy.Policy]("origin", text)}
 	others := documents{Built("origin", iampolicy.New()), Stored[iampolicy.Policy]("origin", "{}")}
 	for _, d := range all {
 		testutil.Equal(t, d.Origin, "origin")
 		testutil.Equal(t, d.Model(), model)
 		testutil.Equal(t, d.Text(), text)
-		testutil.Equal(t, writtenAlike(documents{d, d, d}, all), true)
+		testutil.Equal(t, writtenAlike(documents{d, d}, all), true)
 		for _, other := range others {
 			testutil.Equal(t, writtenAlike(documents{d, d}, documents{d, other}), false)
 			testutil.Equal(t, writtenAlike(documents{other}, documents{d}), false)

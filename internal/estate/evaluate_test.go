@@ -1,6 +1,7 @@
 package estate_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -89,6 +90,20 @@ func TestEvaluateMatchesARoleByNameAndNeverDeniesIt(t *testing.T) {
 		"roles/off duty": decided(gcpcanon.No, `"roles/off duty" is disabled, deleted or empty, and grants nothing`, ""),
 	} {
 		testutil.Equal(t, inquire(asked, estate...).Evaluate(grants.Request{Member: ana, Role: "roles/other"}), want)
+	}
+}
+
+func TestEvaluateLooksAtEachGrantOnce(t *testing.T) {
+	allocations := func(groups int) float64 {
+		var members lines
+		for i := range groups {
+			members = append(members, fmt.Sprintf("group:g%d@x.com", i))
+		}
+		q := inquire(get, grant(bucket, "roles/reader", members...))
+		return testing.AllocsPerRun(1, func() { q.Evaluate(grants.Request{Member: ana}) })
+	}
+	if few, many := allocations(10), allocations(40); many > 6*few {
+		t.Errorf("10 grants take %.0f allocations, and 40 take %.0f", few, many)
 	}
 }
 

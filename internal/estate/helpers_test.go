@@ -142,7 +142,7 @@ func planned(origin, on, role string, members ...string) part {
 func plannedIf(expression, origin, on, role string, members ...string) part {
 	return func(e *estate.Estate) {
 		attached := e.Resource(on).Attach()
-		attached.Policies = append(attached.Policies, estate.Typed(origin, granting(iampolicy.Policy{}, expression, role, members)))
+		attached.Policies = append(attached.Policies, estate.Built(origin, granting(iampolicy.Policy{}, expression, role, members)))
 	}
 }
 

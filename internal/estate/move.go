@@ -92,7 +92,6 @@ func (s search) unreportedGrants(ancestor *Resource) []grants.Grant {
 	}
 	there := s.at(ancestor.Name)
 	added := grantsWithout(there.to.own.grants, there.from.own.grants)
-	type holding struct{ member, role string }
 	isReported := map[holding]bool{}
 	for _, gain := range there.grantGains(added) {
 		isReported[holding{gain.Member, gain.Role}] = len(gain.Examples) > 0

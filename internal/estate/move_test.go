@@ -208,7 +208,7 @@ func TestAMoveIsADoubtWhereTheExportIsSilent(t *testing.T) {
 	checkChanges(t, map[string]change{
 		"the old place is not known": {both: inherited, old: parts{unplaced(project1)}, want: mayHaveMoved},
 		"the new place is not known": {both: inherited, new: parts{unplaced(project1)}, want: mayHaveMoved},
-		"neither place is known":     {both: parts{unplaced(project1)}},
+		"neither place is known":     {both: parts{unplaced(bucket)}},
 		"the ancestors that differ have gaps": {
 			both: parts{
 				versionedGap(org, "kept", estate.Grants, "1"), versionedGap(folder1, "left", estate.Denials, "1"),

@@ -60,9 +60,9 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 			// the role's project by its ID, as grants do.
 			access := before.Model().CompareAccess(after.Model(), c.opts...)
 			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
-		case exists && !existed && c.new.mayGrantUnderProjectID(name):
+		case !existed && c.new.mayGrantUnderProjectID(name):
 			followed[name] = true
-			access := onlyDoubt("the role appears under its project's number, and may be one that is granted under the project's ID", gcpcanon.MayGain)
+			access := onlyDoubt("the role is named by its project's number, and may be one that is granted under the project's ID", gcpcanon.MayGain)
 			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
 		default:
 			followed[name] = true

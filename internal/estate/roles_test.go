@@ -58,6 +58,10 @@ func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
 				"- user:ana@x.com loses 1 permission through " + custom + ": " + get,
 			},
 		},
+		"a grant that stays beside a new one is judged once": {
+			both: parts{planned("p", project1, custom, ana)}, old: parts{defined(custom, get)}, new: parts{defined(custom, get, list), grant(project1, "roles/a", ben)},
+			want: lines{"projects/1 (2)", "+ user:ben@x.com gains roles/a", onProject, anaGainsList},
+		},
 		"the caller's catalogues differ": {
 			both: parts{held, partial}, want: lines{onProject, anaGainsList},
 			opts: options{role.ByChangedPermissions(role.NewCatalogue(role.New(custom, get)), role.NewCatalogue(role.New(custom, get, list)))},
@@ -110,7 +114,7 @@ func TestARoleWhoseHoldersCannotBeFoundIsJudgedByItself(t *testing.T) {
 
 func TestARoleThatAppearsUnderAProjectNumberMayBeGrantedUnderItsID(t *testing.T) {
 	const byNumber, byID = "projects/1/roles/custom", "projects/app/roles/custom"
-	doubt := lines{byNumber + " (0) [after]", "?+ the role appears under its project's number, and may be one that is granted under the project's ID"}
+	doubt := lines{byNumber + " (0) [after]", "?+ the role is named by its project's number, and may be one that is granted under the project's ID"}
 	appearing := func(want lines, both ...part) change {
 		return change{both: both, new: parts{definedBy("after", byNumber, get)}, want: want}
 	}

@@ -95,6 +95,12 @@ func TestSpellingDoubt(t *testing.T) {
 	}
 }
 
+func TestSpellingIsCheckedAgainstTheNewCatalogue(t *testing.T) {
+	e := build()
+	onlyOld := role.ByChangedPermissions(role.NewCatalogue(role.New("roles/a", get)), role.Catalogue{})
+	testutil.Equal(t, e.Inquire(e.Find(bucket), "roles/b", options{onlyOld}).SpellingDoubt(), "")
+}
+
 func TestAnInquiryReadsTheEstatesRolesOverTheCallersNewOnes(t *testing.T) {
 	e := build(grant(bucket, "roles/a", ana), grant(bucket, custom, ben), defined(custom, list))
 	changed := role.ByChangedPermissions(role.NewCatalogue(role.New("roles/a", list)), role.NewCatalogue(role.New("roles/a", get), role.New(custom, get)))
