@@ -63,6 +63,8 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 			"rules: [{to: [z, a, m], title: t}, {title: s}, {title: r}]"},
 		{"the repeat of an edited entry goes",
 			"rules: [{title: t, from: a}, {title: s}, {title: t, from: a}]", "rules: [{title: s}, {title: t, from: b}]", "rules: [{title: t, from: b}, {title: s}]"},
+		{"a field without a name is not taken for a joined one",
+			"rules: [{title: t, '': 1}, {title: t, '': 1}]", "rules: [{title: t, '': 2}]", "rules: [{title: t, '': 2}]"},
 
 		{"a split entry stays split, and its last part takes what is new",
 			"grants: [{role: r, held_by: [D, gone, C]}, {role: q, held_by: [a]}, {role: r, held_by: [lost]}, {role: r, held_by: [B]}]",

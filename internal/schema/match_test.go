@@ -118,6 +118,11 @@ func TestAMatcherGetsOnlyWhatASetHasNotPairedItself(t *testing.T) {
 	testutil.Equal(t, given, []int{1, 2, 3, 4})
 }
 
+func TestAMatcherGetsEveryEntryOfASequence(t *testing.T) {
+	old, new := depotOf("boxes: [{name: a, image: p}, {name: b, image: q}]"), depotOf("boxes: [{name: a, image: p}, {name: b, image: r}]")
+	testutil.Equal(t, boxMatches(old.Get("boxes").Canonical(nil).Matches(new.Get("boxes").Canonical(nil))), []string{"a: p>p", "b: q>r"})
+}
+
 func TestAnEntryHasTheLabelOfADiffThatAddsIt(t *testing.T) {
 	root := depotOf("boxes: [{name: a}], crates: [{name: a}], rules: [{from: f}, {title: t}], tags: [a]")
 	label := func(field string, i int) string { return depot.At(field).Label(root.Items(field)[i]) }

@@ -134,8 +134,7 @@ func (k *keeper) pairedEntries(t *Type, desired, live []*doc.Node, paths []optio
 func (k *keeper) unchanged(t *Type, desired, live []*doc.Node, paths []option.Path) map[*doc.Node][]*doc.Node {
 	keyOf := func(entry *doc.Node) string {
 		inner, _ := t.descend(entry, paths)
-		rest := t.elem.without(t.elem.canonical(entry, k.settings), inner)
-		return string(t.elem.canonical(rest, k.settings).JSON())
+		return string(t.elem.canonical(t.elem.without(entry, inner), k.settings).JSON())
 	}
 	waiting := map[string][]*doc.Node{}
 	for _, entry := range live {

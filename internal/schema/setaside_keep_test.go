@@ -16,7 +16,6 @@ func keptInDepot(paths, desired, live string) (schema.Value, error) {
 
 func TestAWriteKeepsTheLiveValuesThatAreSetAside(t *testing.T) {
 	for _, c := range []struct{ name, paths, desired, live, want string }{
-		{"without paths", "", "name: mine", "name: a, note: b", "name: mine"},
 		{"a field is replaced, added or removed", "name note maxSize", "maxSize: 1, name: mine, open: false", "grade: LOW, name: a, note: b", "name: a, note: b, open: false"},
 		{"keys of a map", `labels["a/*"]`, "labels: {a/mine: v, b: mine}", "labels: {a/theirs: v, b: v, c: v}", "labels: {a/theirs: v, b: mine}"},
 		{"a block is added for its kept field", "yard.lock.code", "", "yard: {key: k, lock: {code: c}}", "yard: {lock: {code: c}}"},
@@ -104,6 +103,11 @@ func TestAnEntryIsUnchangedUnderTheCallersOptions(t *testing.T) {
 	kept, err := depotOf("rules: [{to: [a]}]").KeepSetAside(depotOf("rules: [{from: f, future: 1, to: [a]}]"), option.Apply(opts))
 	testutil.Fails(t, err, nil)
 	depotHas(t, kept, "rules: [{from: f, future: 1, to: [a]}]")
+}
+
+func TestDesiredIsNotCopiedIfNoPathIsSetAside(t *testing.T) {
+	desired := depotOf("name: a")
+	testutil.Equal(t, testutil.Must(desired.KeepSetAside(depotOf("name: b"), new(option.Settings))) == desired, true)
 }
 
 func TestKeepingChangesNeitherSideAndKeepsDesiredsLines(t *testing.T) {
