@@ -162,3 +162,16 @@ func TestAccessOfIdentityTypesInLimitedServices(t *testing.T) {
 			?+ status.egressPolicies["r2"]: any user may gain egress from projects/1 to projects/9 for any method of a, containerregistry.googleapis.com and storage.googleapis.com: Google does not document the effect of identityType beside identities`},
 	})
 }
+
+func TestCallersWhoGainDifferentThingsHaveALineEach(t *testing.T) {
+	rule := func(from, selectors string) string {
+		return "egressFrom: {" + from + "}, egressTo: {resources: [projects/9], " + calling("a "+selectors) + "}"
+	}
+	checkAnswers(t, comparingConfigs(withRules(oneGuarded+", egressPolicies", "%s")), []string{"identity", "method"}, []accessCase{
+		{"two rules are merged", rule(byAna, "{method: get}") + ";" + rule(byLoader, "{method: put}"), rule(byListed(ana, loader), "{method: get}, {method: put}"), `wider
+			+ serviceAccount:loader@example-app.iam.gserviceaccount.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r1")
+			  identity=serviceAccount:loader@example-app.iam.gserviceaccount.com method=get
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for put of a (the egress rule "r1")
+			  identity=user:ana@example.com method=put`},
+	})
+}
