@@ -99,6 +99,11 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 			[]string{"unknown", "- user:ana@example.com loses r",
 				`? bindings["b_withcond_1"]: the condition is hidden` + readAgain, `? bindings["c_withcond_2"]: the condition is hidden` + readAgain},
 		},
+		"they stay while only a title changes": {
+			bindings(odd("a_withcond_1", ""), odd("r", "condition: {title: a, expression: 'f()'}")),
+			bindings(odd("a_withcond_1", ""), odd("r", "condition: {title: b, expression: 'f()'}")),
+			[]string{"same"},
+		},
 		"a hidden condition goes with its binding": {
 			bindings(odd("r_withcond_1", "")), bindings(),
 			[]string{"unknown", `? bindings["r"]: user:ana@example.com may lose r: it depends on a hidden condition` + readAgain},

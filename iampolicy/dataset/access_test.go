@@ -120,8 +120,9 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 			list(reader("future: 1")), list(reader("future: 2"), "{future: 1}"),
 			[]string{"unknown", "? access" + unknown, anaAs + `READER"]` + unknown, anaAs + `READER"]` + mayGain + onField, anaAs + `READER"]` + mayLose + onField},
 		},
-		"it stays, under another title": {
-			list(reader("future: 1, condition: {title: a, expression: 'f()'}")), list(reader("future: 1, condition: {title: b, expression: 'f()'}")), []string{"same"},
+		"it stays under another title, while a view goes": {
+			list(reader("future: 1, condition: {title: a, expression: 'f()'}"), view("a")), list(reader("future: 1, condition: {title: b, expression: 'f()'}")),
+			[]string{"narrower", "- view:p/d/a loses authorized-access"},
 		},
 		"an entry has two subjects": {
 			list(), list(reader("domain: example.org")),

@@ -103,6 +103,7 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 			grants.Compare(&record, settings, c.old, c.new)
 			testutil.Equal(t, record.Access().String(), c.want)
 			testutil.Equal(t, grants.ByPermissions(settings), true)
+			testutil.Equal(t, grants.RoleChanged(settings, "r"), c.before != c.after)
 		})
 	}
 	testutil.Equal(t, grants.ByPermissions(&option.Settings{}), false)
