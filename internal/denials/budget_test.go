@@ -146,6 +146,9 @@ func TestWhatEachFurtherEntryCosts(t *testing.T) {
 		"an exception of a rule that another makes up for": {func(n int) (old, new []rule) {
 			return each("ana"), each("all"+words("-"+group, n), "all")
 		}, 2},
+		"the same, if both have one condition": {func(n int) (old, new []rule) {
+			return each("ana"), []rule{when(inProd, deny("all"+words("-"+group, n), get)), when(inProd, deny("all", get))}
+		}, 2},
 		"a rule about other people": {func(n int) (old, new []rule) {
 			return each("ana"), each(append(strings.Fields(words(user, n)), "all")...)
 		}, 1},

@@ -13,8 +13,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
-const get = "iam/roles.get"
-
 type changes map[string]struct {
 	old, new []rule
 	// want has each gain on a line. It is empty for a proof that nobody is freed.
@@ -39,14 +37,6 @@ func (cases changes) check(t *testing.T) {
 			testutil.Equal(t, short(strings.Join(got, "\n")), c.want)
 		})
 	}
-}
-
-// each returns a rule about one permission for each list of principals.
-func each(whos ...string) (rules []rule) {
-	for _, who := range whos {
-		rules = append(rules, deny(who, get))
-	}
-	return rules
 }
 
 func TestWhoIsFreed(t *testing.T) {
@@ -181,6 +171,16 @@ func TestWhenSomeoneIsFreed(t *testing.T) {
 			[]rule{when(onB, ana)}, []rule{when(onA, deny("ana -ops", get)), deny("ana -eng", get), deny("eng -sec", get)},
 			gains + ` as a member of ops, eng and sec when request.host is "b"` + "\n" + gains + ` as a member of eng and sec when request.host is "b"`,
 		},
+		"an exception counts only while its rule applies": {
+			each("ana"), []rule{when(notOnA, deny("ana -ops", get))},
+			gains + ` when request.host is "a"` + "\n" +
+				gains + ` as a member of ops when request.host is "app.example.com" (or any value other than "a")`,
+		},
+		"people under other unknown requirements": {
+			each("ana ben"), []rule{needing("the weather", "", ana), needing("the tide", "", deny("ben", get))},
+			"? ana ben: ana may gain the use of " + get + ": it depends on the weather\n" +
+				"? ana ben: ben may gain the use of " + get + ": it depends on the tide",
+		},
 		"an unknown requirement is added": {
 			each("ben ana"), []rule{needing("the weather", "", deny("all", get))},
 			"? ben ana: ana and ben may gain the use of " + get + ": it depends on the weather",
@@ -208,8 +208,11 @@ func TestAProofHoldsHoweverGoogleReadsWhatItDoesNotDocument(t *testing.T) {
 		"every such person is in doubt": {
 			each("ana", "ops"), each("Ana Ops"), mayGain + get + onCase + "\n? ops: ops may gain the use of " + get + onCase,
 		},
-		"the case makes no difference":    {each("ana Ana"), each("all"), ""},
-		"a sure gain is not put in doubt": {each("ana ben"), each("Ana"), "ben gains the use of " + get},
+		"an exception frees in any case":      {each("ana"), each("all -Ana"), "ana gains the use of " + get},
+		"a witness keeps the rule's capitals": {each("Ana"), each("all -ana"), "Ana gains the use of " + get},
+		"and those of its sets":               {each("ana"), each("ana -Ops"), "ana gains the use of " + get + " as a member of Ops"},
+		"the case makes no difference":        {each("ana Ana"), each("all"), ""},
+		"a sure gain is not put in doubt":     {each("ana ben"), each("Ana"), "ben gains the use of " + get},
 
 		"a listed group of a whole service":                 {one("ana", "iap/a.get"), one("ana", "iap/*.*"), ""},
 		"an unlisted one":                                   {each("ana"), one("ana", "iam/*.*"), mayGain + get + unlisted},

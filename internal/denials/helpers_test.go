@@ -14,6 +14,8 @@ const (
 	staff    = "://iam.googleapis.com/locations/global/workforcePools/staff"
 	accounts = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/"
 
+	get = "iam/roles.get"
+
 	inProd, inTest = "resource.matchTag('1/env', 'prod')", "resource.matchTag('1/env', 'test')"
 )
 
@@ -66,6 +68,14 @@ func deny(who, what string) rule {
 		}
 	}
 	return r
+}
+
+// each returns a rule about one permission for each list of principals.
+func each(whos ...string) (rules []rule) {
+	for _, who := range whos {
+		rules = append(rules, deny(who, get))
+	}
+	return rules
 }
 
 func when(expression string, r rule) rule {

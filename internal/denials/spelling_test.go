@@ -71,7 +71,7 @@ func TestWhatTheNameOfAPermissionShows(t *testing.T) {
 		"permission listed":       {"iam.googleapis.com/roles.get", "iam.googleapis.com/azAZ09_.azAZ09_"},
 		"permission group listed": {"iam.googleapis.com/roles.*", "iap.googleapis.com/*.*"},
 		"permission group":        {"iam.googleapis.com/*.*", "iap.googleapis.com/*.get", "new.googleapis.com/a.*"},
-		"permission":              {"new.googleapis.com/a.get", "iam.example.com/roles.get", "iam.googleapis.com.evil/roles.get"},
+		"permission":              {"new.googleapis.com/a.get", "IAM.googleapis.com/roles.get", "iam.example.com/roles.get", "iam.googleapis.com.evil/roles.get"},
 		"": {
 			"", "iam.googleapis.com", "iam/roles.get", "iam.roles.get", "*.googleapis.com/roles.get", " iam.googleapis.com/roles.get",
 			"iam.googleapis.com/roles", "iam.googleapis.com/.get", "iam.googleapis.com/roles.", "iam.googleapis.com/roles.get*",

@@ -19,6 +19,7 @@ const (
 	ben       = "user:ben@example.com"
 	robot     = "serviceAccount:robot@p.iam.gserviceaccount.com"
 	ops       = "group:ops@example.com"
+	accounts  = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/ServiceAccount"
 	gkePool   = "://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/p.svc.id.goog"
 	workload  = "principal" + gkePool + "/subject/ns/web/sa/app"
 	namespace = "principalSet" + gkePool + "/namespace/web"
@@ -65,6 +66,7 @@ func TestAddingAMemberBesideASet(t *testing.T) {
 		{"allAuthenticatedUsers", ana, gcpcanon.Same},
 		{"allAuthenticatedUsers", robot, gcpcanon.Same},
 		{"allAuthenticatedUsers", "domain:example.com", gcpcanon.Unknown},
+		{"allAuthenticatedUsers", accounts, gcpcanon.Unknown},
 		{"allAuthenticatedUsers", wholePool, gcpcanon.Wider},
 		{"allAuthenticatedUsers", "allUsers", gcpcanon.Wider},
 		{"allAuthenticatedUsers", workload, gcpcanon.Wider},

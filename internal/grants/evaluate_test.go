@@ -15,8 +15,7 @@ func TestEvaluateThroughSets(t *testing.T) {
 		staff     = "://iam.googleapis.com/locations/global/workforcePools/staff"
 		staffer   = "principal" + staff + "/subject/ana"
 		team      = "principalSet" + staff + "/group/team"
-		accounts  = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/ServiceAccount"
-		attribute = "principalSet" + gkePool + "/attribute.a/b"
+		attribute = "principalSet" + gkePool + "/attribute.group/a"
 		signedIn  = "allAuthenticatedUsers"
 	)
 	none := []string{}

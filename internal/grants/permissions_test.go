@@ -63,6 +63,11 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 			list{grant(ana, "x", onA)}, list{grant(ana, "x", onA), inWeather(ana, "xy", "here")},
 			lines("unknown", "? here: "+ana+" may gain xy: it depends on the weather"),
 		},
+		"what a set gains is not repeated for its members": {
+			roles, roles, nil, list{grant("allUsers", "x", onA), grant(ana, "x", onB)},
+			lines("wider", `+ allUsers gains 1 permission through x when request.host is "a": x`,
+				"+ "+ana+` gains 1 permission through x when request.host is "b": x`),
+		},
 		"the roles of sets make up for a member's": {
 			roles, roles,
 			list{grant("allUsers", "x", ""), grant("allAuthenticatedUsers", "y", ""), grant(namespace, "y", "")},
