@@ -136,6 +136,12 @@ func (l *line) appendPolicy(kept []byte) ([]byte, error) {
 	if root == nil {
 		return kept, nil
 	}
+	// Another resource in this place must not pass for a policy that grants nothing.
+	if root.Get("bindings") == nil {
+		if _, err := detect.IAM.One(doc.FileOf(*root)); err != nil {
+			return kept, doc.Within(root.Key, err)
+		}
+	}
 	// Without these, a policy that was only written again has the same text.
 	root.DeleteFunc(func(field *doc.Node) bool { return field.Key == "etag" || field.Key == "version" })
 	value, err := policyModel().Bind(detect.Document{Root: root, IsYAML: l.isYAML})
