@@ -131,6 +131,7 @@ func TestWeakAndConflictingMarks(t *testing.T) {
 
 		// So has a perimeter with no configuration.
 		`{"name":"p","title":"t","description":"d","etag":"e","createTime":"c","updateTime":"u","status":{},"spec":{}}`: "perimeter",
+		`{"name":"projects/p","title":"t"}`:  "",
 		`{"name":"p"}`:                       "",
 		`{"title":"t"}`:                      "",
 		`{"name":1,"title":"t"}`:             "",

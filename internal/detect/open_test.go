@@ -95,6 +95,49 @@ func TestARefusalSaysWhatWasFoundAndWhere(t *testing.T) {
 	})
 }
 
+func TestARefusalBlamesTheLineOfItsCause(t *testing.T) {
+	runOpenCases(t, []openCase{
+		{
+			detect.Perimeter, "servicePerimeter: {}\nservice_perimeter: {}",
+			"line 1: servicePerimeter: repeated key: a service perimeter is given twice; keep one",
+		},
+		{
+			detect.IAM, "policy: {}\nversion: 3",
+			"line 2: version: data after the document: it stands outside policy and would be ignored; move or remove it",
+		},
+		{
+			detect.IAM, "policy: {etag: a}\netag: b",
+			"line 2: etag: repeated key: the request and the document in it have different etags; keep the one that was read last",
+		},
+		{detect.Role, "- title: a\n- null", "line 2: [1]: null entry: want a role; remove the entry"},
+		{detect.Role, "id: 1\nerror: gone", `line 2: saved API error: the call failed with "gone"; fetch the document again`},
+	})
+	for text, want := range map[string]string{
+		"title: a\n---\ntitle: b": "line 3: data after the document: a second document starts here; keep one in a file",
+		"- title: a\n- title: b":  "line 1: wrong type: want a role, got a list of 2",
+		"[]":                      "line 1: wrong type: want a role, got a list of 0",
+	} {
+		testutil.Equal(t, fmt.Sprint(testutil.ErrorOf(detect.Role.One(read(text)))), want)
+	}
+}
+
+func TestEachKindAndLookalikeIsNamedInPlainWords(t *testing.T) {
+	var nouns []string
+	for _, kind := range append(detect.Kinds(), detect.Config, detect.Binding, detect.DenyRule, detect.DatasetEntry, detect.LevelCondition) {
+		nouns = append(nouns, kind.Noun)
+	}
+	testutil.Equal(t, strings.Join(nouns, ", "), "an IAM policy, a service perimeter, an ingress rule, an egress rule, "+
+		"a Cloud Run workload, a function, an access level, a deny policy, a BigQuery dataset, a role, a perimeter's configuration, "+
+		"a binding, a rule of a deny policy, an entry of a dataset's access list, a level's condition")
+
+	const refusal = "line 1: wrong kind of document: want a role, got "
+	runOpenCases(t, []openCase{
+		{detect.Role, `{"name":"n","schedule":"s"}`, refusal + "a Cloud Scheduler job"},
+		{detect.Role, `{"resource":"r","assetType":"a/b","policy":{}}`, refusal + "a search result, from which a query drops bindings; read the policy itself"},
+		{detect.Role, `{"format_version":"1","terraform_version":"1"}`, refusal + "a Terraform plan or state; judge a plan with gcpcanon plan"},
+	})
+}
+
 func TestGuessSaysWhetherItFoundAnotherResourceOrNoMark(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"kind":"k"}`: `this is another resource, whose kind is "k"`,
