@@ -213,6 +213,22 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 		{"patterns stay as they are", patterned, patterned + out(byAna, "resources: [projects/1], "+getOfA), "same"},
 	})
 
+	checkAnswers(t, comparingConfigs(besides(`resources: [projects/1], restrictedServices: ["*", a]`)), nil, []accessCase{
+		{"the token may stand for every service", only("z"), only("z", token), `wider
+			+ a network inside gains calls to a (accessible services)
+			  direction=inside service=a source=projects/1
+			?+ status.vpcAccessibleServices: a network inside may gain calls to any service: Google does not document the effect of "*" among the restricted services`},
+		{"so it may have allowed a service already", only(token), only(token, "z"), `unknown
+			?+ status.vpcAccessibleServices: a network inside may gain calls to z: Google does not document the effect of "*" among the restricted services`},
+		{"or all of them", only(underscored), "", `unknown
+			?+ status.vpcAccessibleServices: a network inside may gain calls to any service: Google does not document the effect of "*" among the restricted services`},
+		{"a wildcard does nothing without the token", only("a"), only("a", "z"), `wider
+			+ a network inside gains calls to z (accessible services)
+			  direction=inside service=z source=projects/1`},
+		{"the underscore may not stand for the wildcard", only("a", underscored), only(token), `unknown
+			?+ status.vpcAccessibleServices: a network inside may gain calls to any service: the API spells RESTRICTED_SERVICES with a hyphen, so the underscore may have no effect`},
+	})
+
 	// With no service restricted, only the accessible services can change anything.
 	checkAnswers(t, comparingConfigs(besides("")), nil, []accessCase{
 		{"no member is listed", only("a"), only("a", "b"), `wider

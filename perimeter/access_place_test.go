@@ -264,3 +264,26 @@ func TestAPlaceMayLieInAnyKindOfMember(t *testing.T) {
 	decision := enforcing(oneGuarded + in(byAnyone+", sources: [{resource: projects/7}]", toAll+", "+anyCall)).Evaluate(request)
 	testutil.Equal(t, decision.Reason, `nothing allows this ingress; the nearest is the ingress rule "in", which does not admit the source projects/8`)
 }
+
+// Google documents a network's name with a project ID, so one with a number may be
+// the same network.
+func TestOneNetworkMayHaveTwoNames(t *testing.T) {
+	leavingFrom := func(source string) string {
+		return out(byAna+`, sourceRestriction: SOURCE_RESTRICTION_ENABLED, sources: [{resource: "`+source+`"}]`, "resources: [projects/9], "+getOfA)
+	}
+	for _, opts := range [][]gcpcanon.Option{nil, {hostIsTwo}} {
+		compare := comparingConfigs(besides("restrictedServices: [a]"), opts...)
+		for member, source := range map[string]string{network: networkOfTwo, networkOfTwo: network} {
+			testutil.Equal(t, answerLines(compare(membersOf(member), membersOf(member)+leavingFrom(source))), []string{"unknown",
+				`?+ status.egressPolicies["out"]: ` + ana + " may gain egress from " + source + " to projects/9 for get of a: " +
+					"the names do not show which folder, project or network holds which"})
+		}
+		respelled := compare(membersOf(network), membersOf(networkOfTwo))
+		testutil.Equal(t, respelled.Relation(), gcpcanon.Unknown)
+		testutil.Equal(t, len(respelled.Gained())+len(respelled.Lost()), 0)
+		// Two numbers are two projects, and the number shows which project holds the network.
+		for _, member := range []string{networkOfTwo + "2", "projects/3", perimeter.Internet} {
+			testutil.Equal(t, compare(membersOf(member), membersOf(member)+leavingFrom(networkOfTwo)).String(), "same")
+		}
+	}
+}

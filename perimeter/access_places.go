@@ -1,6 +1,8 @@
 package perimeter
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -14,20 +16,44 @@ const (
 	// outsidePlace is the internet or another cloud, which no perimeter holds.
 	outsidePlace placeKind = iota
 	projectPlace
-	// hostedNetwork is a VPC network whose project's number is known.
+	// hostedNetwork is a VPC network whose project's ID and number are both known.
 	hostedNetwork
 	// looseNetwork is a VPC network whose project is known only by its ID.
 	looseNetwork
+	// numberedNetwork is a VPC network whose name has its project's number. Google
+	// documents only the ID there, so it may be any network that is named in that way.
+	numberedNetwork
 	// vaguePlace is a folder, an organization, a project that is named by its ID, or
 	// anything else that may hold another place or lie in one.
 	vaguePlace
 	placeKindCount
 )
 
+func (k placeKind) isNetwork() bool {
+	return k == hostedNetwork || k == looseNetwork || k == numberedNetwork
+}
+
 const computePrefix = "//compute.googleapis.com/"
 
 func isNetwork(name string) bool {
 	return strings.HasPrefix(name, computePrefix) && strings.Contains(name, "/global/networks/")
+}
+
+// areNamesakes reports whether two names are of networks, and differ at most in
+// their projects.
+func areNamesakes(a, b string) bool {
+	return isNetwork(a) && isNetwork(b) && path.Base(a) == path.Base(b)
+}
+
+// isProject reports whether the name is that of a project, by its ID or its number.
+func isProject(name string) bool { return name == "projects/"+project.Of(name) }
+
+// projectOf returns the ID or number in the name of a project or a network, or "".
+func projectOf(name string) string {
+	if !isProject(name) && !isNetwork(name) {
+		return ""
+	}
+	return project.Of(strings.TrimPrefix(name, computePrefix))
 }
 
 func isEndpoint(name string) bool { return strings.Contains(name, "/forwardingRules/") }
@@ -41,19 +67,20 @@ func hostOf(name string, s *option.Settings) string {
 	if !isNetwork(name) {
 		return ""
 	}
-	return "projects/" + project.Key(project.Of(name[len(computePrefix):]), s)
+	return "projects/" + project.Key(projectOf(name), s)
 }
 
 func kindOf(name string, s *option.Settings) placeKind {
-	number, isProject := strings.CutPrefix(name, "projects/")
 	switch {
-	case isProject && project.IsNumber(number):
+	case isProjectNumber(name):
 		return projectPlace
 	case name == Internet || isExternal(name):
 		return outsidePlace
 	case !isNetwork(name):
 		return vaguePlace
-	case project.IsNumber(project.Of(hostOf(name, s))):
+	case project.IsNumber(projectOf(name)):
+		return numberedNetwork
+	case isProjectNumber(hostOf(name, s)):
 		return hostedNetwork
 	default:
 		return looseNetwork
@@ -71,7 +98,9 @@ func (k placeKind) mayLieIn(member placeKind, p part) bool {
 	case k == projectPlace:
 		// A source that is a project may lie in a member that is a network, because
 		// the call may come from one of the project's networks.
-		return p == sourcePart && (member == looseNetwork || member == hostedNetwork)
+		return p == sourcePart && member.isNetwork()
+	case member.isNetwork():
+		return (k == numberedNetwork) != (member == numberedNetwork)
 	default:
 		return k == looseNetwork && member == projectPlace
 	}
@@ -110,6 +139,10 @@ func newMembers(sorted []string, s *option.Settings) members {
 	return m
 }
 
+func (m members) haveNetworks() bool {
+	return m.kinds[hostedNetwork] || m.kinds[looseNetwork] || m.kinds[numberedNetwork]
+}
+
 // surelyHold reports whether the names alone show that the place is inside.
 func (m members) surelyHold(name string, s *option.Settings) bool {
 	return has(m.names, name) || isNetwork(name) && has(m.names, hostOf(name, s))
@@ -140,7 +173,7 @@ type membership struct {
 }
 
 func newMembership(old, new members, s *option.Settings) *membership {
-	m := &membership{old: old, new: new, settings: s, all: sortedSet(append(missing(old.names, new.names), new.names...))}
+	m := &membership{old: old, new: new, settings: s, all: sortedSet(slices.Concat(old.names, new.names))}
 	for _, name := range m.all {
 		m.moves[kindOf(name, s)][m.moveOf(name)] = true
 	}
@@ -192,8 +225,9 @@ func (m *membership) canMake(name string, p part, want move) (possible bool, cav
 				reachable |= other
 			}
 			// A project that seems to join the perimeter may already have been inside
-			// it, through a folder that is a member.
-			if own != staysOutside && own|other != own && (kind == vaguePlace || member == vaguePlace) {
+			// it, through a folder that is a member. So may a network, by its other name.
+			mayCoincide := kind == vaguePlace || member == vaguePlace || kind.isNetwork() && member.isNetwork()
+			if own != staysOutside && own|other != own && mayCoincide {
 				isVague = true
 			}
 		}

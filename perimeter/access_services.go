@@ -73,8 +73,11 @@ func (a accessibleServices) surelyAllows(service string) bool {
 	return !a.isLimited || has(a.allowed, service) || has(a.allowed, restrictedToken) && has(a.restricted, service)
 }
 
+// mayAllowAll reports whether a token stands for a "*" among the restricted services.
+func (a accessibleServices) mayAllowAll() bool { return a.isLimited && a.allows(Wildcard) }
+
 // services returns the services that may be called while the restriction is
-// enabled.
+// enabled. They include "*" if a token stands for that.
 func (a accessibleServices) services() []string {
 	return slices.DeleteFunc(sortedSet(slices.Concat(a.allowed, a.restricted)), func(service string) bool {
 		return service == restrictedToken || service == respelledToken || !a.allows(service)
@@ -96,7 +99,7 @@ func (c *comparison) findAccessibleGains() {
 		case !possible:
 			staying = append(staying, name)
 		case caveat != "" || old.opaque != "":
-			c.record.Possible(path, "a network in "+proof.Plain(name), "calls to any service", cmp.Or(caveat, opaqueServices))
+			c.record.Possible(path, "a network in "+proof.Plain(name), callsTo(Wildcard), cmp.Or(caveat, opaqueServices))
 		default:
 			leaving = append(leaving, name)
 		}
@@ -117,15 +120,26 @@ func (c *comparison) findAccessibleGains() {
 	case !new.isLimited:
 		c.reportAccessible(path, "a network inside", staying, nil)
 		return
-	case len(gained) > 0:
-		c.reportAccessible(path, "a network inside", staying, gained)
+	}
+	if named := missing(gained, []string{Wildcard}); len(named) > 0 {
+		c.reportAccessible(path, "a network inside", staying, named)
+	}
+	if has(gained, Wildcard) {
+		c.record.Possible(path, "a network inside", callsTo(Wildcard), wildcardService)
 	}
 	for _, service := range common(new.services(), old.services()) {
 		if new.surelyAllows(service) && !old.surelyAllows(service) {
-			c.record.Possible(path, "a network inside", "calls to "+proof.Plain(service),
+			c.record.Possible(path, "a network inside", callsTo(service),
 				"the API spells "+respelledToken+" with a hyphen, so the underscore may have no effect")
 		}
 	}
+}
+
+func callsTo(service string) string {
+	if service == Wildcard {
+		return "calls to any service"
+	}
+	return "calls to " + proof.Plain(service)
 }
 
 // reportAccessible records that the networks in the sources gain the services, or
@@ -133,8 +147,12 @@ func (c *comparison) findAccessibleGains() {
 func (c *comparison) reportAccessible(path, who string, sources, services []string) {
 	what := "calls to " + phrase(services, nil)
 	if len(services) == 0 {
-		what = "calls to any service"
+		what = callsTo(Wildcard)
 		services = []string{standIn(someService, c.old.accessible.allows)}
+	}
+	if c.old.accessible.mayAllowAll() {
+		c.record.Possible(path, who, what, wildcardService)
+		return
 	}
 	w := newWitness(insideDirection)
 	w.vary(serviceKey, services)

@@ -60,8 +60,8 @@ func (e evaluation) decide() gcpcanon.Decision {
 	if e.call.Service == "" {
 		return gcpcanon.Decision{Verdict: gcpcanon.Depends, Reason: "the request names no service", DependsOn: []string{"the service"}}
 	}
-	sourceSides := e.sidesOf(e.call.Source, sourcePart)
-	targetSides := e.sidesOf(e.call.Target, targetPart)
+	sourceSides := e.sidesOf(sourcePart)
+	targetSides := e.sidesOf(targetPart)
 	sharesSide := len(sourceSides) > 1 && len(targetSides) > 1 && e.isOnePlace()
 	var decisions []gcpcanon.Decision
 	for _, sourceInside := range sourceSides {
@@ -92,35 +92,7 @@ func (e evaluation) decide() gcpcanon.Decision {
 	return e.decision(gcpcanon.Depends, "resources", "the request does not show whether the call crosses the perimeter", open...)
 }
 
-// isOnePlace reports whether each member holds both ends of the call or neither. One
-// name for both is not enough, because a call to a project can come from one of that
-// project's networks, and the network can be a member while the project is not.
-func (e evaluation) isOnePlace() bool {
-	name := e.call.Source.Name
-	if name == "" || name != e.call.Target.Name {
-		return false
-	}
-	hasNetworks := e.members.kinds[hostedNetwork] || e.members.kinds[looseNetwork]
-	return !hasNetworks || isNetwork(name) || e.call.isFromNetwork().isNo()
-}
-
-// sidesOf returns the sides of the boundary that a place can be on. The result
-// holds true if it can be inside, false if it can be outside, or both.
-func (e evaluation) sidesOf(place Place, p part) []bool {
-	isHeld := func(name string) bool { return e.members.surelyHold(name, e.settings) }
-	if place.Inside || isHeld(place.Name) || slices.ContainsFunc(place.Within, isHeld) {
-		return []bool{true}
-	}
-	if e.call.Complete && place.Name != "" {
-		return []bool{false}
-	}
-	for member := range placeKindCount {
-		if e.members.kinds[member] && e.call.mayLieIn(place, member, p) {
-			return []bool{false, true}
-		}
-	}
-	return []bool{false}
-}
+const restrictedOrNot = "whether the service is restricted"
 
 func (e evaluation) decideFor(sourceInside, targetInside bool) gcpcanon.Decision {
 	if e.typ == Bridge {
@@ -143,6 +115,9 @@ func (e evaluation) decideFor(sourceInside, targetInside bool) gcpcanon.Decision
 		return e.decision(gcpcanon.Depends, field, opaqueServices, append(crossed.DependsOn, field)...)
 	case e.accessible.allows(e.call.Service):
 		return crossed
+	case e.accessible.mayAllowAll():
+		open := appendNew(crossed.DependsOn, restrictedOrNot)
+		return e.decision(gcpcanon.Depends, field, wildcardService, append(open, fromNetwork.open...)...)
 	case fromNetwork.isYes:
 		return e.decision(gcpcanon.No, field, shutOff)
 	default:
@@ -164,7 +139,7 @@ func (e evaluation) cross(sourceInside, targetInside bool) gcpcanon.Decision {
 	}
 	decision := e.byGrants(direction)
 	if !isRestricted && decision.Verdict == gcpcanon.No {
-		return e.decision(gcpcanon.Depends, "restrictedServices", wildcardService, "whether the service is restricted")
+		return e.decision(gcpcanon.Depends, "restrictedServices", wildcardService, restrictedOrNot)
 	}
 	return decision
 }

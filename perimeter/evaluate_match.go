@@ -8,7 +8,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
-	"github.com/gcpcanon/gcpcanon/internal/project"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
@@ -46,9 +45,7 @@ type call struct {
 	// sets holds the identity, and all that is known to hold it.
 	sets    []string
 	aliases []string
-	// holders lists, for the source and for the target, the place and all that is
-	// known to hold it.
-	holders [partCount][]string
+	ends    [partCount]end // Only those of the source and the target are used.
 	// direction is the one in which the call is being tried.
 	direction Direction
 }
@@ -64,14 +61,8 @@ func newCall(r Request, s *option.Settings) *call {
 			c.sets = append(c.sets, principal.Key(group.String(), s))
 		}
 	}
-	for p, place := range map[part]*Place{sourcePart: &c.Source, targetPart: &c.Target} {
-		place.Name = project.NameKey(place.Name, s)
-		place.Within = slices.Clone(place.Within)
-		for i, holder := range place.Within {
-			place.Within[i] = project.NameKey(holder, s)
-		}
-		c.holders[p] = append(enclosing(place.Name, s), place.Within...)
-	}
+	c.ends[sourcePart] = newEnd(r.Source, s)
+	c.ends[targetPart] = newEnd(r.Target, s)
 	return c
 }
 
@@ -115,22 +106,6 @@ func (c *call) isFromNetwork() answer {
 		return known(*c.FromNetwork)
 	default:
 		return c.unlessGiven(false, "whether the call comes from a VPC network")
-	}
-}
-
-// mayLieIn reports whether something of a kind could hold the place, although the
-// request does not say so.
-func (c *call) mayLieIn(place Place, holder placeKind, p part) bool {
-	kind := kindOf(place.Name, c.settings)
-	switch {
-	case place.Name == "":
-		return true
-	case kind == projectPlace && holder != vaguePlace:
-		// Place.Within lists what holds a project. It does not say which of the
-		// project's networks the call comes from, so that stays open.
-		return kind.mayLieIn(holder, p) && !c.isFromNetwork().isNo()
-	default:
-		return place.Within == nil && kind.mayLieIn(holder, p)
 	}
 }
 
@@ -262,25 +237,6 @@ func identityPoolOf(member string) string {
 	return pool
 }
 
-func (c *call) liesIn(p part, listed string) answer {
-	place := c.Source
-	if p == targetPart {
-		place = c.Target
-	}
-	switch {
-	case slices.Contains(c.holders[p], listed):
-		return known(true)
-	case place.Name == "":
-		return dependsOn("the " + p.String())
-	case c.Complete:
-		return known(false)
-	case !isExternal(listed) && c.mayLieIn(place, kindOf(listed, c.settings), p):
-		return dependsOn("whether the " + p.String() + " lies in " + proof.Plain(listed))
-	default:
-		return known(false)
-	}
-}
-
 // hasPermissionsIn says whether one operation lists all that the call needs.
 func (c *call) hasPermissionsIn(listings []listing) answer {
 	offered := map[int]map[string]answer{}
@@ -316,10 +272,8 @@ func (c *call) describe(p part) string {
 	switch p {
 	case identityPart:
 		value = c.identity
-	case sourcePart:
-		value = c.Source.Name
-	case targetPart:
-		value = c.Target.Name
+	case sourcePart, targetPart:
+		value = c.ends[p].Name
 	default:
 		if selector := cmp.Or(c.Method, strings.Join(c.Permissions, ",")); selector != "" {
 			return "the operation " + proof.Plain(selector) + " of " + proof.Plain(c.Service)

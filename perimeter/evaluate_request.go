@@ -49,6 +49,10 @@ type Request struct {
 	// other method, permission or role fits, and a nil pointer means false. An
 	// identity or a place that has no name stays unknown.
 	Complete bool
+	// DistinctNames says that a project that is named by its ID is none of those that
+	// are named by a number, as a witness assumes. Without it, only
+	// [gcpcanon.ProjectNumbers] or Place.Within can tell an ID and a number apart.
+	DistinctNames bool
 }
 
 // A Place is one end of a call.
@@ -109,7 +113,9 @@ func RequestFor(witness gcpcanon.Witness) Request {
 		Target:    Place{Name: attributes[resourceKey], Inside: attributes[insideKey] == resourceKey},
 		Service:   attributes[serviceKey],
 		Method:    attributes[methodKey],
-		Complete:  true,
+
+		Complete:      true,
+		DistinctNames: true,
 	}
 	if group, ok := attributes[groupKey]; ok {
 		r.Groups = []iampolicy.Member{memberOf(group)}

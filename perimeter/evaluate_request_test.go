@@ -42,7 +42,7 @@ func TestRequestForReadsEveryKeyOfAWitness(t *testing.T) {
 			request{Source: place{Name: "projects/1", Inside: true}, Target: place{Name: "projects/1", Inside: true}, FromNetwork: new(true)}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			c.want.Complete = true
+			c.want.Complete, c.want.DistinctNames = true, true
 			got := perimeter.RequestFor(gcpcanon.Witness{Request: c.witness})
 			testutil.Equal(t, cmp.Diff(c.want, got, cmp.Comparer(func(a, b iampolicy.Member) bool { return a == b })), "")
 		})

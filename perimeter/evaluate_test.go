@@ -180,6 +180,10 @@ func TestEvaluateLimitsWhatNetworksInsideMayCall(t *testing.T) {
 		opaque      = `service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated`
 		limited     = guarded + ", vpcAccessibleServices: {enableRestriction: true, allowedServices: [" + storage + "]}"
 		unknown     = guarded + ", vpcAccessibleServices: {future: 1}"
+		underscored = guarded + ", vpcAccessibleServices: {enableRestriction: true, allowedServices: [RESTRICTED_SERVICES]}"
+		starred     = `resources: [projects/1], restrictedServices: ["*", a], vpcAccessibleServices: {enableRestriction: true, allowedServices: [RESTRICTED-SERVICES]}`
+		starReason  = `Google does not document the effect of "*" among the restricted services`
+		restricted  = "whether the service is restricted"
 	)
 	one, seven := perimeter.Place{Name: "projects/1"}, perimeter.Place{Name: "projects/7"}
 	anaLeaves := out(byAna, toAll+", "+anyCall)
@@ -196,6 +200,12 @@ func TestEvaluateLimitsWhatNetworksInsideMayCall(t *testing.T) {
 		{"no rule exempts a call", limited + anaLeaves, request{Source: one, Target: seven, FromNetwork: new(true)}, decided(gcpcanon.No, path, shutOff)},
 		{"a call that may come from a network", limited + anaLeaves, request{Source: one, Target: seven},
 			decided(gcpcanon.Depends, path, shutOff, "the identity", fromNetwork)},
+		{"the token with an underscore", underscored, request{Source: one, Target: one, FromNetwork: new(true)}, bothEndsInside},
+		{"the token stands for a listed service", starred, request{Source: one, Target: one, FromNetwork: new(true), Service: "a"}, bothEndsInside},
+		{"and, beside a wildcard, may stand for any", starred, request{Source: one, Target: one, FromNetwork: new(true)}, decided(gcpcanon.Depends, path, starReason, restricted)},
+		{"the wildcard is named once", starred, request{Source: one, Target: seven}, decided(gcpcanon.Depends, path, starReason, restricted, fromNetwork)},
+		{"and after what a rule asks", starred + anaLeaves, request{Source: one, Target: seven},
+			decided(gcpcanon.Depends, path, starReason, "the identity", restricted, fromNetwork)},
 		{"an unknown limit", unknown + anaLeaves, request{Source: one, Target: seven, FromNetwork: new(true)},
 			decided(gcpcanon.Depends, path, opaque, "the identity", "vpcAccessibleServices")},
 		{"an unknown limit, and a call from no network", unknown, request{Source: one, Target: one, FromNetwork: new(false)}, bothEndsInside},
