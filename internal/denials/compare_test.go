@@ -70,6 +70,11 @@ func TestWhoIsFreed(t *testing.T) {
 		"nor one's kind, further on":             {each("accounts"), each("all -ops", "ops -ana"), ""},
 		"a name of an unknown form is a set":     {each("principal://x"), each("all -ana"), "ana" + gains + as + "principal://x"},
 
+		"a workload may have any UID":  {each("pod"), each("all -uid1 -job"), "pod" + gains + as + "uid1"},
+		"a UID may be any workload's":  {each("uid1"), each("all -pod -uid2 -sam"), "uid1" + gains + as + "pod"},
+		"a workload has one UID":       {each("pod"), each("all -uid1", "all -uid2"), ""},
+		"and one name, beside its UID": {each("pod"), each("all -uid1", "uid1 -job"), ""},
+
 		"an exception of every rule": {
 			each("ana"), each("all -ops", "all -eng", "ana -sec"), "ana" + gains + as + "ops, eng and sec",
 		},
@@ -142,6 +147,29 @@ func TestWhatIsFreed(t *testing.T) {
 			"ben gains the use of iam/roles.get and iam/keys.get\nana gains the use of iam/roles.list",
 		},
 	}.check(t)
+}
+
+func TestAMalformedExceptionMayExemptAnyPermission(t *testing.T) {
+	mayGain := func(exception string) string {
+		return "? ana: ana may gain the use of " + get + ": it depends on what Google makes of the exception " + exception + ", which is not a permission of a deny policy"
+	}
+	but := func(who string, exceptions ...string) []rule {
+		r := deny(who, get+" -run/jobs.run")
+		r.ExceptionPermissions = append(r.ExceptionPermissions, exceptions...)
+		return []rule{r}
+	}
+	changes{
+		"it is spelled as in a role": {each("ana"), but("ana", getInRoles), mayGain(getInRoles)},
+		"it is a pattern":            {each("ana"), but("ana", "* *"), mayGain(`"* *"`)},
+		"a second one is added":      {but("ana", "a"), but("ana", "a", "b"), mayGain("a")},
+		"it stays":                   {but("ana", "a"), but("all", "a"), ""},
+		"it goes":                    {but("ana", "a", "b"), but("ana", "b"), ""},
+		"another rule makes up":      {each("ana"), append(but("ana", "a"), each("all")...), ""},
+	}.check(t)
+
+	prover := newProver()
+	found := denials.NewIndex(prover, but("ana", getInRoles)).Denials(denials.Request{Member: member("ana"), Permission: getInRoles})
+	testutil.Equal(t, []bool{found[0].IsSure, found[0].When == prover.All()}, []bool{false, false})
 }
 
 func TestWhenSomeoneIsFreed(t *testing.T) {

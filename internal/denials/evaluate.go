@@ -38,7 +38,8 @@ type Denial struct {
 	// IsSure says that the rule, whenever it applies, denies the permission to
 	// everyone for whom the member stands, whoever is in a group.
 	IsSure bool
-	// Applies states that the rule's condition is true or cannot be evaluated.
+	// Applies states that the rule's condition is true or cannot be evaluated, and that
+	// no malformed exception switches it off.
 	Applies *condition.Formula
 	// When states that the rule denies the request. What is not sure, such as who is
 	// in a group, stands in it as the unknown facts that package grants uses too.
@@ -106,7 +107,7 @@ func (x *Index) reaches(rule *readRule, p permission) *condition.Formula {
 			exempt = append(exempt, x.matches(pattern, p))
 		}
 	}
-	return x.prover.All(x.prover.Any(denied...), x.prover.Not(x.prover.Any(exempt...)))
+	return x.prover.All(x.prover.Any(denied...), x.prover.Not(x.prover.Any(exempt...)), rule.despiteOdd)
 }
 
 // matches states that an entry takes in a permission that fits it. Only some
@@ -176,7 +177,7 @@ func (who subject) mayBeIn(p principalID) bool {
 	case who.realm != "" && p.realm != "" && who.realm != p.realm:
 		return false
 	case p.isIndividual:
-		return !who.isIndividual
+		return !who.isIndividual || who.isByUID != p.isByUID
 	}
 	member, _ := MemberOf(p.text)
 	_, inPool := principal.Pool(p.text)

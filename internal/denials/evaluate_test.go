@@ -73,6 +73,9 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		{"team", "sam", none, never},
 		{"night", "sam", none, in("night")},
 
+		{"uid1 job", "pod", none, in("uid1")},
+		{"uid2 pod", "uid1", none, in("pod")},
+
 		{"all -ana", "ana", nil, never},
 		{"all -ben", "ana", nil, surely},
 		{"all -ben", "ops", nil, prover.Not(in("ben"))},

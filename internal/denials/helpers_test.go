@@ -12,6 +12,7 @@ import (
 
 const (
 	staff    = "://iam.googleapis.com/locations/global/workforcePools/staff"
+	gke      = "://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/p.svc.id.goog"
 	accounts = "principalSet://cloudresourcemanager.googleapis.com/projects/1/type/"
 
 	get = "iam/roles.get"
@@ -39,6 +40,10 @@ var principals = map[string]string{
 	"night":    "principalSet" + staff + "/attribute.shift/night",
 	"sam":      "principal" + staff + "/subject/sam",
 	"tom":      "principal" + staff + "/subject/tom",
+	"pod":      "principal" + gke + "/subject/ns/web/sa/app",
+	"job":      "principal" + gke + "/subject/ns/web/sa/job",
+	"uid1":     "principal" + gke + "/kubernetes.serviceaccount.uid/1",
+	"uid2":     "principal" + gke + "/kubernetes.serviceaccount.uid/2",
 	"guests":   "principalSet" + staff + "2/*",
 }
 

@@ -108,6 +108,7 @@ type principalID struct {
 	// principals of any realm.
 	realm        string
 	isIndividual bool
+	isByUID      bool     // An individual can have one such name beside its usual one.
 	within       []string // These sets hold all of it, besides Everyone.
 }
 
@@ -125,6 +126,7 @@ func parsePrincipal(text string) principalID {
 	default:
 		p.realm, _ = principal.Pool(text)
 		p.isIndividual = p.realm != "" && parts.Type == "principal"
+		p.isByUID = principal.IsByUID(text)
 		p.within = principal.EnclosingSets(text)
 	}
 	return p
@@ -136,14 +138,24 @@ type identity struct {
 	principals []principalID
 	keys       []string
 	realm      string
-	individual string // This is "" for someone whom no rule names.
+	// These are the keys of its usual name and of its name by UID, or "" if it has none yet.
+	usualName, uidName string
+}
+
+// nameLike returns the field for the kind of name that an individual principal is.
+func (who *identity) nameLike(p principalID) *string {
+	if p.isByUID {
+		return &who.uidName
+	}
+	return &who.usualName
 }
 
 func anyone() identity { return identity{keys: []string{Everyone}} }
 
 func (who identity) canBeIn(p principalID) bool {
 	isOtherRealm := who.realm != "" && p.realm != "" && who.realm != p.realm
-	isSomeoneElse := p.isIndividual && who.individual != "" && who.individual != p.key
+	name := *who.nameLike(p)
+	isSomeoneElse := p.isIndividual && name != "" && name != p.key
 	return !isOtherRealm && !isSomeoneElse
 }
 
@@ -151,7 +163,7 @@ func (who identity) canBeIn(p principalID) bool {
 // caller must have checked that it can be in p.
 func (who identity) in(p principalID) identity {
 	if p.isIndividual {
-		who.individual = p.key
+		*who.nameLike(p) = p.key
 	}
 	if p.realm != "" {
 		who.realm = p.realm

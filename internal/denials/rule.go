@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
 // A Rule denies permissions to principals. Both are spelled as in a deny policy.
@@ -39,6 +40,20 @@ func (r *Rule) applies(prover *condition.Prover) *condition.Formula {
 	return applies
 }
 
+// despiteOddExceptions states that no exception which lacks the form of a permission takes
+// in the permission at hand. Nothing says how Google reads such text, and "iam.roles.get"
+// is plainly meant to exempt something.
+func (r *Rule) despiteOddExceptions(prover *condition.Prover) *condition.Formula {
+	var misses []*condition.Formula
+	for _, text := range r.ExceptionPermissions {
+		if !IsPermission(text) {
+			phrase := "what Google makes of the exception " + proof.Plain(text) + ", which is not a permission of a deny policy"
+			misses = append(misses, prover.Unknown(phrase, text))
+		}
+	}
+	return prover.All(misses...)
+}
+
 // A reading is one interpretation of what Google does not document about deny
 // rules, as a set of the flags below. A proof must hold under every reading.
 //
@@ -68,7 +83,8 @@ type readRule struct {
 	isExcepted       map[string]bool // This has the keys of excepted.
 	permissions      []permission
 	exempt           map[permission]bool
-	applies          *condition.Formula
+	// applies includes despiteOdd, which is [Rule.despiteOddExceptions].
+	applies, despiteOdd *condition.Formula
 }
 
 // A ruleSet finds the rules of a list by what they deny.
@@ -101,8 +117,9 @@ func read(prover *condition.Prover, rule *Rule, how reading) *readRule {
 		isExcepted:  make(map[string]bool, len(rule.ExceptionPrincipals)),
 		permissions: how.permissions(rule.Permissions),
 		exempt:      make(map[permission]bool, len(rule.ExceptionPermissions)),
-		applies:     rule.applies(prover),
+		despiteOdd:  rule.despiteOddExceptions(prover),
 	}
+	r.applies = prover.All(rule.applies(prover), r.despiteOdd)
 	for _, p := range r.excepted {
 		r.isExcepted[p.key] = true
 	}

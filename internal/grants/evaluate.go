@@ -71,15 +71,19 @@ func (x *Index) Ways(r Request) []Way {
 }
 
 // mayBeIn reports whether the request leaves it open that the holder is a set
-// which holds the member.
+// which holds the member, or another name of the member.
 func (r Request) mayBeIn(holder string) bool {
 	set, member := principal.Split(holder), principal.Split(r.Member)
 	if r.Attributes.Complete || set.Deleted || r.Member == allUsers || r.Member == allSignedIn {
 		return false
 	}
 	switch set.Type {
-	case "user", "serviceAccount", "principal", allUsers, allSignedIn:
+	case "user", allUsers, allSignedIn:
 		return false
+	case "serviceAccount", "principal":
+		holderPool, _ := principal.Pool(principal.GKEAlias(holder))
+		memberPool, _ := principal.Pool(principal.GKEAlias(r.Member))
+		return holderPool == memberPool && principal.IsByUID(holder) != principal.IsByUID(r.Member)
 	case "group":
 		return r.Groups == nil || !set.IsEmail()
 	case "domain":

@@ -16,6 +16,7 @@ func TestEvaluateThroughSets(t *testing.T) {
 		staffer   = "principal" + staff + "/subject/ana"
 		team      = "principalSet" + staff + "/group/team"
 		attribute = "principalSet" + gkePool + "/attribute.group/a"
+		byUID     = "principal" + gkePool + "/kubernetes.serviceaccount.uid/1"
 		signedIn  = "allAuthenticatedUsers"
 	)
 	none := []string{}
@@ -67,6 +68,15 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{attribute, staffer, nil, gcpcanon.No},
 		{wholePool, "serviceAccount:other.svc.id.goog[web/app]", nil, gcpcanon.No},
 		{legacy, workload, none, gcpcanon.Depends},
+
+		{byUID, workload, none, gcpcanon.Depends},
+		{byUID, legacy, none, gcpcanon.Depends},
+		{workload, byUID, none, gcpcanon.Depends},
+		{legacy, byUID, none, gcpcanon.Depends},
+		{byUID + "2", byUID, none, gcpcanon.No},
+		{workload + "2", workload, none, gcpcanon.No},
+		{byUID, "serviceAccount:other.svc.id.goog[web/app]", none, gcpcanon.No},
+		{byUID, robot, none, gcpcanon.No},
 	} {
 		decision := grants.NewIndex(newProver(), to(c.holder)).Evaluate(grants.Request{Member: c.member, Role: "r", Groups: c.groups})
 		if decision.Verdict != c.want {

@@ -64,3 +64,9 @@ func GKEAlias(member string) string {
 	}
 	return Split(member).Type + pools + pool[strings.LastIndexByte(pool, '/')+1:] + "/" + rest
 }
+
+// IsByUID reports whether a member is a GKE workload that is named by the UID of its
+// Kubernetes service account. It may be any workload of its pool that is named otherwise.
+func IsByUID(member string) bool {
+	return strings.Contains(member, gkePoolSuffix+"/kubernetes.serviceaccount.uid/")
+}
