@@ -15,9 +15,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
-// authorizedRole stands for what an authorized resource may do, which no role names.
-const authorizedRole = "authorized-access"
-
 // evaluated lists the fields of an entry that the prover takes into account.
 var evaluated = sync.OnceValue(func() *schema.Evaluated {
 	return entryModel().Evaluating(append(strings.Fields(memberFields),
@@ -106,7 +103,7 @@ func grantsIn(entries schema.Value, views map[Resource][]Resource, s *option.Set
 				continue
 			}
 			// A role on an authorized resource may mean more than none does, or less.
-			grant.Role = strings.TrimSuffix(authorizedRole+":"+role, ":")
+			grant.Role = strings.TrimSuffix(grants.Authorized+":"+role, ":")
 			for _, resource := range resourcesOf(subject) {
 				for _, covered := range slices.Concat([]Resource{resource}, views[resource]) {
 					grant.Member = covered.String()

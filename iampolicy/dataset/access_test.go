@@ -155,6 +155,23 @@ func TestACatalogueChangesNothingUnlessAnEntryOrARoleDoes(t *testing.T) {
 	testutil.Equal(t, hidden.CompareAccess(hidden, edited).IsSafe(), false)
 }
 
+func TestARoleOnAnAuthorizedRoutineIsTheSameOnlyWhileItDoesNotGrow(t *testing.T) {
+	const (
+		routine = "{role: roles/x, routine: {projectId: p, datasetId: d, routineId: r}}"
+		path    = `? access["routine:p/d/r" as "roles/x"]: routine:p/d/r may `
+		cause   = " authorized-access:roles/x: it depends on what the role lets an authorized resource do, since its permissions may have changed"
+	)
+	// That everyone else has the permissions says nothing about the routine.
+	public := "{role: roles/all, iamMember: allUsers}"
+	without, with := parse("["+public+"]"), parse("["+public+", "+routine+"]")
+	all := role.New("roles/all", "a", "b")
+	small, large := role.NewCatalogue(all, role.New("roles/x", "a")), role.NewCatalogue(all, role.New("roles/x", "a", "b"))
+	testutil.Equal(t, with.CompareAccess(with, role.ByPermissions(small)).String(), "same")
+	testutil.Equal(t, with.CompareAccess(with, role.ByChangedPermissions(small, large)).String(), "unknown\n"+path+"gain"+cause)
+	testutil.Equal(t, with.CompareAccess(with, role.ByChangedPermissions(large, small)).String(), "unknown\n"+path+"lose"+cause)
+	testutil.Equal(t, without.CompareAccess(with, role.ByChangedPermissions(small, large)).String(), "wider\n+ routine:p/d/r gains authorized-access:roles/x")
+}
+
 func TestPlansAndExportsSeeEveryGrant(t *testing.T) {
 	list := parse(`
 - {role: READER, userByEmail: Ana@example.com, condition: {title: t, expression: "f( )"}}

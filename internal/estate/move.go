@@ -58,7 +58,8 @@ func (s search) arrivingGrants(move string) []grants.Grant {
 	above := s.from
 	above.own = new(contents)
 	hasChanged := func(grant grants.Grant) bool {
-		return !s.from.roles.Entry(grant.Role).Equal(s.to.roles.Entry(grant.Role))
+		role := grants.DefinedRole(grant.Role)
+		return !s.from.roles.Entry(role).Equal(s.to.roles.Entry(role))
 	}
 	return grantsWithout(arriving, slices.DeleteFunc(above.grantsThatMayCover(membersOf(arriving)), hasChanged))
 }
@@ -127,6 +128,9 @@ func (c *comparison) doubtMove(found *findings, old, new *Resource) {
 		for _, gap := range ancestor.Documents().Gaps {
 			record.Doubt("", "on "+name+", "+gap.Cause)
 		}
+		if c.sideOf(ancestor).hasUnknownFields(ancestor) {
+			record.Doubt("", "on "+name+", "+unknownFields)
+		}
 	}
 	for _, ancestor := range ancestorsWithout(new, old) {
 		// If the export holds a policy on the ancestor or above it, then it covers
@@ -137,6 +141,14 @@ func (c *comparison) doubtMove(found *findings, old, new *Resource) {
 			record.OneWayDoubt("", "the new export does not hold the policy of "+shortName(ancestor.Name))
 		}
 	}
+}
+
+// sideOf returns the side that a resource belongs to.
+func (c *comparison) sideOf(r *Resource) *side {
+	if c.old.Find(r.Name) == r {
+		return c.old
+	}
+	return c.new
 }
 
 // ancestorsWithout returns the ancestors of r that its other side lacks.

@@ -203,6 +203,7 @@ func TestAMoveIsADoubtWhereSomethingRefersToAllOfAFolder(t *testing.T) {
 func TestAMoveIsADoubtWhereTheExportIsSilent(t *testing.T) {
 	mayHaveMoved := lines{"projects/1 (2)", "? only one export says where the resource stands, so it may have moved"}
 	inherited := parts{grant(folder1, "roles/a", ana), denyPolicy("guard", folder1, denying(denyGet))}
+	const future, unknownField = `{"bindings":[],"future":1}`, "a document has a field that this library does not know"
 	elsewhere := parts{atTop(otherOrg), under(otherOrg, folder3)}
 	const toFolder3, lacks = "projects/1 (2) [moved from folders/1 to folders/3]", "?+ the new export does not hold the policy of "
 	checkChanges(t, map[string]change{
@@ -215,6 +216,10 @@ func TestAMoveIsADoubtWhereTheExportIsSilent(t *testing.T) {
 				versionedGap(folder2, "joined", estate.Grants, "1"), versionedGap(folder2, "again", estate.Anything, "1"),
 			},
 			new: parts{moves}, want: lines{moved + "]", "? on folders/1, left", "? on folders/2, joined", "? on folders/2, again"},
+		},
+		"the ancestors that differ have unknown fields": {
+			both: parts{policy(org, future), policy(folder1, future), policy(folder2, future)}, new: parts{moves},
+			want: lines{moved + "]", "? on folders/1, " + unknownField, "? on folders/2, " + unknownField},
 		},
 		"no new ancestor has a policy": {
 			both: elsewhere, new: parts{under(folder3, project1)}, want: lines{toFolder3, lacks + "folders/3", lacks + "organizations/2"},

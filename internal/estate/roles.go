@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,19 +52,19 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		before, existed := c.old.Roles[name]
 		after, exists := c.new.Roles[name]
-		switch {
-		case c.old.roles.Entry(name).Equal(c.new.roles.Entry(name)):
-		case existed && exists && (!c.new.Whole || project.IsNumber(project.Of(name))):
+		if c.old.roles.Entry(name).Equal(c.new.roles.Entry(name)) {
+			continue
+		}
+		if existed && exists && (!c.new.Whole || project.IsNumber(project.Of(name)) || c.new.mayGrantUnderOtherName(name)) {
 			// Anyone may hold the role by a grant that is out of sight, or by one that names
-			// the role's project by its ID, as grants do.
+			// the role's project in the other way. Grants usually name it by its ID.
 			access := before.Model().CompareAccess(after.Model(), c.opts...)
 			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
-		case !existed && c.new.mayGrantUnderProjectID(name):
-			followed[name] = true
-			access := onlyDoubt("the role is named by its project's number, and may be one that is granted under the project's ID", gcpcanon.MayGain)
-			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: access})
-		default:
-			followed[name] = true
+			continue
+		}
+		followed[name] = true
+		if doubts := c.unfollowedUses(name); doubts != nil {
+			entries = append(entries, gcpcanon.ReportEntry{Target: name, Origin: after.Origin, Access: gcpcanon.NewAccess(nil, nil, doubts)})
 		}
 	}
 	if len(followed) == 0 {
@@ -85,32 +84,12 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 	return entries, nil
 }
 
-// mayGrantUnderProjectID reports whether a role is named by its project's number, and some
-// policy grants a role that has the same ID and names its project by an ID.
-func (s *side) mayGrantUnderProjectID(name string) bool {
-	return project.IsNumber(project.Of(name)) && s.grantedRoleIDs()[path.Base(name)]
-}
-
-// findGrantedRoleIDs returns the last parts of the granted roles that name a project by its ID.
-func (s *side) findGrantedRoleIDs() map[string]bool {
-	ids := map[string]bool{}
-	for _, r := range s.resources {
-		for text := range r.texts() {
-			for name := range rolesIn(text) {
-				if id := project.Of(name); id != "" && !project.IsNumber(id) {
-					ids[path.Base(name)] = true
-				}
-			}
-		}
-	}
-	return ids
-}
-
 // rolesIn yields the roles that a document grants, as its JSON spells them.
 func rolesIn(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for name := range following(text, `"role":"`) {
 			base, _, _ := strings.Cut(name, "_withcond_")
+			base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
 			if !yield(base) {
 				return
 			}
@@ -134,18 +113,22 @@ func (c *comparison) roleEffects(r *Resource, changed map[string]bool) []roleEff
 	for _, s := range c.searches(nil, r.Name) {
 		kept := grantsWithout(s.to.own.grants, grantsWithout(s.to.own.grants, s.from.own.grants))
 		kept = slices.DeleteFunc(kept, func(grant grants.Grant) bool {
-			// A role that the new side lacks was deleted or not exported. Neither is
-			// a sign that it grants more, so its grants are skipped in the search for
-			// gains.
-			_, existed := c.old.Roles[grant.Role]
-			_, exists := c.new.Roles[grant.Role]
-			return !changed[grant.Role] || !s.losing && existed && !exists
+			name := grants.DefinedRole(grant.Role)
+			return !changed[name] || !s.losing && c.isGone(name)
 		})
 		for _, gain := range s.grantGains(kept) {
-			effects = append(effects, roleEffect{role: gain.Role, on: r, gain: gain, losing: s.losing})
+			effects = append(effects, roleEffect{role: grants.DefinedRole(gain.Role), on: r, gain: gain, losing: s.losing})
 		}
 	}
 	return effects
+}
+
+// isGone reports whether only the old side defines a role. It was then deleted or not
+// exported, and neither is a sign that it grants more.
+func (c *comparison) isGone(role string) bool {
+	_, existed := c.old.Roles[role]
+	_, exists := c.new.Roles[role]
+	return existed && !exists
 }
 
 // mayGrantAny reports whether a resource may grant one of some roles, without parsing it.

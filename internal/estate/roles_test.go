@@ -31,8 +31,11 @@ func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
 			lines{custom + " (3) [granted on folders/1 and 1 more]", anaGainsList, benGainsList}, grant(folder1, custom, ana), grant(bucket, custom, ana, ben)),
 		"it is held in three places, which are sorted": growing(
 			lines{custom + " (4) [granted on folders/2 and 2 more]", benGainsList, anaGainsList}, held, grant(archive, custom, ana), grant(folder2, custom, ben)),
-		"it is held in an attached policy":  growing(lines{onProject, anaGainsList}, planned("p", project1, custom, ana)),
-		"it is held in an access list":      growing(lines{onProject, anaGainsList}, accessList(project1, "{role: "+custom+", userByEmail: ana@x.com}")),
+		"it is held in an attached policy": growing(lines{onProject, anaGainsList}, planned("p", project1, custom, ana)),
+		"it is held in an access list":     growing(lines{onProject, anaGainsList}, accessList(project1, "{role: "+custom+", userByEmail: ana@x.com}")),
+		"it is on an authorized routine": growing(lines{
+			onProject, "?+ routine:p/d/r may gain permissions of " + custom + ": it depends on what the role lets an authorized resource do, since its permissions may have changed",
+		}, accessList(project1, "{role: "+custom+", routine: {projectId: p, datasetId: d, routineId: r}}")),
 		"its holder had the permission":     growing(nil, held, grant(org, "roles/lister", ana)),
 		"its holder is denied the new part": growing(nil, held, denyPolicy("guard", org, denying(denyList))),
 		"it is held under a hidden condition": growing(lines{
@@ -126,12 +129,58 @@ func TestARoleThatAppearsUnderAProjectNumberMayBeGrantedUnderItsID(t *testing.T)
 		"it is granted":                          appearing(doubt, held, grant(bucket, "projects/app/roles/a", ana)),
 		"it is granted in a plan":                appearing(doubt, partial, planned("p", bucket, byID, ana)),
 		"it is granted under a hidden condition": appearing(doubt, grant(bucket, byID+"_withcond_1", ana)),
+		"it is so in an access list":             appearing(doubt, accessList(bucket, "{role: "+byID+"_with_conditionalbinding_1, userByEmail: ana@x.com}")),
 		"it is granted under both names": appearing(
 			append(doubt, byNumber+" (1) [after]", may("?+", "gain"), may("?-", "lose")), held, grant(bucket, byNumber, ben)),
 		"other roles are granted":     appearing(nil, grant(bucket, byID+"2", ana), grant(bucket, custom, ana), grant(bucket, "projects/2/roles/custom", ana)),
 		"its grant ends":              {old: parts{held}, new: parts{defined(byNumber, get)}, want: lines{"//storage/data (1)", "- " + ana + " loses " + byID}},
 		"it appears under another ID": {both: parts{held}, new: parts{defined("projects/shop/roles/custom", get)}},
 		"it is gone":                  {both: parts{held}, old: parts{defined(byNumber, get)}},
+	})
+}
+
+func TestARoleUnderAProjectIDMayBeGrantedUnderItsNumber(t *testing.T) {
+	const byNumber, byID = "projects/1/roles/custom", "projects/app/roles/custom"
+	held := parts{grant(bucket, "projects/shop/roles/custom", ana), grant(bucket, byNumber, ana), grant(bucket, "projects/zoo/roles/custom", ana)}
+	gained := lines{byID + " (0)", "+ every holder gains 1 permission: " + list}
+	grown := func(want lines, numbers map[string]string) change {
+		return change{both: held, old: parts{defined(byID, get)}, new: parts{defined(byID, get, list)}, opts: options{gcpcanon.ProjectNumbers(numbers)}, want: want}
+	}
+	checkChanges(t, map[string]change{
+		"its number is not known":   grown(gained, nil),
+		"that is its number":        grown(gained, map[string]string{"app": "1"}),
+		"that is another project's": grown(nil, map[string]string{"app": "2"}),
+		"it appears": {
+			both: held, new: parts{defined(byID, get)},
+			want: lines{byID + " (0)", "?+ the role is named by its project's ID, and may be one that is granted under the project's number"},
+		},
+		"it appears under a number that no granted ID has": {
+			both: held, new: parts{defined("projects/2/roles/custom", get)}, opts: options{gcpcanon.ProjectNumbers(map[string]string{"shop": "3", "zoo": "4"})},
+		},
+		"it is an organization's": growing(nil, held...),
+	})
+}
+
+// A rule with a role lets through the role's permissions, whichever role grants them.
+func TestARoleThatGrowsWidensThePerimetersThatNameIt(t *testing.T) {
+	doubt := func(user string) lines {
+		return lines{custom + " (0)", "?+ a rule of the perimeter " + user + " names the role, and lets through whatever it gains"}
+	}
+	const roles = "{roles: [roles/a, " + custom + ", roles/z]}"
+	const ingress, egress = "{ingressPolicies: [{}, {ingressTo: " + roles + "}, {title: z}]}", "{egressPolicies: [{}, {egressTo: " + roles + "}, {title: z}]}"
+	in, inDryRun := guarded("", "in", "status: "+ingress), guarded("", "dry", "useExplicitDryRunSpec: true, spec: "+ingress)
+	dryRun := growing(doubt("dry"), inDryRun)
+	dryRun.opts = options{gcpcanon.AsIfDryRunEnforced()}
+	checkChanges(t, map[string]change{
+		"an ingress rule":          growing(doubt("in"), in),
+		"an egress rule":           growing(doubt("out"), guarded("", "out", "status: "+egress)),
+		"the first of several":     growing(doubt("in"), in, guarded("", "out", "status: "+egress), guarded("", "zoo", "status: "+egress)),
+		"a dry run that is judged": dryRun,
+		"a dry run that is not":    growing(nil, inDryRun),
+		"the role is held too":     growing(append(doubt("in"), custom+" (1) [granted on //storage/data]", anaGainsList), in, grant(bucket, custom, ana)),
+		"the role appears":         {both: parts{in}, new: parts{defined(custom, get)}, want: doubt("in")},
+		"the role shrinks":         {both: parts{in}, old: parts{defined(custom, get, list)}, new: parts{defined(custom, get)}},
+		"the role is gone":         {both: parts{in}, old: parts{defined(custom, get)}},
 	})
 }
 

@@ -27,16 +27,18 @@ type side struct {
 	// function that returns the inheritance of a move between them.
 	arrivals sync.Map
 	// These come from passes over every policy, which few comparisons need.
-	moveRisks       func() moveRisks
-	convenienceUses func() map[*Resource][]convenienceUse
-	grantedRoleIDs  func() map[string]bool
+	moveRisks        func() moveRisks
+	convenienceUses  func() map[*Resource][]convenienceUse
+	grantingProjects func() map[string][]string
+	perimeterRoles   func() map[string]string
 }
 
 func newSide(e *Estate, settings *option.Settings, roles *catalogue.Catalogue) *side {
 	s := &side{Estate: e, settings: settings, roles: roles}
 	s.moveRisks = sync.OnceValue(s.findMoveRisks)
 	s.convenienceUses = sync.OnceValue(s.findConvenienceUses)
-	s.grantedRoleIDs = sync.OnceValue(s.findGrantedRoleIDs)
+	s.grantingProjects = sync.OnceValue(s.findGrantingProjects)
+	s.perimeterRoles = sync.OnceValue(s.findPerimeterRoles)
 	return s
 }
 

@@ -20,6 +20,13 @@ func addSkipped[M any](parts skippedParts, origin string, model M, settings *opt
 	}
 }
 
+// unknownFields is the cause of a doubt about an ancestor that has skipped parts.
+const unknownFields = "a document has a field that this library does not know"
+
+func (s *side) hasUnknownFields(ancestor *Resource) bool {
+	return len(s.readAncestor(ancestor).skipped) > 0
+}
+
 // doubtUnknownFields records a doubt for each skipped part that only one side has.
 func doubtUnknownFields(found *findings, old, new skippedParts) {
 	origins := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(new))

@@ -186,8 +186,8 @@ func (q *Inquiry) Gaps() []Gap {
 		for _, gap := range at.Documents().Gaps {
 			gaps = append(gaps, Gap{Cause: "on " + at.Name + ", " + gap.Cause, Hides: gap.Hides})
 		}
-		if len(q.side.readAncestor(at).skipped) > 0 {
-			gaps = append(gaps, Gap{Cause: "on " + at.Name + ", a document has a field that this library does not know"})
+		if q.side.hasUnknownFields(at) {
+			gaps = append(gaps, Gap{Cause: "on " + at.Name + ", " + unknownFields})
 		}
 		switch {
 		case at.Parent != nil:

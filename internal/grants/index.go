@@ -27,6 +27,13 @@ type Grant struct {
 	Path string
 }
 
+// Authorized stands for what an authorized resource of a dataset may do, which no role
+// names. If the resource's entry has a role too, that follows after a colon.
+const Authorized = "authorized-access"
+
+// DefinedRole returns the name under which a catalogue lists the role of a grant.
+func DefinedRole(role string) string { return strings.TrimPrefix(role, Authorized+":") }
+
 // An Unknown is something that a grant needs and that cannot be evaluated. Two
 // that are equal are taken to be the same thing.
 type Unknown struct {

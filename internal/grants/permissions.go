@@ -24,6 +24,16 @@ func RoleChanged(s *option.Settings, role string) bool {
 	return !s.OldRoles.Entry(role).Equal(s.NewRoles.Entry(role))
 }
 
+// MayGrow reports whether a role may hold a permission after a change that it lacked before.
+func MayGrow(before, after catalogue.Entry) bool {
+	if !before.Known || !after.Known {
+		return !before.Equal(after)
+	}
+	kept := 0
+	eachCommon(after.Permissions, before.Permissions, func(int) { kept++ })
+	return kept < len(after.Permissions)
+}
+
 // Knowing returns the index with a catalogue of what its roles contain, which may
 // be nil. [Gains] then judges by permissions. Each side of a comparison may have a
 // catalogue of its own.
@@ -55,7 +65,7 @@ func permissionGains(old, new *Index) []Gain {
 	var gains []Gain
 	for _, role := range slices.Sorted(maps.Keys(new.roles)) {
 		members := changedMembers(old, new, role)
-		if !old.catalogue.Entry(role).Equal(new.catalogue.Entry(role)) {
+		if defined := DefinedRole(role); !old.catalogue.Entry(defined).Equal(new.catalogue.Entry(defined)) {
 			members = slices.Sorted(maps.Keys(new.roles[role].byMember))
 		}
 		for _, member := range members {
@@ -69,7 +79,13 @@ func permissionGains(old, new *Index) []Gain {
 func (s *permissionSearch) gains(member, role string) []Gain {
 	before, after := s.old.catalogue.Entry(role), s.new.catalogue.Entry(role)
 	held, holds := s.old.Holds(member, role), s.new.Names(member, role)
-	switch {
+	switch defined := DefinedRole(role); {
+	case defined != role:
+		// The role of an authorized resource is compared by its name, since no other
+		// role is known to make up for it. It is the same only while it does not grow.
+		if MayGrow(s.old.catalogue.Entry(defined), s.new.catalogue.Entry(defined)) {
+			held = s.prover.All(held, s.prover.Unknown("what the role lets an authorized resource do, since its permissions may have changed", role))
+		}
 	case before.Equal(after):
 	case before.Known && after.Known:
 		// The role's old contents are known, so it is not counted as held by name.

@@ -114,6 +114,21 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 	testutil.Equal(t, grants.ByPermissions(&option.Settings{}), false)
 }
 
+func TestARoleMayGrowUnlessItIsKnownNotTo(t *testing.T) {
+	roles := knowing("x=x", "y=y", "xy=x,y", "yz=y,z", "empty=")
+	for _, c := range []struct {
+		before, after string
+		want          bool
+	}{
+		{"x", "x", false}, {"xy", "x", false}, {"xy", "y", false}, {"x", "empty", false}, {"unknown", "unknown", false},
+		{"x", "xy", true}, {"x", "y", true}, {"xy", "yz", true}, {"empty", "x", true}, {"unknown", "x", true}, {"x", "unknown", true},
+	} {
+		if grants.MayGrow(roles.Entry(c.before), roles.Entry(c.after)) != c.want {
+			t.Errorf("from %s to %s: want %t", c.before, c.after, c.want)
+		}
+	}
+}
+
 func TestAGainOfPermissionsSaysWhenTheyWereHeldAndWhenTheyAre(t *testing.T) {
 	prover, roles := newProver(), knowing("x=x", "xy=x,y")
 	old := grants.NewIndex(prover, []grants.Grant{grant(ana, "x", onA)})
