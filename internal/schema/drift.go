@@ -2,6 +2,7 @@ package schema
 
 import (
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
 // Fill returns the desired value v with the values that the server chose in live
@@ -74,7 +75,7 @@ func (t *Type) pairByNameOrPosition(desired, live *doc.Node, visit func(desired,
 // pairByName pairs the entries of two lists whose name no other entry has.
 func (t *Type) pairByName(old, new *doc.Node) *Pairing {
 	p := &Pairing{Old: Value{typ: t, node: old}.Items(), New: Value{typ: t, node: new}.Items()}
-	p.By(func(entry Value) string { return t.entryName(entry.node) })
+	p.By(func(entry Value) string { return t.entryName(entry.node, &option.Settings{}) })
 	return p
 }
 
@@ -96,26 +97,7 @@ func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 	keepInEntry := func(desired, live *doc.Node) { t.elem.keepUnknown(desired, live, true) }
 	switch {
 	case t.kind == objectKind:
-		var kept []doc.Node
-		EachKey(desired, live, func(_, kid, liveKid *doc.Node) {
-			switch {
-			case liveKid == nil:
-			case liveKid.Field == 0 && kid == nil && isReplaced:
-				kept = append(kept, liveKid.Clone())
-			case liveKid.Field != 0 && kid != nil:
-				t.of(liveKid).keepUnknown(kid, liveKid, isReplaced)
-			case liveKid.Field != 0 && t.of(liveKid).kind == objectKind && !t.of(liveKid).present:
-				// Desired lacks this block because it sets none of its known fields.
-				// That is not a request to remove the block, so live's unknown fields
-				// in it are kept.
-				block := doc.Node{Key: liveKid.Key}
-				t.of(liveKid).keepUnknown(&block, liveKid, isReplaced)
-				if len(block.Kids) > 0 {
-					kept = append(kept, block)
-				}
-			}
-		})
-		desired.Kids = append(desired.Kids, kept...)
+		t.keepUnknownFields(desired, live, isReplaced)
 	case len(t.sortBy) > 0:
 		liveList := Value{typ: t, node: live}
 		desiredList := Value{typ: t, node: desired}
@@ -127,6 +109,53 @@ func (t *Type) keepUnknown(desired, live *doc.Node, isReplaced bool) {
 	case t.kind == listKind:
 		t.pairInOrder(desired, live, keepInEntry)
 	}
+}
+
+func (t *Type) keepUnknownFields(desired, live *doc.Node, isReplaced bool) {
+	var kept []doc.Node
+	EachKey(desired, live, func(_, kid, liveKid *doc.Node) {
+		if liveKid == nil {
+			return
+		}
+		if liveKid.Field == 0 {
+			if kid == nil && isReplaced {
+				kept = append(kept, liveKid.Clone())
+			}
+			return
+		}
+		kidType := t.of(liveKid)
+		implied := kidType.impliedBy(kid)
+		if implied == nil {
+			if kid != nil {
+				kidType.keepUnknown(kid, liveKid, isReplaced)
+			}
+			return
+		}
+		// What desired only implies is spelled out if it has an unknown field to hold.
+		spelled := implied.Clone()
+		kidType.keepUnknown(&spelled, liveKid, isReplaced)
+		switch {
+		case doc.Same(&spelled, implied):
+		case kid == nil:
+			kept = append(kept, spelled.As(liveKid.Key))
+		default:
+			kid.Kids = spelled.Kids
+		}
+	})
+	desired.Kids = append(desired.Kids, kept...)
+}
+
+// impliedBy returns what an absent or empty field stands for, or nil if the field says
+// all that it means. Leaving out a default, or a block that sets none of its known
+// fields, is not a request to remove it.
+func (t *Type) impliedBy(n *doc.Node) *doc.Node {
+	switch {
+	case t.orDefault(n) != n:
+		return t.fallback
+	case n == nil && t.kind == objectKind && !t.present:
+		return new(doc.Node)
+	}
+	return nil
 }
 
 // DropIgnored removes from a draft the fields that never count. It leaves maps

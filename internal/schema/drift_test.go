@@ -63,6 +63,9 @@ func TestAnEntryKeepsTheUnknownFieldsOfItsLiveOne(t *testing.T) {
 		{"not by a key that repeats", "mounts: [{mountPath: a}]", "mounts: [{mountPath: a, future: 1}, {mountPath: a, future: 2}]", "mounts: [{mountPath: a}]"},
 		{"by name and position, at any depth", "crates: [{name: a}, {name: b}, {probe: {}}]", "crates: [{name: b, future: 2}, {name: a, future: 1}, {probe: {future: 3}}]",
 			"crates: [{future: 1, name: a}, {future: 2, name: b}, {probe: {future: 3}}]"},
+		{"in the default for which an absent list stands", "", "routes: [{share: half, future: 1}]", "routes: [{future: 1, share: all}]"},
+		{"or an empty one", "routes: []", "routes: [{share: all, future: 1}]", "routes: [{future: 1, share: all}]"},
+		{"a default with nothing to hold is not spelled out", "zones: []", "maxSize: 1, routes: [{share: half}], zones: [a]", "zones: []"},
 		{"not by position in a set", "pins: [{host: a}]", "pins: [{host: b, future: 1}]", "pins: [{host: a}]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -29,33 +29,42 @@ func (c Canonical) SetAside(s *option.Settings) Canonical {
 	}
 	// The result is made canonical again, because an entry that lost a field may
 	// have become empty, or a copy of another entry.
-	return Value{typ: c.typ, node: c.typ.without(c.node, s.Paths)}.Canonical(s)
+	return Value{typ: c.typ, node: c.typ.without(c.node, s.Paths, s)}.Canonical(s)
 }
 
 // without returns a value less what the paths name. It shares what they do not reach.
-func (t *Type) without(n *doc.Node, paths []option.Path) *doc.Node {
+func (t *Type) without(n *doc.Node, paths []option.Path, s *option.Settings) *doc.Node {
 	if len(paths) == 0 || t.kind < objectKind {
 		return n
 	}
 	rest := *n
 	rest.Kids = make([]doc.Node, 0, len(n.Kids))
 	for _, kid := range doc.Pointers(n.Kids) {
-		inner, isNamed := t.descend(kid, paths)
-		if !isNamed {
-			rest.Kids = append(rest.Kids, *t.of(kid).without(kid, inner))
+		inner, isNamed := t.descend(kid, paths, s)
+		if !isNamed && !t.of(kid).isDefaultWithout(kid, inner, s) {
+			rest.Kids = append(rest.Kids, *t.of(kid).without(kid, inner, s))
 		}
 	}
 	return &rest
 }
 
+// isDefaultWithout reports whether a value differs from its default only in what the
+// paths name. It then equals an absent value, which stands for that default.
+func (t *Type) isDefaultWithout(n *doc.Node, paths []option.Path, s *option.Settings) bool {
+	if len(paths) == 0 || t.fallback == nil {
+		return false
+	}
+	return doc.Same(t.canonical(t.without(n, paths, s), s), t.canonical(t.without(t.fallback, paths, s), s))
+}
+
 // descend returns what is left of the paths inside one child of a value, and whether
 // one of them names that whole child.
-func (t *Type) descend(kid *doc.Node, paths []option.Path) (inner []option.Path, isNamed bool) {
+func (t *Type) descend(kid *doc.Node, paths []option.Path, s *option.Settings) (inner []option.Path, isNamed bool) {
 	for _, path := range paths {
 		switch {
 		case t.kind == listKind && !path[0].Quoted:
 			inner = append(inner, path)
-		case !t.isStepTo(kid, path[0]):
+		case !t.isStepTo(kid, path[0], s):
 		case len(path) == 1:
 			return nil, true
 		default:
@@ -65,10 +74,10 @@ func (t *Type) descend(kid *doc.Node, paths []option.Path) (inner []option.Path,
 	return inner, false
 }
 
-func (t *Type) isStepTo(kid *doc.Node, step option.Step) bool {
+func (t *Type) isStepTo(kid *doc.Node, step option.Step, s *option.Settings) bool {
 	switch t.kind {
 	case listKind:
-		return t.entryName(kid) == step.Name
+		return t.entryName(kid, s) == step.Name
 	case mapKind:
 		prefix, isPattern := strings.CutSuffix(step.Name, "*")
 		return kid.Key == step.Name || isPattern && strings.HasPrefix(kid.Key, prefix)
@@ -91,12 +100,20 @@ func (t *Type) nameField() string {
 	return name
 }
 
-// entryName returns the text by which a path picks this entry of the list, or "".
-func (t *Type) entryName(entry *doc.Node) string {
-	if name := t.nameField(); name != "" {
-		return entry.Str(name)
+// entryName returns the text by which a path picks this entry of the list, or "". It is
+// in canonical spelling, and is the default name if the entry has none. So a comparison,
+// which sees the canonical form, picks the same entries as a write, which does not.
+func (t *Type) entryName(entry *doc.Node, s *option.Settings) string {
+	field := t.nameField()
+	if field == "" {
+		return ""
 	}
-	return ""
+	nameType := t.At(field)
+	name := nameType.orDefault(entry.Get(field))
+	if name == nil || nameType.isZero(name) {
+		return ""
+	}
+	return nameType.canonical(name, s).Str()
 }
 
 // Follow reports whether the shape has a path, and otherwise where the path fails.

@@ -42,12 +42,13 @@ func (k *keeper) value(t *Type, desired, live *doc.Node, paths []option.Path) *d
 	}
 	kept := *either(desired, live)
 	if t.kind == listKind {
-		kept.Kids = k.entries(t, doc.Pointers(desired.Items()), doc.Pointers(live.Items()), paths)
+		kept.Kids = k.entries(t, doc.Pointers(t.orDefault(desired).Items()), doc.Pointers(t.orDefault(live).Items()), paths)
 	} else {
-		kept.Kids = k.members(t, desired, live, paths)
+		kept.Kids = k.members(t, t.orDefault(desired), t.orDefault(live), paths)
 	}
-	if desired == nil && len(kept.Kids) == 0 {
-		return nil
+	// If desired says nothing here and gains nothing, it stays as it is written.
+	if len(desired.Items()) == 0 && t.isUnset(&kept) {
+		return desired
 	}
 	return &kept
 }
@@ -56,7 +57,7 @@ func (k *keeper) members(t *Type, desired, live *doc.Node, paths []option.Path) 
 	var members []doc.Node
 	EachKey(desired, live, func(kid, desiredKid, liveKid *doc.Node) {
 		kept := liveKid
-		if inner, isNamed := t.descend(kid, paths); !isNamed {
+		if inner, isNamed := t.descend(kid, paths, k.settings); !isNamed {
 			kept = k.value(t.of(kid), desiredKid, liveKid, inner)
 		}
 		if kept != nil {
@@ -70,7 +71,7 @@ func (k *keeper) members(t *Type, desired, live *doc.Node, paths []option.Path) 
 // and stays at the position that it has there.
 func (k *keeper) entries(t *Type, desired, live []*doc.Node, paths []option.Path) []doc.Node {
 	isNamed := func(entry *doc.Node) bool {
-		_, isNamed := t.descend(entry, paths)
+		_, isNamed := t.descend(entry, paths, k.settings)
 		return isNamed
 	}
 	others := k.pairedEntries(t, slices.DeleteFunc(desired, isNamed), slices.DeleteFunc(slices.Clone(live), isNamed), paths)
@@ -107,13 +108,13 @@ func (k *keeper) pairedEntries(t *Type, desired, live []*doc.Node, paths []optio
 			p.New = append(p.New, list.child(entry))
 		}
 	}
-	p.By(func(entry Value) string { return t.entryName(entry.node) })
+	p.By(func(entry Value) string { return t.entryName(entry.node, k.settings) })
 	if t.order == sequence && len(desired) == 1 && len(p.Old) == 1 && len(live) == 1 {
 		p.Take([]Match{{Old: p.Old[0], New: p.New[0]}})
 	}
 	k.refuseUnclear(t, p.Old, p.New, paths)
 	for _, m := range p.matches {
-		inner, _ := t.descend(m.Old.node, paths)
+		inner, _ := t.descend(m.Old.node, paths, k.settings)
 		same[m.New.node] = []*doc.Node{k.value(t.elem, m.New.node, m.Old.node, inner)}
 	}
 	var entries []doc.Node
@@ -133,8 +134,8 @@ func (k *keeper) pairedEntries(t *Type, desired, live []*doc.Node, paths []optio
 // is set aside. In a set, one entry stands for all of those.
 func (k *keeper) unchanged(t *Type, desired, live []*doc.Node, paths []option.Path) map[*doc.Node][]*doc.Node {
 	keyOf := func(entry *doc.Node) string {
-		inner, _ := t.descend(entry, paths)
-		return string(t.elem.canonical(t.elem.without(entry, inner), k.settings).JSON())
+		inner, _ := t.descend(entry, paths, k.settings)
+		return string(t.elem.canonical(t.elem.without(entry, inner, k.settings), k.settings).JSON())
 	}
 	waiting := map[string][]*doc.Node{}
 	for _, entry := range live {
@@ -162,13 +163,13 @@ func (k *keeper) unchanged(t *Type, desired, live []*doc.Node, paths []option.Pa
 func (k *keeper) refuseUnclear(t *Type, removed, added []Value, paths []option.Path) {
 	addedNames := map[string]bool{}
 	for _, entry := range added {
-		addedNames[t.entryName(entry.node)] = true
+		addedNames[t.entryName(entry.node, k.settings)] = true
 	}
 	for _, entry := range removed {
-		name := t.entryName(entry.node)
-		inner, _ := t.descend(entry.node, paths)
+		name := t.entryName(entry.node, k.settings)
+		inner, _ := t.descend(entry.node, paths, k.settings)
 		couldBeEdited := addedNames[name] || addedNames[""] || name == "" && len(added) > 0
-		if couldBeEdited && !doc.Same(t.elem.without(entry.node, inner), entry.node) {
+		if couldBeEdited && !doc.Same(t.elem.without(entry.node, inner, k.settings), entry.node) {
 			k.err = fmt.Errorf("%w: the live entry %s has values that are set aside, and it is unclear which desired entry should keep them; "+
 				"give each entry a name or title of its own, or add and remove entries in separate writes", gcpcanon.ErrConflict, doc.Quote(string(entry.JSON())))
 			return

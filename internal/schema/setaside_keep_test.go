@@ -31,6 +31,15 @@ func TestAWriteKeepsTheLiveValuesThatAreSetAside(t *testing.T) {
 			"crates: [{name: c}, {name: s}, {name: b}, {name: t}, {name: a}]"},
 		{"a named entry outlives the rest of its list", `crates["s"]`, "", "crates: [{name: a}, {name: s}]", "crates: [{name: s}]"},
 		{"a named entry that only desired has is not written", `crates["s"]`, "crates: [{name: s}, {name: a}]", "", "crates: [{name: a}]"},
+		{"an entry is picked by its default name", `routes["main"]`, "routes: [{name: '', tag: mine}, {name: b}]", "routes: [{tag: t}]", "routes: [{tag: t}, {name: b}]"},
+		{"and by its name in any spelling", `routes["a"].tag`,
+			"routes: [{name: A, share: s, tag: mine}, {name: b}]", "routes: [{name: b}, {name: a, tag: t}]", "routes: [{name: A, share: s, tag: t}, {name: b}]"},
+
+		{"an absent list is its default, and is spelled out to hold a value", "routes.tag", "", "routes: [{share: all, tag: t}]", "routes: [{share: all, tag: t}]"},
+		{"so is an empty one", "routes.tag", "routes: []", "routes: [{share: half, tag: t}]", "routes: [{share: all, tag: t}]"},
+		{"a default with nothing to hold stays absent", "routes.tag", "", "routes: [{share: half}]", ""},
+		{"or empty", "routes.tag", "routes: []", "routes: [{share: half}]", "routes: []"},
+		{"live's absent list is its default too", "routes.share", "routes: [{share: half, tag: t}]", "", "routes: [{share: all, tag: t}]"},
 
 		{"unchanged entries are found without a name", "crates.image",
 			"crates: [{port: q}, {port: p, image: mine}]", "crates: [{port: p, image: i}, {port: q, image: j}]", "crates: [{image: j, port: q}, {image: i, port: p}]"},

@@ -290,6 +290,14 @@ func (t *Type) each(path []string, visit func(path []string, t *Type)) {
 	visit(path, t)
 }
 
+// orDefault returns a field's value, or the default for which an absent or empty one stands.
+func (t *Type) orDefault(n *doc.Node) *doc.Node {
+	if t.fallback != nil && (n == nil || t.isZero(n)) {
+		return t.fallback
+	}
+	return n
+}
+
 // isZero reports whether n means the same as no value at all.
 func (t *Type) isZero(n *doc.Node) bool {
 	if t.present {
