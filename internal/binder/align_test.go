@@ -32,6 +32,7 @@ func TestAlignSeesThePriorAsItIsWritten(t *testing.T) {
 	prior := []byte("tags: [c, a] # mine\nowner_name: ana\n")
 	testutil.Equal(t, testutil.Must(notes.ReadPrior(prior)).Model.String(), sameJSON)
 	testutil.Equal(t, string(testutil.Must(notes.AlignText(noteOf(changedJSON), prior))), alignedJSON)
+	testutil.Equal(t, string(testutil.Must(notes.AlignText(noteOf(`{}`), prior))), `{}`)
 	unchanged := testutil.Must(notes.AlignText(noteOf(sameJSON), prior))
 	testutil.Equal(t, unchanged, prior)
 	clear(unchanged)

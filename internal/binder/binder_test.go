@@ -75,11 +75,17 @@ func TestAPathIsLookedForInEveryShape(t *testing.T) {
 	for path, want := range map[string]string{
 		"tags":    "<nil>",
 		"subject": "<nil>",
+		"adress":  `no kind of document has it: there is no field "adress"; did you mean "address"?`,
 		"subjet":  `no kind of document has it: there is no field "subjet"; did you mean "subject"?`,
 	} {
 		testutil.Equal(t, fmt.Sprint(testutil.Must(option.ParsePath(path)).Check()), want)
 	}
 }
+
+// Only a letter has an address, and only in the first of its shapes.
+var _ = binder.Register(binder.Binder[rune]{Kind: &detect.Kind{Noun: "a letter"}, Models: func() []*schema.Model {
+	return []*schema.Model{{Type: schema.Object(schema.Fields{"address": schema.Text})}, memoModel}
+}})
 
 var _ = binder.RegisterView(func(n note, s *option.Settings) string { return fmt.Sprint(n, " ", s.DryRun) })
 
@@ -95,5 +101,8 @@ func TestUnmarshalChangesTheModelOnlyForADocument(t *testing.T) {
 	testutil.Equal(t, notes.Unmarshal(&n, []byte(`null`)), nil)
 	testutil.Fails(t, notes.Unmarshal(&n, []byte(`{"tags":1}`)), gcpcanon.ErrWrongType)
 	testutil.Fails(t, notes.Unmarshal(&n, []byte(`{"tags"`)), gcpcanon.ErrSyntax)
+	testutil.Equal(t, notes.Unmarshal(&n, nil) != nil, true)
 	testutil.Equal(t, n.String(), `{"tags":["a"]}`)
+	testutil.Equal(t, notes.Unmarshal(&n, []byte(`{}`)), nil)
+	testutil.Equal(t, n.String(), `{}`)
 }

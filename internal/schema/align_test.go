@@ -70,6 +70,8 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 			"grants: [{role: r, held_by: [D, gone, C]}, {role: q, held_by: [a]}, {role: r, held_by: [lost]}, {role: r, held_by: [B]}]",
 			"grants: [{role: q, heldBy: [a]}, {role: r, heldBy: [A, b, C, d, z]}]",
 			"grants: [{role: r, held_by: [D, C]}, {role: q, held_by: [a]}, {role: r, held_by: [B, A, z]}]"},
+		{"a member that two parts have stays in both",
+			"grants: [{role: r, heldBy: [a, gone]}, {role: r, heldBy: [a]}]", "grants: [{role: r, heldBy: [a]}]", "grants: [{role: r, heldBy: [a]}, {role: r, heldBy: [a]}]"},
 		{"the last part goes if nothing is left for it",
 			"grants: [{role: r, heldBy: [a]}, {role: r, heldBy: [b]}]", "grants: [{role: r, heldBy: [a]}]", "grants: [{role: r, heldBy: [a]}]"},
 		{"every part takes an edit to the rest of the entry",
@@ -106,6 +108,12 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 func TestAlignTakesAnExplicitZeroForNoChange(t *testing.T) {
 	live := depotIn(verbatimDepot, "name: b, maxSize: 0, open: false, note: ''")
 	testutil.Equal(t, alignedText(verbatimDepot, live, "{name: a, maxSize: 9, open: null}"), depotJSON("{name: b, maxSize: 9, open: null}"))
+}
+
+func TestAlignFindsAKeyInAnySpelling(t *testing.T) {
+	model := parsingDepot(new([]string))
+	live := depotIn(model, "mounts: [{mountPath: a}, {mountPath: b, port: p}]")
+	testutil.Equal(t, alignedText(model, live, "{mounts: [{mountPath: B}, {mountPath: a}]}"), depotJSON("{mounts: [{mountPath: B, port: p}, {mountPath: a}]}"))
 }
 
 func TestAlignKeepsTheFormOfAListOfDocuments(t *testing.T) {
@@ -149,6 +157,8 @@ func TestAlignKeepsABareListWhileItCanStandForTheDocument(t *testing.T) {
 func TestAlignMarksADocumentThatGainsAnUnknownField(t *testing.T) {
 	model := &schema.Model{Kind: depot.Kind, Type: depot.Type, Mark: doc.ListOf().As("tags")}
 	testutil.Equal(t, alignedText(model, depotOf("note: a, future: 1"), "{note: a}"), depotJSON("{note: a, future: 1, tags: []}"))
+	live := model.SetOf("name").ListOf([]schema.Value{depotOf("name: a"), depotOf("name: b, future: 1")})
+	testutil.Equal(t, alignedText(model, live, "[{name: a}]"), depotJSON("[{name: a}, {future: 1, name: b, tags: []}]"))
 }
 
 func TestAlignRefusesAPriorAsBindingDoes(t *testing.T) {

@@ -33,6 +33,7 @@ func TestBindingSpellsValuesAsTheAPIDoes(t *testing.T) {
 		{"keys are camelCase and sorted", `{"text":"a","max_size":1,"block":{"text":"b","max_size":2}}`, `{"block":{"maxSize":2,"text":"b"},"maxSize":1,"text":"a"}`},
 		{"only a 64-bit number is text", `{"int":"-3","long":9223372036854775807,"ints":["1",2]}`, `{"int":-3,"ints":[1,2],"long":"9223372036854775807"}`},
 		{"a leading zero is octal only where YAML says so", `ints: [010, '010', 0x10]`, `{"ints":[8,10,16]}`},
+		{"a bare number may have a base or underscores", "int: 0o17\nlong: 1_000", `{"int":15,"long":"1000"}`},
 		{"a fraction has its shortest spelling", `{"float":"0.50"}`, `{"float":0.5}`},
 		{"a fraction keeps all its digits", `{"float":0.1234567890123}`, `{"float":0.1234567890123}`},
 		{"a huge fraction has an exponent", `{"float":1E30}`, `{"float":1e+30}`},
@@ -60,6 +61,15 @@ func TestBindingSpellsValuesAsTheAPIDoes(t *testing.T) {
 	}
 }
 
+func TestBindingGivesNumbersAndTruthValuesTheirJSONTypes(t *testing.T) {
+	value := bind(everyTypeModel(), `{"bool":true,"float":"0.5","int":"1","long":1}`)
+	var kinds []doc.Kind
+	for _, field := range value.Items() {
+		kinds = append(kinds, field.Raw().Kind)
+	}
+	testutil.Equal(t, kinds, []doc.Kind{doc.Bool, doc.Number, doc.Number, doc.String})
+}
+
 func TestAVerbatimShapeKeepsZerosAndTheOrderOfSets(t *testing.T) {
 	value := bind(verbatimClub, `{"teams":[{"sport":"b"},{"players":["b","a"]}],"open":false,"hall":[{"code":""}],"max_size":"","note":null}`)
 	testutil.Equal(t, string(value.JSON()), `{"hall":{"code":""},"open":false,"teams":[{"sport":"b"},{"players":["b","a"]}]}`)
@@ -79,6 +89,8 @@ func TestBindingSaysWhatDoesNotFitAndWhere(t *testing.T) {
 		{`{"int":"0x10"}`, wrongType, 1, "int", `want a whole number, got "0x10"`},
 		{`{"long":9223372036854775808}`, wrongType, 1, "long", "want a whole number, got 9223372036854775808"},
 		{`int: {a: 1}`, wrongType, 1, "int", "want a whole number, got an object"},
+		{`{"int":" "}`, wrongType, 1, "int", `want a whole number, got " "`},
+		{`{"labels":{"madeBy":1}}`, wrongType, 1, "labels.madeBy", "want text, got 1; put it in quotes"},
 		{`{"float":"NaN"}`, wrongType, 1, "float", `want a number, got "NaN"`},
 		{`{"float":"-Infinity"}`, wrongType, 1, "float", `want a number, got "-Infinity"`},
 		{`{"float":"half"}`, wrongType, 1, "float", `want a number, got "half"`},

@@ -87,11 +87,13 @@ func TestTheCanonicalFormSetsAsideOnlyWhatTheRulesAllow(t *testing.T) {
 			`{"joined":[{"players":["a","c"]},{"players":["b","c"]},{},{"players":["d"],"town":"t"},{"players":["e"],"sport":"s"}]}`,
 			`{"joined":[{"players":["a","b","c"]},{"players":["d"],"town":"t"},{"players":["e"],"sport":"s"}]}`,
 		},
+		{"any number of them", nil, `{"joined":[{"players":["e"]},{"players":["d"]},{"players":["c"]},{"players":["b"]},{"players":["a"]}]}`, `{"joined":[{"players":["a","b","c","d","e"]}]}`},
 		{"entries are joined once their descriptions are gone", noDescriptions, `{"joined":[{"note":"1","players":["b"]},{"note":"2","players":["a"]},{"note":"3"}]}`, `{"joined":[{"players":["a","b"]}]}`},
 		{"a first entry without the inner set goes", nil, `{"joined":[{"sport":"a"},{"players":["x"],"sport":"b"}]}`, `{"joined":[{"players":["x"],"sport":"b"}]}`},
 		{"a last entry without the inner set goes", nil, `{"joined":[{"players":["x"],"sport":"a"},{"sport":"b"}]}`, `{"joined":[{"players":["x"],"sport":"a"}]}`},
 		{"a set of such entries goes", nil, `{"joined":[{"sport":"a"},{"sport":"a"}]}`, `{}`},
 		{"an unknown field may be the inner set misspelt", nil, `{"joined":[{"playres":["x"]},{"playres":["x"]}]}`, `{"joined":[{"playres":["x"]}]}`},
+		{"an entry with an unknown field is rewritten too", nil, `{"rewritten":[{"future":1,"town":"b"}]}`, `{"rewritten":[{"future":1,"sport":"b"}]}`},
 		{"an entry is rewritten before the rules for its fields", nil, `{"rewritten":[{"town":"B"},{"sport":"A"}]}`, `{"rewritten":[{"sport":"b"},{"sport":"a"}]}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -119,8 +121,9 @@ func TestAnAbsentValueStaysAbsentAndKeepsItsType(t *testing.T) {
 func TestDurationsAreComparedWithoutPadding(t *testing.T) {
 	for wait, want := range map[string]string{
 		"1.500s": "1.5s", "10.000s": "10s", "0.0s": "0s", "1234567.890s": "1234567.89s", "10s": "10s", "1.05s": "1.05s",
+		"0.000000010s": "0.00000001s", ".50s": ".5s", "100s": "100s",
 		// What is no padded duration stays as it is.
-		"1.x0s": "1.x0s", "x.10s": "x.10s", "1.50": "1.50", "1.s": "1.s", "1.2.30s": "1.2.30s",
+		"1.x0s": "1.x0s", "x.10s": "x.10s", "1.50": "1.50", "1.s": "1.s", "1.2.30s": "1.2.30s", "1.0s0s": "1.0s0s", "1.50ss": "1.50ss",
 	} {
 		testutil.Equal(t, bind(club, "wait: '"+wait+"'").Canonical(nil).Str("wait"), want)
 	}
@@ -130,4 +133,15 @@ func TestAFingerprintIsTheFirstHalfOfASHA256(t *testing.T) {
 	// The hash of "abc" is a test vector of FIPS 180.
 	testutil.Equal(t, schema.Fingerprint([]byte("abc")), "v1-ba7816bf8f01cfea414140de5dae2223")
 	testutil.Equal(t, schema.ShortHash([]byte("abc")), "ba7816bf")
+}
+
+func TestAnUnknownFieldDeepInAJoinedEntryIsNeverHidden(t *testing.T) {
+	entry := schema.Object(schema.Fields{"members": schema.Texts, "when": schema.Object(schema.Fields{"title": schema.Text})})
+	model := tinyModel(schema.Fields{"grants": schema.List(entry)},
+		schema.Rule{In: ". grants", Fields: "grants members", Is: schema.Set()},
+		schema.Rule{Fields: "grants", Is: schema.Joined("members")},
+	)
+	for _, entry := range []string{`{"when":{"future":1}}`, `{"members":["a"],"when":{"future":1}}`} {
+		testutil.Equal(t, bind(model, `{}`).Changes("", bind(model, `{"grants":[`+entry+`]}`), nil).String(), "+ grants: "+entry)
+	}
 }

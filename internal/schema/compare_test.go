@@ -79,6 +79,11 @@ func TestPartsOfDocumentsCanBeCompared(t *testing.T) {
 	}
 }
 
+func TestPathsAreSetAsideOnBothSidesOfAList(t *testing.T) {
+	old, new := depotOf("crates: [{name: a, image: i}]").Get("crates"), depotOf("crates: [{name: a, image: j}]").Get("crates")
+	testutil.Equal(t, old.Equal(new, depotIgnoring("image")), true)
+}
+
 func TestARewrittenEntryIsComparedWithAllItsFields(t *testing.T) {
 	// The port of a pin counts only if the pin has a host.
 	model := depotModel(depotShape(), schema.Rule{Fields: "pins", Is: schema.Rewritten("no port without a host", func(pin schema.Value) schema.Value {

@@ -15,6 +15,7 @@ func TestFillAddsWhatTheServerChoseAndNothingElse(t *testing.T) {
 		{"a block with nothing chosen is not added", "", "labels: {a: b}, steps: [a], yard: {code: other}", ""},
 		{"a block whose presence counts is not added", "", "gate: {code: auto}", ""},
 		{"such a block is filled", "gate: {}", "gate: {code: auto}", "gate: {code: auto}"},
+		{"an empty field takes only a value that the server would choose", "yard: {code: ''}", "yard: {code: other}", "yard: {code: ''}"},
 		{"an empty value in a map is set", "labels: {tier: ''}", "labels: {tier: t}", "labels: {tier: ''}"},
 
 		{"entries pair by position", "crates: [{image: i}, {image: j}]", "crates: [{name: a}, {name: b}]", "crates: [{image: i, name: a}, {image: j, name: b}]"},
@@ -23,6 +24,7 @@ func TestFillAddsWhatTheServerChoseAndNothingElse(t *testing.T) {
 		{"no entry pairs twice", "crates: [{name: a}, {}]", "crates: [{port: p}, {name: a}]", "crates: [{name: a}, {}]"},
 		{"a name that repeats pairs by position", "crates: [{name: a}, {name: a}]", "crates: [{name: a, port: p}, {name: a, port: q}]",
 			"crates: [{name: a, port: p}, {name: a, port: q}]"},
+		{"lists of one length pair so even with a matcher", "boxes: [{image: i}]", "boxes: [{name: a, image: j}]", "boxes: [{image: i, name: a}]"},
 		{"lists of two lengths do not pair", "crates: [{name: a}]", "crates: [{name: a, port: p}, {name: b}]", "crates: [{name: a}]"},
 		{"nor do they if desired is the longer", "crates: [{name: a}, {name: b}]", "crates: [{name: a, port: p}]", "crates: [{name: a}, {name: b}]"},
 		{"unless the list has a matcher", "boxes: [{name: z}, {name: b}, {image: i}]", "boxes: [{name: a, port: p}, {name: b, port: q}, {name: c, image: i}, {name: d}]",
@@ -34,6 +36,14 @@ func TestFillAddsWhatTheServerChoseAndNothingElse(t *testing.T) {
 			depotHas(t, depotIn(verbatimDepot, c.desired).Fill(depotIn(verbatimDepot, c.live)), c.want)
 		})
 	}
+}
+
+func TestFillTakesAZeroButNotADefaultForUnset(t *testing.T) {
+	model := depotModel(depotShape().Verbatim(), append(depotRules(), schema.Rule{Fields: "maxSize grade steps", Is: schema.Chosen})...)
+	const chosen = "grade: LOW, maxSize: 1, steps: [a]"
+	live := depotIn(model, chosen)
+	depotHas(t, depotIn(model, "grade: NO_GRADE, maxSize: 0, steps: []").Fill(live), chosen)
+	depotHas(t, depotIn(model, "maxSize: 9").Fill(live), "grade: LOW, maxSize: 9, steps: [a]")
 }
 
 func TestAWriteKeepsTheUnknownFieldsThatItWouldErase(t *testing.T) {
@@ -77,6 +87,6 @@ func TestAnEntryKeepsTheUnknownFieldsOfItsLiveOne(t *testing.T) {
 }
 
 func TestDropIgnoredGoesIntoBlocksAndListsButNotMaps(t *testing.T) {
-	full := depotOf("etag: e, status: {code: c}, note: a, future: {etag: e}, yard: {etag: e, key: k}, crates: [{etag: e}, {etag: e, name: a}], labels: {stamp: s}")
-	depotHas(t, full.Edit(schema.Value.DropIgnored), "crates: [{}, {name: a}], future: {etag: e}, labels: {stamp: s}, note: a, yard: {key: k}")
+	full := depotOf("etag: e, status: {code: c}, maxSize: 9, note: a, open: true, future: {etag: e}, yard: {etag: e, key: k}, crates: [{etag: e}, {etag: e, name: a}], labels: {stamp: s}")
+	depotHas(t, full.Edit(schema.Value.DropIgnored), "crates: [{}, {name: a}], future: {etag: e}, labels: {stamp: s}, maxSize: 9, note: a, open: true, yard: {key: k}")
 }

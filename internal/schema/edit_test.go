@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachEditOfADraftChangesOnlyWhatItNames(t *testing.T) {
-	source := depotOf("gate: {key: k, future: 1, later: 2}, crates: [{name: c}]")
+	source := depotOf("gate: {key: k, future: 1, later: 2}, crates: [{name: c, future: 1}]")
 	for _, c := range []struct {
 		name, before string
 		change       func(draft schema.Value)
@@ -29,13 +29,17 @@ func TestEachEditOfADraftChangesOnlyWhatItNames(t *testing.T) {
 		{"PutUnknownFields adds and replaces", "yard: {code: c, future: 0, later: 0, own: 0}", func(d schema.Value) { d.Get("yard").PutUnknownFields(source.Get("gate")) },
 			"yard: {code: c, future: 1, later: 2, own: 0}"},
 		{"SetTextAt adds the objects on the way", "", func(d schema.Value) { d.SetTextAt([]string{"gate", "lock"}, "code", "c") }, "gate: {lock: {code: c}}"},
+		{"a text is set as it is given", "", func(d schema.Value) {
+			d.SetTextAt([]string{"labels"}, "a", " A ")
+			d.Get("labels").Set("b", doc.Text(""))
+		}, "labels: {a: ' A ', b: ''}"},
 		{"SetTextAt adds nothing for no text", "", func(d schema.Value) { d.SetTextAt([]string{"gate", "lock"}, "code", "") }, ""},
 		{"SetTextAt removes a key for no text", "labels: {a: v, b: v}", func(d schema.Value) { d.SetTextAt([]string{"labels"}, "a", "") }, "labels: {b: v}"},
 		{"Append returns the new last entry", "crates: [{name: z}]", func(d schema.Value) {
 			d.Append("crates", doc.ObjectOf(doc.Text("a").As("name"))).Set("image", doc.Text("i"))
 		}, "crates: [{name: z}, {image: i, name: a}]"},
 		{"AppendValue copies, and starts a list", "", func(d schema.Value) { d.AppendValue("crates", source.Items("crates")[0]).Get("name").SetText("mine") },
-			"crates: [{name: mine}]"},
+			"crates: [{future: 1, name: mine}]"},
 		{"Delete needs nothing to be there", "name: a, note: b", func(d schema.Value) {
 			d.Delete("name")
 			d.Delete("open")
@@ -58,7 +62,7 @@ func TestEachEditOfADraftChangesOnlyWhatItNames(t *testing.T) {
 			before := depotOf(c.before)
 			depotHas(t, before.Edit(c.change), c.want)
 			testutil.Equal(t, before.JSON(), depotOf(c.before).JSON())
-			depotHas(t, source, "crates: [{name: c}], gate: {future: 1, key: k, later: 2}")
+			depotHas(t, source, "crates: [{future: 1, name: c}], gate: {future: 1, key: k, later: 2}")
 		})
 	}
 }
@@ -70,6 +74,12 @@ func TestADraftCanBeReadWhileItIsEdited(t *testing.T) {
 		testutil.Equal(t, draft.Str("name"), "b\ufffd")
 		testutil.Equal(t, len(draft.UnknownFields()), 0)
 	})
+}
+
+func TestAnEditKeepsTheLinesOfWhatWasRead(t *testing.T) {
+	root := depotOf("name: a,\nnote: b")
+	edited := root.Edit(func(draft schema.Value) { draft.Delete("name") })
+	testutil.Equal(t, []int32{edited.Raw().Line, edited.Get("note").Raw().Line}, []int32{root.Raw().Line, root.Raw().Line + 1})
 }
 
 func TestAnAbsentObjectIsEditedAsAnEmptyOne(t *testing.T) {
@@ -114,6 +124,7 @@ func TestOnlyADraftCanBeChanged(t *testing.T) {
 func TestAnEditThatDoesNotFitTheShapePanics(t *testing.T) {
 	edit := func(change func(draft schema.Value)) func() { return func() { depotOf("maxSize: 1").Edit(change) } }
 	testutil.Panics(t, "does not fit its shape", edit(func(draft schema.Value) { draft.Set("steps", doc.True()) }))
+	testutil.Panics(t, `no field "typo"`, func() { depot.At("yard", "lock").Build(doc.ObjectOf(doc.True().As("typo"))) })
 	testutil.Panics(t, "int32 was given text", edit(func(draft schema.Value) { draft.Get("maxSize").SetText("2") }))
 	testutil.Panics(t, "no entries", edit(func(draft schema.Value) { draft.Get("name").DeleteFunc(nil) }))
 }

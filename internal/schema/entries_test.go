@@ -19,6 +19,7 @@ func TestAnEntryListStoresItsEditsAndNothingElse(t *testing.T) {
 	}{
 		{"nothing", func(*schema.EntryList) {}, before},
 		{"an addition", func(l *schema.EntryList) { l.Append(named("e")) }, "crates: [{name: c}, {name: b}, {name: a}, {name: e}], name: d"},
+		{"a repeat", func(l *schema.EntryList) { l.Append(named("a")) }, "crates: [{name: c}, {name: b}, {name: a}, {name: a}], name: d"},
 		{"a change", func(l *schema.EntryList) { l.Entries()[1].Change(setImage) }, "crates: [{name: c}, {image: i, name: b}, {name: a}], name: d"},
 		{"a removal", func(l *schema.EntryList) { l.Entries()[1].Remove() }, "crates: [{name: c}, {name: a}], name: d"},
 		{"entries stay valid while others come and go", func(l *schema.EntryList) {

@@ -23,6 +23,8 @@ func TestWhatIsNotListedIsSkippedAndWhatIsNotDeclaredIsUnknown(t *testing.T) {
 		{"the inside of a value of any type", "extra: {a: [1]}", "", ""},
 		{"ignored and descriptive fields", "etag: e, note: a, yard: {etag: e}, status: {future: 1}", "", ""},
 		{"other fields, each named at its top", "maxSize: 1, name: a, gate: {key: k}, yard: {key: k, lock: {code: c}}", "gate maxSize yard.key", ""},
+		{"fields with a default or that the server chooses", "maxSize: 9, open: true, zones: [main]", "maxSize open zones", ""},
+		{"an unknown number of an enum", "grade: 7", "grade", "grade"},
 		{"a field of a later entry", "rules: [{title: a}, {title: b, from: f}, {title: c, from: f}]", `rules["b"].from rules["c"].from`, ""},
 		{"another value of an enum", "grade: LOW", "grade", ""},
 		{"values of an enum that two paths list", "grades: [HIGH, NO_GRADE]", "", ""},
@@ -50,6 +52,10 @@ func TestAPartOfTheListJudgesAPartOfTheDocument(t *testing.T) {
 	testutil.Equal(t, []string{skipped("grade"), skipped("yard"), skipped("yard", "lock"), skipped("rules")}, []string{"", "yard.key", "", `rules["t"].from`})
 	testutil.Equal(t, evaluated.At("rules").Skips(root.Items("rules")[0]), true)
 	testutil.Equal(t, evaluated.At("grade").Skips(depotOf("").Get("grade")), false)
+}
+
+func TestTheFirstValueOfAnEnumMustBeListedToo(t *testing.T) {
+	testutil.Equal(t, depot.Evaluating("grades=HIGH").Skips(depotOf("grades: [NO_GRADE]")), true)
 }
 
 func TestAnUnknownFieldCountsInsideADescriptiveOne(t *testing.T) {

@@ -35,6 +35,12 @@ func TestAMaskIsAsNarrowAsItCanBe(t *testing.T) {
 	}
 }
 
+func TestAWholeBlockIsNotTakenForAnotherOfItsName(t *testing.T) {
+	model := tinyModel(schema.Fields{"lock": depot.At("yard", "lock"), "yard": depot.At("yard")})
+	new := bind(model, "lock: {code: c}\nyard: {lock: {code: c}}").Canonical(nil)
+	testutil.Equal(t, testutil.Must(bind(model, `{}`).Canonical(nil).Mask(new, "lock")), []string{"lock", "yard.lock.code"})
+}
+
 func TestAMaskRefusesWhatItCannotName(t *testing.T) {
 	_, err := depotMask("", "yard: {'a,name': 1, key: k}")
 	testutil.Fails(t, err, gcpcanon.ErrInvalid)

@@ -98,10 +98,10 @@ func TestReorderedLooksOnlyAtPairs(t *testing.T) {
 }
 
 func TestAMatchSharesWhatNoSideContradicts(t *testing.T) {
-	p := boxPairing("{name: a, image: p, port: old}", "{name: a, image: q}")
+	p := boxPairing("{name: a, image: p, port: old}", "{name: a, image: P}")
 	edited, removed, added := schema.Match{Old: p.Old[0], New: p.New[0]}, schema.Match{Old: p.Old[0]}, schema.Match{New: p.New[0]}
 	testutil.Equal(t, []string{edited.Shared("name"), edited.Shared("image"), edited.Shared("port"), removed.Shared("image"), added.Shared("image")},
-		[]string{"a", "", "", "p", "q"})
+		[]string{"a", "", "", "p", "P"})
 	testutil.Equal(t, edited.Entry().Str("image"), "p")
 }
 
@@ -130,4 +130,13 @@ func TestAnEntryHasTheLabelOfADiffThatAddsIt(t *testing.T) {
 
 	silent := depot.At("rules").Matched(func(*schema.Pairing) []schema.Match { return nil })
 	testutil.Equal(t, silent.Label(root.Items("rules")[1]), `"t"`)
+}
+
+func TestAnEntryIsNamedByTheFirstFieldThatSortsItsList(t *testing.T) {
+	model := depotModel(depotShape(), schema.Rule{Fields: "crates", Is: schema.Set("image", "port")})
+	root := depotIn(model, "crates: [{image: i, name: a, port: p}]")
+	testutil.Equal(t, root.At("").Entries("crates")[0].Path, `crates["i"]`)
+	for name, isPicked := range map[string]bool{"i": true, "a": false, "p": false} {
+		testutil.Equal(t, root.Equal(depotIn(model, ""), depotIgnoring(`crates["`+name+`"]`)), isPicked)
+	}
 }

@@ -91,6 +91,35 @@ func TestCanonicalJSONFollowsTheOptionsAndHasTheMark(t *testing.T) {
 	testutil.Equal(t, string(model.CanonicalJSON(value, opts)), `{"future":1,"name":"n","open":false}`)
 }
 
+func TestAKindThatNamesAnotherCallsForTheMark(t *testing.T) {
+	model := tinyModel(schema.Fields{"kind": schema.Text, "useExplicitDryRunSpec": schema.Bool})
+	model.Kind, model.Mark = detect.Perimeter, doc.False().As("useExplicitDryRunSpec")
+	value := model.Build(doc.ObjectOf(doc.Text("compute#disk").As("kind")))
+	testutil.Equal(t, string(model.JSON(value)), `{"kind":"compute#disk","useExplicitDryRunSpec":false}`)
+}
+
+func TestAFingerprintHasTheMarkOnlyBesideAnUnknownFieldThatCounts(t *testing.T) {
+	model := &schema.Model{Type: depot.Type, Kind: detect.Perimeter, Mark: doc.False().As("open")}
+	for _, c := range []struct {
+		name, fields string
+		opts         []gcpcanon.Option
+		hashed       string
+	}{
+		{"the canonical form", "etag: e, tags: [B, a]", nil, "tags: [a, b]"},
+		{"without what is set aside", "maxSize: 1, note: a", depotIgnoring("note"), "maxSize: 1"},
+		{"an odd name", "name: projects/p", nil, "name: projects/p"},
+		{"an unknown field", "future: 1, tags: [a]", nil, "future: 1, open: false, tags: [a]"},
+		{"an unknown field beside the marked one", "future: 1, open: true", nil, "future: 1, open: true"},
+		{"an unknown field that is set aside", "future: 1, note: a", []gcpcanon.Option{gcpcanon.IgnoreUnknownFields()}, "note: a"},
+		{"an unknown field further down", "yard: {future: 1}", nil, "yard: {future: 1}"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			value := testutil.Must(model.Bind(detect.Document{Root: &depotFile("{" + c.fields + "}").Roots[0]}))
+			testutil.Equal(t, model.Fingerprint(value, c.opts), schema.Fingerprint([]byte(depotJSON("{"+c.hashed+"}"))))
+		})
+	}
+}
+
 func TestRebindForgetsTheFirstShapeAndLeavesItsValueAlone(t *testing.T) {
 	value := bind(club, "name: 010\ndoor: {key: k}")
 	rebound := testutil.Must(tinyModel(schema.Fields{"name": schema.Int}).Rebind(value))

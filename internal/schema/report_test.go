@@ -81,6 +81,7 @@ func TestFindingsAreGradedAndEachIsGivenOnce(t *testing.T) {
 		want   []gcpcanon.Finding
 	}{
 		{gcpcanon.Silence("odd"), []gcpcanon.Finding{finding(fails, "bad"), finding(warns, "late")}},
+		{gcpcanon.Silence("bad"), []gcpcanon.Finding{finding(warns, "odd"), finding(warns, "late")}},
 		{gcpcanon.WithSeverity("late", fails), []gcpcanon.Finding{finding(fails, "bad"), finding(fails, "late"), finding(warns, "odd")}},
 		{nil, []gcpcanon.Finding{finding(fails, "bad"), finding(warns, "odd"), finding(warns, "late")}},
 	} {

@@ -61,6 +61,13 @@ func TestAWriteKeepsTheLiveValuesThatAreSetAside(t *testing.T) {
 		{"one of two entries is removed", "crates.image", "crates: [{port: q}]", "crates: [{port: p, image: i}, {port: q, image: j}]", "crates: [{image: j, port: q}]"},
 		{"the only entry of a set is replaced by one with another title", "rules.from",
 			"rules: [{title: b, from: mine}]", "rules: [{title: a, from: f}]", "rules: [{from: mine, title: b}]"},
+		{"the only entry of a keyed list is replaced by one with another key", "mounts.source",
+			"mounts: [{mountPath: b, source: mine}]", "mounts: [{mountPath: a, source: s}]", "mounts: [{mountPath: b, source: mine}]"},
+		{"entries with one key pair in order", "mounts.source",
+			"mounts: [{mountPath: a}, {mountPath: b}]", "mounts: [{mountPath: a, source: s}, {mountPath: a, source: t}, {mountPath: b}]", "mounts: [{mountPath: a, source: s}, {mountPath: b}]"},
+		{"entries that share a name differ only in what is set aside", `mounts["a"].source`,
+			"mounts: [{mountPath: a, port: p}, {mountPath: a}]", "mounts: [{mountPath: a, port: p, source: s}, {mountPath: a, source: t}]",
+			"mounts: [{mountPath: a, port: p, source: s}, {mountPath: a, source: t}]"},
 		{"an entry with nothing to keep may be edited without a name", "rules.from", "rules: [{to: [b]}]", "rules: [{to: [a]}]", "rules: [{to: [b]}]"},
 
 		{"an entry of a set is unchanged in any spelling", "rules.from", "rules: [{to: [B, a]}]", "rules: [{from: f, to: [A, b]}]", "rules: [{from: f, to: [A, b]}]"},
@@ -84,6 +91,7 @@ func TestAWriteIsRefusedIfAnEntryMayHaveBeenEditedOrReplaced(t *testing.T) {
 		{"neither has a title", "{to: [b]}", "{from: f}", `{"from":"f"}`},
 		{"the live one has none", "{title: a}", "{from: f}", `{"from":"f"}`},
 		{"a desired one has none", "{title: b}, {to: [b]}", "{title: a, from: f}", `{"from":"f","title":"a"}`},
+		{"a desired one that comes first has none", "{to: [b]}, {title: b}", "{title: a, from: f}", `{"from":"f","title":"a"}`},
 		{"two desired ones have its title", "{title: a, to: [a]}, {title: a, to: [b]}", "{title: a, from: f}", `{"from":"f","title":"a"}`},
 		{"the first with values to keep is named", "{to: [b]}", "{title: a}, {title: b, from: f}, {title: c, from: f}", `{"from":"f","title":"b"}`},
 	} {
@@ -95,6 +103,9 @@ func TestAWriteIsRefusedIfAnEntryMayHaveBeenEditedOrReplaced(t *testing.T) {
 			testutil.Equal(t, kept.Exists(), false)
 		})
 	}
+	// A path may pick the entry by name, and a later list that is clear undoes no refusal.
+	_, err := keptInDepot(`mounts["a"].source rules.from`, "mounts: [{port: p}], rules: [{title: a}]", "mounts: [{mountPath: a, source: s}], rules: [{title: a}]")
+	testutil.Fails(t, err, gcpcanon.ErrConflict)
 	// Only a sequence of one entry on both sides is beyond doubt.
 	for desired, live := range map[string]string{"{port: p}, {port: q}": "{image: i}", "{port: p}": "{image: i}, {image: j}"} {
 		testutil.Fails(t, testutil.ErrorOf(keptInDepot("crates.image", "crates: ["+desired+"]", "crates: ["+live+"]")), gcpcanon.ErrConflict)

@@ -16,8 +16,10 @@ func TestAComparisonLeavesOutWhatAPathNames(t *testing.T) {
 		{"two fields of one block", "yard.key yard.code", "yard: {code: c, key: k, lock: {code: c}}", "yard: {lock: {code: c}}"},
 		{"a whole block beside a path into it", "yard.key yard", "yard: {code: c, key: k}", ""},
 		{"one key of a map", "labels.a labels.tier", "labels: {a: v, ab: v, tier: t}", "labels: {ab: v}"},
+		{"no name that is nearly the same", `labels.a crates["a"] nam Note`, "crates: [{name: A}], labels: {A: v}, name: a, note: b", "crates: [{name: A}], labels: {A: v}, name: a, note: b"},
 		{"the keys with a prefix", `labels["a/*"]`, "labels: {a: v, a/: v, a/b: v, ba/b: v}", "labels: {a: v, ba/b: v}"},
 		{"a field of every entry", "crates.image", "crates: [{image: i}, {image: j, name: b}]", "crates: [{}, {name: b}]"},
+		{"two fields of every entry", "crates.image crates.port", "crates: [{image: i, name: a, port: p}]", "crates: [{name: a}]"},
 		{"entries by name", `crates["a"]`, "crates: [{name: a}, {name: ab}, {image: a}, {name: a, image: i}]", "crates: [{name: ab}, {image: a}]"},
 		{"entries by their default name", `routes["main"]`, "routes: [{name: main}, {tag: t}, {name: Main}, {name: side}]", "routes: [{name: side}]"},
 		{"a list that differs from its default only there", "routes.share", "routes: [{name: main, share: half}]", ""},
@@ -46,6 +48,26 @@ func TestAPathPicksAnEntryByATitleThatIsItselfSetAside(t *testing.T) {
 	s := option.Apply(append(depotIgnoring(`rules["theirs"] rules["shared"].to`), gcpcanon.IgnoreDescriptions()))
 	depotHas(t, root.Compared(s).Value, "rules: [{from: g}, {from: h}]")
 	testutil.Equal(t, s.IgnoreDescriptions, true)
+}
+
+func TestTheOtherOptionsHoldWhilePathsAreSetAside(t *testing.T) {
+	asText := func(s *option.Settings) { s.KeepExpressions = true }
+	root := depotIn(parsingDepot(new([]string)), "name: A, mounts: [{mountPath: A}, {mountPath: B}, {mountPath: b}]")
+	depotHas(t, root.Compared(option.Apply(append(depotIgnoring(`mounts["b"]`), asText))).Value, "mounts: [{mountPath: A}, {mountPath: B}], name: A")
+}
+
+func TestADefaultIsComparedInCanonicalFormOnceAPathIsGone(t *testing.T) {
+	model := depotModel(depotShape(), schema.Rule{Fields: "yard", Is: schema.Default(`{"key":"k","lock":{"code":"c"}}`)})
+	opts := depotIgnoring("yard.lock.code")
+	for _, fields := range []string{"yard: {key: k}", "yard: {key: k, lock: {code: other}}"} {
+		testutil.Equal(t, depotIn(model, fields).Equal(depotIn(model, ""), opts), true)
+	}
+	// A write takes an absent block for its default on either side.
+	kept := func(desired, live string) schema.Value {
+		return testutil.Must(depotIn(model, desired).KeepSetAside(depotIn(model, live), option.Apply(opts)))
+	}
+	depotHas(t, kept("", "yard: {lock: {code: other}}"), "yard: {key: k, lock: {code: other}}")
+	depotHas(t, kept("yard: {key: mine}", ""), "yard: {key: mine, lock: {code: c}}")
 }
 
 func TestAValueIsMadeCanonicalOnceIfNoPathIsSetAside(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 )
 
 func awkwardNode(random *rand.Rand, depth int) doc.Node {
-	texts := []string{"", "\x00", "\x00\x00", "\x00\x01", "\x01", "a", "a\x00", "a\x00b", "ab"}
+	texts := []string{"", "\x00", "\x00\x00", "\x00\x01", "\x01", "a", "a\x00", "a\x00b", "ab", "\x00a"}
 	n := doc.Node{Kind: doc.Kind(random.IntN(4))}
 	if n.Kind > doc.List {
 		n.Text = texts[random.IntN(len(texts))]

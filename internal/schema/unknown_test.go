@@ -21,6 +21,7 @@ func TestAValueThatIsMadeAnewKeepsTheOldUnknownFields(t *testing.T) {
 			"rules: [{title: a, to: [New]}, {future: 1, title: b}]"},
 		{"edited entries pair by title", "rules: [{title: a, from: f}, {title: b, from: g}]", "rules: [{title: a, future: 1}, {title: b, future: 2}]",
 			"rules: [{from: f, future: 1, title: a}, {from: g, future: 2, title: b}]"},
+		{"or by key", "mounts: [{mountPath: a, source: s}]", "mounts: [{mountPath: a, future: 1}]", "mounts: [{future: 1, mountPath: a, source: s}]"},
 		{"an unchanged entry does not compete for its title", "rules: [{title: a, from: f}, {title: a, from: new}]", "rules: [{title: a, from: f, future: 1}, {title: a, from: old, future: 2}]",
 			"rules: [{from: f, future: 1, title: a}, {from: new, future: 2, title: a}]"},
 		{"an edited entry without a title does not pair", "rules: [{from: b}]", "rules: [{from: a, future: 1}]", "rules: [{from: b}]"},
@@ -38,6 +39,11 @@ func TestAValueThatIsMadeAnewKeepsTheOldUnknownFields(t *testing.T) {
 func TestAnUnchangedEntryKeepsABlockOfNothingButUnknownFields(t *testing.T) {
 	model := depotModel(depotShape())
 	depotHas(t, depotIn(model, "crates: [{name: a}]").WithUnknownOf(depotIn(model, "crates: [{name: a, probe: {future: 1}}]")), "crates: [{name: a, probe: {future: 1}}]")
+}
+
+func TestAnEntryWhoseDescriptionAloneIsEditedKeepsTheEdit(t *testing.T) {
+	rebuilt := bind(club, "teams: [{sport: s, note: new}]").WithUnknownOf(bind(club, "teams: [{sport: s, note: old, future: 1}]"))
+	depotHas(t, rebuilt, "teams: [{future: 1, note: new, sport: s}]")
 }
 
 func TestAValueIsNotCopiedIfThereIsNothingToKeep(t *testing.T) {

@@ -95,6 +95,7 @@ func TestAChangedValueIsANewOneInWireOrder(t *testing.T) {
 		{"with a first field, empty but present", v.Without("steps").With("door", doc.ObjectOf()), `{"door":{},"hall":{"code":"1"},"name":"n"}`},
 		{"with a field that needs binding", v.Without("steps").With("maxSize", doc.Text("3")), `{"hall":{"code":"1"},"maxSize":3,"name":"n"}`},
 		{"with a last field", v.Get("hall").WithValue("key", v.Get("name")), `{"code":"1","key":"n"}`},
+		{"with a default", v.Without("steps").With("maxSize", doc.Int(9)), `{"hall":{"code":"1"},"maxSize":9,"name":"n"}`},
 		{"with another value", v.With("name", doc.Text("m")), `{"hall":{"code":"1"},"name":"m","steps":["c","a","b"]}`},
 		{"with an empty and an absent value", v.With("name", doc.Text("")).WithValue("hall", v.Get("door")), `{"steps":["c","a","b"]}`},
 		{"with other entries", v.Without("hall").WithItems("steps", []schema.Value{steps[2], steps[1]}), `{"name":"n","steps":["b","a"]}`},
@@ -102,6 +103,7 @@ func TestAChangedValueIsANewOneInWireOrder(t *testing.T) {
 		{"filtered", v.Get("steps").Filter(func(step schema.Value) bool { return step.Str() != "a" }), `["c","b"]`},
 		{"an absent list filtered", v.Get("teams").Filter(nil), `[]`},
 		{"a set", club.At("teams", "players").ListOf(steps), `["a","b","c"]`},
+		{"a keyed list", club.At("vars").ListOf(bind(club, "vars: [{key: b}, {key: a}]").Items("vars")), `[{"key":"b"},{"key":"a"}]`},
 		{"a verbatim set", verbatimClub.At("teams", "players").ListOf(steps), `["c","a","b"]`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
