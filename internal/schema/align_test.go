@@ -128,6 +128,7 @@ func TestAlignKeepsTheFormOfAListOfDocuments(t *testing.T) {
 		{"a list of one stays a list", "[{name: a}]", []string{"name: a, note: x"}, "[{name: a, note: x}]"},
 		{"a bare document gains a second", "{name: b}", []string{"name: a", "name: b"}, "[{name: b}, {name: a}]"},
 		{"a bare document is removed", "{name: a}", nil, "[]"},
+		{"several documents are removed", "[{name: a}, {name: b}]", nil, "[]"},
 		{"an empty list gains a document", "[]", []string{"name: a"}, "[{name: a}]"},
 		{"several documents become a list", "name: a\n---\nname: b", []string{"name: b"}, "[{name: b}]"},
 	} {

@@ -113,6 +113,7 @@ func TestBindingSaysWhatDoesNotFitAndWhere(t *testing.T) {
 		{`{"enums":[null]}`, null, 1, "enums[0]", nullInList},
 		{`{"ints":[""]}`, null, 1, "ints[0]", nullInList},
 		{"maxSize: null\nmax_size: 1", gcpcanon.ErrDuplicateKey, 2, "max_size", "maxSize is given in two spellings; keep one"},
+		{"maxSize: 1\nmax_size: null", gcpcanon.ErrDuplicateKey, 2, "max_size", "maxSize is given in two spellings; keep one"},
 		{"text: a\nMaxSize: 1", gcpcanon.ErrSyntax, 2, "MaxSize", `keys are matched exactly; write "maxSize"`},
 		{`{"unrelated":1,"other":2}`, gcpcanon.ErrWrongKind, 1, "", `want a club, which has no field "unrelated"`},
 		{`[{"unrelated":1}]`, gcpcanon.ErrWrongKind, 1, "[0]", `want a club, which has no field "unrelated"`},
@@ -125,6 +126,10 @@ func TestBindingSaysWhatDoesNotFitAndWhere(t *testing.T) {
 		testutil.Equal(t, fmt.Sprint(err), want.Error())
 		testutil.Equal(t, value.Exists(), false)
 	}
+}
+
+func TestAFieldThatNeverCountsIsStillMatchedExactly(t *testing.T) {
+	testutil.Fails(t, testutil.ErrorOf(depot.BindOne(depotFile("{name: a, ETag: e}"))), gcpcanon.ErrSyntax)
 }
 
 // Code may put a list together from the fields of an object, whose nodes still carry their keys.

@@ -107,6 +107,12 @@ func TestTheCanonicalFormSetsAsideOnlyWhatTheRulesAllow(t *testing.T) {
 	}
 }
 
+func TestATextThatIsSpelledAsNothingIsAbsent(t *testing.T) {
+	trimmed := schema.Spelled("trimmed", func(text string, _ *option.Settings) string { return strings.TrimSpace(text) })
+	model := tinyModel(schema.Fields{"name": schema.Text}, schema.Rule{Fields: "name", Is: trimmed})
+	testutil.Equal(t, string(bind(model, `{"name":" "}`).Canonical(nil).JSON()), `{}`)
+}
+
 func TestAValueThatIsCanonicalAlreadyIsNotCopied(t *testing.T) {
 	value := bind(canonicalFormsModel(), `{"wait":"1.5s","tags":["a","b"],"labels":{"a":""},"future":1,"steps":["b","a"],
 		"keyed":[{"sport":"a"},{"sport":"a"}],"joined":[{"players":["a"]},{"players":["b"],"sport":"s"}]}`)

@@ -40,7 +40,7 @@ func TestEqualCheaplyParsesOnlyWhereTextCannotDecide(t *testing.T) {
 		{"equal as text", "mounts: [{source: a}, {mountPath: b}]", "mounts: [{mountPath: b}, {source: a}]", nil, true, true},
 		{"equal as text under an option", "mounts: [{source: a, future: 1}]", "mounts: [{source: a}]", []gcpcanon.Option{gcpcanon.IgnoreUnknownFields()}, true, true},
 		{"equal when parsed", "name: A", "name: a", nil, true, false},
-		{"equal when parsed under an option", "name: A, note: a", "name: a", []gcpcanon.Option{gcpcanon.IgnoreDescriptions()}, true, false},
+		{"equal when parsed under an option", "name: A, note: a", "name: a", []gcpcanon.Option{gcpcanon.IgnoreUnknownFields(), gcpcanon.IgnoreDescriptions()}, true, false},
 		{"different", "name: a", "name: b", nil, false, false},
 		{"a path picks an entry by its parsed name", "mounts: [{mountPath: A, source: s}]", "mounts: [{mountPath: A}]", depotIgnoring(`mounts["a"]`), true, false},
 		{"a path does not pick an entry by its text", "mounts: [{mountPath: A, source: s}]", "mounts: [{mountPath: A}]", depotIgnoring(`mounts["A"]`), false, false},

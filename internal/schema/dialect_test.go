@@ -87,6 +87,21 @@ func TestChangesAreWrittenAsTerraformWould(t *testing.T) {
 	}
 }
 
+func TestAnEditedEntryOfAnyListIsWrittenInTheDialect(t *testing.T) {
+	for _, order := range []schema.Effect{schema.Descriptive, schema.Set("code"), schema.Keyed("code")} {
+		model := tinyModel(schema.Fields{"rooms": dialectsModel().At("rooms")}, schema.Rule{Fields: "rooms", Is: order})
+		got := alignedInDialect(model, `{"rooms":[{"code":"1","lock":[]}]}`, `{"rooms":[{"code":"1","lock":{"keyName":"k"},"pinCode":"2"}]}`)
+		testutil.Equal(t, got, `{"rooms":[{"code":"1","lock":[{"key_name":"k"}],"pin_code":"2"}]}`)
+	}
+}
+
+func TestEveryDocumentOfAListTellsTheDialect(t *testing.T) {
+	model := dialectsModel()
+	live := model.SetOf("name").ListOf([]schema.Value{bind(model, `{"name":"a","maxSize":1}`), bind(model, `{"name":"b","fullName":"n"}`)})
+	got := alignedText(model, live, "[{name: a}, {name: b, full_name: n}]")
+	testutil.Equal(t, got, depotJSON("[{name: a, max_size: 1}, {name: b, full_name: n}]"))
+}
+
 func TestTheDialectOfABareListIsThatOfItsEntries(t *testing.T) {
 	condition := schema.Object(schema.Fields{"regions ipSubnetworks": schema.Texts, "devicePolicy": schema.Object(schema.Fields{"requireScreenlock": schema.Bool})})
 	model := tinyModel(schema.Fields{"basic": schema.Object(schema.Fields{"conditions": schema.List(condition)})})

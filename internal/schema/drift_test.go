@@ -86,6 +86,11 @@ func TestAnEntryKeepsTheUnknownFieldsOfItsLiveOne(t *testing.T) {
 	}
 }
 
+func TestDropIgnoredReachesABlockInABlock(t *testing.T) {
+	model := depotModel(depotShape(), schema.Rule{In: "yard.lock", Fields: "code", Is: schema.Ignored})
+	depotHas(t, depotIn(model, "yard: {key: k, lock: {code: c}}").Edit(schema.Value.DropIgnored), "yard: {key: k}")
+}
+
 func TestDropIgnoredGoesIntoBlocksAndListsButNotMaps(t *testing.T) {
 	full := depotOf("etag: e, status: {code: c}, maxSize: 9, note: a, open: true, future: {etag: e}, yard: {etag: e, key: k}, crates: [{etag: e}, {etag: e, name: a}], labels: {stamp: s}")
 	depotHas(t, full.Edit(schema.Value.DropIgnored), "crates: [{}, {name: a}], future: {etag: e}, labels: {stamp: s}, maxSize: 9, note: a, open: true, yard: {key: k}")

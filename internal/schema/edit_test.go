@@ -107,14 +107,15 @@ func TestAValueLeavesItsKeyBehind(t *testing.T) {
 func TestOnlyADraftCanBeChanged(t *testing.T) {
 	root := depotOf("name: a, steps: [a]")
 	for name, change := range map[string]func(){
-		"Set":              func() { root.Set("name", doc.Text("b")) },
-		"Ensure":           func() { root.Ensure("gate") },
-		"Append":           func() { root.Append("steps", doc.Text("b")) },
-		"SetText":          func() { root.Get("name").SetText("b") },
-		"PutUnknownFields": func() { root.PutUnknownFields(root) },
-		"Delete":           func() { root.Delete("name") },
-		"DeleteFunc":       func() { root.Get("steps").DeleteFunc(func(schema.Value) bool { return true }) },
-		"after the edit":   func() { root.Edit(func(schema.Value) {}).Delete("name") },
+		"Set":                                   func() { root.Set("name", doc.Text("b")) },
+		"Ensure":                                func() { root.Ensure("gate") },
+		"Append":                                func() { root.Append("steps", doc.Text("b")) },
+		"SetText":                               func() { root.Get("name").SetText("b") },
+		"PutUnknownFields":                      func() { root.PutUnknownFields(root) },
+		"Delete":                                func() { root.Delete("name") },
+		"DeleteFunc":                            func() { root.Get("steps").DeleteFunc(func(schema.Value) bool { return true }) },
+		"a part that shares the draft's fields": func() { root.Edit(func(draft schema.Value) { draft.Without("steps").Delete("name") }) },
+		"after the edit":                        func() { root.Edit(func(schema.Value) {}).Delete("name") },
 	} {
 		t.Run(name, func(t *testing.T) { testutil.Panics(t, "outside Edit", change) })
 	}

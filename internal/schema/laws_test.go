@@ -161,7 +161,6 @@ func TestNoCallChangesTheValuesThatItIsGiven(t *testing.T) {
 		x.Changes("", y, opts)
 		scribble(x.Fill(y).Raw())
 		scribble(x.KeepAllUnknown(y).Raw())
-		scribble(x.Edit(func(draft schema.Value) { draft.Ensure("yard").PutUnknownFields(y.Get("yard")) }).Raw())
 		x.WithUnknownOf(y)
 		testutil.Equal(t, x.KeepAllUnknown(y).Equal(x, []gcpcanon.Option{gcpcanon.IgnoreUnknownFields()}), true)
 		if kept, err := x.KeepSetAside(y, option.Apply(opts)); err == nil {
@@ -230,4 +229,14 @@ func TestAlignWritesWhatLiveMeansInOneDialect(t *testing.T) {
 		testutil.Fails(t, json.Unmarshal(aligned.JSON(), &written), nil)
 		testutil.Equal(t, encode(written), encode(asTerraform(depot.Type, written)))
 	})
+}
+
+func TestWhatIsTakenFromAnotherValueIsCopiedAtEveryDepth(t *testing.T) {
+	const fields = "future: {a: [1]}, steps: [a]"
+	model := depotModel(depotShape(), schema.Rule{Fields: "steps", Is: schema.Chosen})
+	empty, source := depotIn(model, ""), depotIn(model, fields)
+	scribble(empty.Fill(source).Raw())
+	scribble(empty.KeepAllUnknown(source).Raw())
+	scribble(empty.Edit(func(draft schema.Value) { draft.PutUnknownFields(source) }).Raw())
+	depotHas(t, source, fields)
 }

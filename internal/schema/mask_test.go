@@ -42,7 +42,7 @@ func TestAWholeBlockIsNotTakenForAnotherOfItsName(t *testing.T) {
 }
 
 func TestAMaskRefusesWhatItCannotName(t *testing.T) {
-	_, err := depotMask("", "yard: {'a,name': 1, key: k}")
+	_, err := depotMask("", "yard: {'a,name': 1, key: k, lock: {code: c}}")
 	testutil.Fails(t, err, gcpcanon.ErrInvalid)
 	testutil.Equal(t, fmt.Sprint(err), gcpcanon.ErrInvalid.Error()+`: the field "a,name" cannot be named in an update mask`)
 	testutil.Panics(t, `"typo"`, func() { testutil.Must(depotMask("", "", "yard", "gate.typo")) })
@@ -51,8 +51,8 @@ func TestAMaskRefusesWhatItCannotName(t *testing.T) {
 func TestASparseBodyHoldsTheMaskedFieldsAlone(t *testing.T) {
 	for _, c := range []struct{ name, fields, mask, want string }{
 		{"no mask", "name: a", "", "{}"},
-		{"values at any depth", "name: a, note: b, future: 1, yard: {code: c, key: k, lock: {code: d}}", "future name yard.key yard.lock.code",
-			"{future: 1, name: a, yard: {key: k, lock: {code: d}}}"},
+		{"values at any depth", "name: a, note: b, future: 1, yard: {code: c, key: k, lock: {code: d}}", "future name yard.lock.code yard.key",
+			"{future: 1, name: a, yard: {lock: {code: d}, key: k}}"},
 		{"a cleared list or flag is spelled out", "", "open tags", "{open: false, tags: []}"},
 		{"any other cleared field is left out", "", "gate labels maxSize name yard.key", "{}"},
 	} {

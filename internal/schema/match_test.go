@@ -118,6 +118,11 @@ func TestAMatcherGetsOnlyWhatASetHasNotPairedItself(t *testing.T) {
 	testutil.Equal(t, given, []int{1, 2, 3, 4})
 }
 
+func TestEntriesThatAreTheSameInAJoinedSetAreNoMatch(t *testing.T) {
+	grants := depotOf("grants: [{role: r, heldBy: [a]}]").Get("grants").Canonical(nil)
+	testutil.Equal(t, len(grants.Matches(grants)), 0)
+}
+
 func TestAMatcherGetsEveryEntryOfASequence(t *testing.T) {
 	old, new := depotOf("boxes: [{name: a, image: p}, {name: b, image: q}]"), depotOf("boxes: [{name: a, image: p}, {name: b, image: r}]")
 	testutil.Equal(t, boxMatches(old.Get("boxes").Canonical(nil).Matches(new.Get("boxes").Canonical(nil))), []string{"a: p>p", "b: q>r"})
@@ -136,6 +141,7 @@ func TestAnEntryIsNamedByTheFirstFieldThatSortsItsList(t *testing.T) {
 	model := depotModel(depotShape(), schema.Rule{Fields: "crates", Is: schema.Set("image", "port")})
 	root := depotIn(model, "crates: [{image: i, name: a, port: p}]")
 	testutil.Equal(t, root.At("").Entries("crates")[0].Path, `crates["i"]`)
+	testutil.Equal(t, root.Changes("", depotIn(model, "crates: [{image: i, name: a, port: q}]"), nil).String(), `~ crates["i"].port: "p" -> "q"`)
 	for name, isPicked := range map[string]bool{"i": true, "a": false, "p": false} {
 		testutil.Equal(t, root.Equal(depotIn(model, ""), depotIgnoring(`crates["`+name+`"]`)), isPicked)
 	}

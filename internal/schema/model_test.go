@@ -15,10 +15,10 @@ import (
 
 func TestBindAllBindsEachDocumentOrNone(t *testing.T) {
 	var got []string
-	for _, value := range testutil.Must(club.BindAll(fileOfText(`[{"name":"b"},{"max_size":"1"}]`))) {
+	for _, value := range testutil.Must(club.BindAll(fileOfText(`[{"name":"b"},{"max_size":"1"},{}]`))) {
 		got = append(got, string(value.JSON()))
 	}
-	testutil.Equal(t, got, []string{`{"name":"b"}`, `{"maxSize":1}`})
+	testutil.Equal(t, got, []string{`{"name":"b"}`, `{"maxSize":1}`, `{}`})
 	for text, cause := range map[string]error{`[{"name":"b"},{"name":1}]`: gcpcanon.ErrWrongType, `[{"name":"b"},null]`: gcpcanon.ErrNullEntry} {
 		values, err := club.BindAll(fileOfText(text))
 		testutil.Fails(t, err, cause)
@@ -46,6 +46,7 @@ func TestADocumentNeedsAKeyThatIsNearlyAField(t *testing.T) {
 func TestAValueReadsBackIfBothItsShapeAndItsKindTakeIt(t *testing.T) {
 	for text, want := range map[string]bool{
 		`{"etag":"e","name":"n"}`:            true,
+		`{"etag":"e","future":1,"later":2}`:  false,
 		`{"etag":"e","future":1}`:            false,
 		`{"etag":"e","name":"projects/one"}`: false,
 	} {

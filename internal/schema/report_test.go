@@ -39,6 +39,7 @@ teams:
 		{"an unknown field", []schema.Place{root.Find("hall", "future", "deep"), root.Find("hall", "other")}, []string{"5 club.hall.future.deep x", "2 club.hall.other "}},
 		{"a value that was built", []schema.Place{built}, []string{"2 club.hall[label] made"}},
 		{"a map", root.Entries("labels"), []string{`7 club.labels["a.b"] 1`, "8 club.labels.c 2"}},
+		{"an object", root.Entries("hall"), []string{"3 club.hall.code 1", "4 club.hall.future "}},
 		{"a set of objects", root.Entries("teams"), []string{"14 club.teams ", `10 club.teams["chess"] `}},
 		{"a set of texts", root.Entries("teams")[1].Entries("players"), []string{`12 club.teams["chess"].players ana`, `13 club.teams["chess"].players ben`}},
 		{"an absent list", root.Entries("steps"), nil},
@@ -88,6 +89,7 @@ func TestFindingsAreGradedAndEachIsGivenOnce(t *testing.T) {
 		testutil.Equal(t, report.Findings(c.option), c.want)
 		testutil.Equal(t, schema.Regraded(report.Findings(), c.option), c.want)
 	}
+	testutil.Equal(t, schema.Regraded(report.Findings(), gcpcanon.Silence("odd"), gcpcanon.Silence("bad")), []gcpcanon.Finding{finding(warns, "late")})
 	testutil.Equal(t, report.Findings(gcpcanon.WithSeverity("bad", warns)), []gcpcanon.Finding{finding(warns, "odd"), finding(warns, "bad"), finding(warns, "late")})
 }
 

@@ -75,7 +75,7 @@ owner: {id: 0.1}
 
 func TestARequirementTakesNoNearMissAndReportsEveryBreach(t *testing.T) {
 	const document = `{"name":"a","size":1,"tags":["a","","a\n","A"],"labels":{"empty":"","k":"v"},` +
-		`"parts":[{"id":"a"},{"id":"A"},{"id":"b"},{"id":"a"},{"id":"b"}]}`
+		`"parts":[{"id":"a"},{"id":"c"},{"id":"C"},{"id":"b"},{"id":"a"},{"id":"b"}]}`
 	nearMisses := []string{`1 tags tags/""/`, `1 tags tags/"a\n"/`, `1 tags tags/"A"/`}
 	for _, c := range []struct {
 		row  schema.Constraint
@@ -83,6 +83,8 @@ func TestARequirementTakesNoNearMissAndReportsEveryBreach(t *testing.T) {
 	}{
 		{schema.Constraint{Fields: "tags", Must: schema.Form("a", "a")}, nearMisses},
 		{schema.Constraint{Fields: "tags", Must: schema.OneOf("a")}, nearMisses},
+		{schema.Constraint{Fields: "tags", Must: schema.MaxLength(1)}, []string{`1 tags tags/"a\n"/2`}},
+		{schema.Constraint{Fields: "labels", Must: schema.MaxEntries(0)}, []string{`1 labels labels/""/2`}},
 		{schema.Constraint{Fields: "parts", Must: schema.Unique("id")}, []string{`1 parts parts/"a"/`, `1 parts parts/"b"/`}},
 		{schema.Constraint{Fields: "name tags size", Must: schema.AtMostOne}, []string{`1  /""/name and tags and size`}},
 		{schema.Constraint{In: "labels", Fields: "k", Must: schema.Needs("empty")}, nil},

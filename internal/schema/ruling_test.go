@@ -76,6 +76,16 @@ func TestEveryWordOfARuleMustHaveAnEffect(t *testing.T) {
 	testutil.Panics(t, incomplete, func() { schema.Apply([]schema.Rule{sound}, ruledShapes()[0]) })
 }
 
+func TestALaterRuleForOneFieldHasTheLastWord(t *testing.T) {
+	for in, path := range map[string][]string{".": {"name"}, "labels": {"labels", "name"}} {
+		model := tinyModel(schema.Fields{"name": schema.Text, "labels": schema.TextMap},
+			schema.Rule{In: in, Fields: "name", Is: schema.Default(`"first"`)},
+			schema.Rule{In: in, Fields: "name", Is: schema.Default(`"last"`)},
+		)
+		testutil.Equal(t, string(model.At(path...).Describe().Default), `"last"`)
+	}
+}
+
 func TestRulesForAKeyOfAMapReachThatKeyAlone(t *testing.T) {
 	labels := tinyModel(schema.Fields{"labels": schema.TextMap},
 		schema.Rule{In: "labels", Fields: "first second", Is: schema.Descriptive},

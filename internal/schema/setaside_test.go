@@ -18,6 +18,7 @@ func TestAComparisonLeavesOutWhatAPathNames(t *testing.T) {
 		{"one key of a map", "labels.a labels.tier", "labels: {a: v, ab: v, tier: t}", "labels: {ab: v}"},
 		{"no name that is nearly the same", `labels.a crates["a"] nam Note`, "crates: [{name: A}], labels: {A: v}, name: a, note: b", "crates: [{name: A}], labels: {A: v}, name: a, note: b"},
 		{"the keys with a prefix", `labels["a/*"]`, "labels: {a: v, a/: v, a/b: v, ba/b: v}", "labels: {a: v, ba/b: v}"},
+		{"every key", `labels["*"]`, "labels: {a: v, tier: t}", ""},
 		{"a field of every entry", "crates.image", "crates: [{image: i}, {image: j, name: b}]", "crates: [{}, {name: b}]"},
 		{"two fields of every entry", "crates.image crates.port", "crates: [{image: i, name: a, port: p}]", "crates: [{name: a}]"},
 		{"entries by name", `crates["a"]`, "crates: [{name: a}, {name: ab}, {image: a}, {name: a, image: i}]", "crates: [{name: ab}, {image: a}]"},
@@ -94,6 +95,7 @@ func TestFollowSaysWhereAPathLeavesTheShape(t *testing.T) {
 	const unnamed = `the list has no named entries, so "a" picks none; name the whole list`
 	for path, want := range map[string]option.Miss{
 		"zzz":                     {Advice: `there is no field "zzz"`},
+		"depot.zzz.name":          {Steps: 1, Advice: `there is no field "zzz"`},
 		"depot.name.zzz":          {Steps: 2, Advice: `there is no field "zzz"`},
 		"depot.labels.a.zzz":      {Steps: 3, Advice: `there is no field "zzz"`},
 		`depot.crates["a"].imgae`: {Steps: 3, Advice: `there is no field "imgae"; did you mean "image"?`, IsLikely: true},

@@ -12,6 +12,7 @@ func TestAValueThatIsMadeAnewKeepsTheOldUnknownFields(t *testing.T) {
 		{"at every depth, and nothing known", "name: b, yard: {lock: {code: c}}", "future: 1, later: 2, note: a, yard: {key: k, lock: {future: 3}}",
 			"future: 1, later: 2, name: b, yard: {lock: {code: c, future: 3}}"},
 		{"its own unknown fields win", "future: {a: 1}, name: a", "future: {b: 1}, later: 2, name: a", "future: {a: 1}, later: 2, name: a"},
+		{"even if they are null", "future: null, name: a", "future: 1, name: a", "future: null, name: a"},
 		{"a block that is gone takes them along", "name: a", "gate: {future: 1}", "name: a"},
 		{"an unknown value is no field", "grade: LOW, grades: [LOW, HIGH]", "grade: NEW, grades: [NEW, HIGH]", "grade: LOW, grades: [LOW, HIGH]"},
 		{"unchanged entries pair in any order", "crates: [{name: new}, {name: b}, {name: a}]", "crates: [{name: a, future: 1}, {name: b, future: 2}, {name: gone, future: 3}]",

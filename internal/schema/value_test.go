@@ -64,6 +64,7 @@ func TestAValueRefusesAQuestionThatItsTypeCannotAnswer(t *testing.T) {
 func TestAStoredTreeIsViewedAsItWasAndTheZeroTreeAsEmpty(t *testing.T) {
 	v := bind(club, clubWithEverything)
 	testutil.Equal(t, club.View(v.Tree()) == v, true)
+	testutil.Equal(t, club.At("hall").View(v.Get("hall").Tree()) == v.Get("hall"), true)
 	testutil.Equal(t, typedValues(club.View(schema.Tree{}), club.At("teams").View(v.Get("teams").Tree())), []string{"object ={}", "list =[]"})
 }
 
