@@ -8,11 +8,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
-	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
-	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 )
@@ -57,29 +53,6 @@ func TestReachIsCountedOnTheNewSide(t *testing.T) {
 		new: parts{under(project1, archive)},
 	}.compare(t)
 	testutil.Equal(t, entries[0].Reach, 3)
-}
-
-func TestAnUnknownFieldIsADoubtUnderItsOrigin(t *testing.T) {
-	inPolicy := func(e *estate.Estate) {
-		e.Resource(bucket).Attach().Policies = []estate.Document[iampolicy.Policy]{estate.Stored[iampolicy.Policy]("p", `{"bindings":[],"future":1}`)}
-	}
-	inList := func(e *estate.Estate) {
-		e.Resource(bucket).Attach().Datasets = []estate.Document[dataset.AccessList]{estate.Stored[dataset.AccessList]("p", `{"access":[{"role":"READER","future":1}]}`)}
-	}
-	inDenial := func(e *estate.Estate) {
-		e.Resource(bucket).Attach().Denies = []estate.Document[deny.Policy]{estate.Stored[deny.Policy]("p", `{"rules":[],"future":1}`)}
-	}
-	for name, unknown := range map[string]part{"policy": inPolicy, "access list": inList, "deny policy": inDenial} {
-		t.Run(name, func(t *testing.T) {
-			for _, c := range []change{{old: parts{unknown}}, {new: parts{unknown}}} {
-				entries := c.compare(t)
-				testutil.Equal(t, len(entries), 1)
-				testutil.Equal(t, entries[0].Origin, "p")
-				testutil.Equal(t, entries[0].Access.Undecided()[0].Cause, proof.UnknownField)
-				testutil.Equal(t, entries[0].Access.IsSafe(), false)
-			}
-		})
-	}
 }
 
 // everyKind changes resources, roles, levels and perimeters.

@@ -86,19 +86,33 @@ func (s search) leavingRules(move string) []denials.Rule {
 
 // unreportedGrants returns the grants of an ancestor that could be a gain for a
 // resource which moves below it. It leaves out those that are already reported
-// as gains on the ancestor itself.
+// in full as gains on the ancestor itself.
 func (s search) unreportedGrants(ancestor *Resource) []grants.Grant {
 	if hasAncestor(s.from.resource, ancestor.Name) {
 		return nil
 	}
 	there := s.at(ancestor.Name)
 	added := grantsWithout(there.to.own.grants, there.from.own.grants)
-	isReported := map[holding]bool{}
-	for _, gain := range there.grantGains(added) {
-		isReported[holding{gain.Member, gain.Role}] = len(gain.Examples) > 0
-	}
-	reported := slices.DeleteFunc(added, func(grant grants.Grant) bool { return !isReported[holding{grant.Member, grant.Role}] })
+	// What a member already had on the ancestor is left out of the report there, and
+	// can still be new to the resource.
+	shown, whole := summariesOf(there.grantGains(added)), summariesOf(there.gainsBeyond(nil, added))
+	reported := slices.DeleteFunc(added, func(grant grants.Grant) bool {
+		key := holding{grant.Member, grant.Role}
+		return shown[key] == nil || !slices.Equal(shown[key], whole[key])
+	})
 	return grantsWithout(there.to.own.grants, reported)
+}
+
+// summariesOf returns what the witnesses of some gains say about each member and role.
+func summariesOf(gains []grants.Gain) map[holding][]string {
+	summaries := map[holding][]string{}
+	for _, gain := range gains {
+		key := holding{gain.Member, gain.Role}
+		for _, example := range gain.Examples {
+			summaries[key] = append(summaries[key], gain.Witness(example, false).Summary)
+		}
+	}
+	return summaries
 }
 
 func hasAncestor(r *Resource, name string) bool {

@@ -73,6 +73,23 @@ func TestAMoveIsJudgedByTheAncestorsThatDiffer(t *testing.T) {
 	})
 }
 
+func TestAResourceThatMovesAndChangesIsJudgedForBoth(t *testing.T) {
+	checkChanges(t, map[string]change{
+		"a finding of every kind": {
+			both: parts{grant(folder2, "roles/a", ben), denyPolicy("above", folder1, denying(denyList)), versionedGap(folder2, "joined", estate.Grants, "1")},
+			old:  parts{denyPolicy("own", project1, denying(denyGet))},
+			new:  parts{moves, grant(project1, "roles/a", ana), gap(project1, "cut", estate.Anything)},
+			want: lines{
+				"projects/1 (2)", "+ user:ana@x.com gains roles/a", "? in the new export, cut",
+				moved + "]", "? on folders/2, joined",
+				moved + "; by above]", freed(everyone, denyList),
+				moved + "; granted on folders/2]", "+ user:ben@x.com gains roles/a",
+				"projects/1 (2) [own]", freed(everyone, denyGet),
+			},
+		},
+	})
+}
+
 func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 	const anaGains, grantedOnFolder2 = "+ user:ana@x.com gains roles/a", moved + "; granted on folders/2]"
 	const undecided = "?+ group:team@x.com may gain roles/a: it depends on whether allAuthenticatedUsers covers the member"
@@ -101,6 +118,13 @@ func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 			old:  parts{grant(folder2, "roles/a", "allUsers"), grant(folder2, "roles/b", ana)},
 			new:  parts{moves, grant(folder2, "roles/a", ana), grant(folder2, "roles/b", ana, ben)},
 			want: lines{"folders/2 (3)", "+ user:ben@x.com gains roles/b", "- allUsers loses roles/a", grantedOnFolder2, anaGains, "+ user:ana@x.com gains roles/b"},
+		},
+		"only a part of the new parent's new grant is a gain there": {
+			old: parts{grant(folder2, "roles/reader", ana)}, new: parts{moves, grant(folder2, "roles/lister", ana)}, opts: options{knownRoles},
+			want: lines{
+				"folders/2 (3)", "+ user:ana@x.com gains 1 permission through roles/lister: " + list,
+				grantedOnFolder2, "+ user:ana@x.com gains 2 permissions through roles/lister: " + get + ", " + list,
+			},
 		},
 		"the new parent is new": {
 			new: parts{under(org, folder3), under(folder3, project1), grant(folder3, "roles/a", ana)}, want: lines{"folders/3 (3)", anaGains},
@@ -151,6 +175,8 @@ func TestAMoveIsADoubtWhereTagsAreTested(t *testing.T) {
 		"on the old parent":                 moving(doubt, outright, denyPolicy("guard", folder1, tagRule)),
 		"on the new parent":                 moving(doubt, outright, denyPolicy("guard", folder2, tagRule)),
 		"by key":                            moving(doubt, grantIf("resource.hasTagKeyId('tagKeys/1')", org, "roles/a", ana)),
+		"by the key's name":                 moving(doubt, grantIf("resource.hasTagKey('1/env')", org, "roles/a", ana)),
+		"by the value's ID":                 moving(doubt, grantIf("resource.matchTagId('tagKeys/1', 'tagValues/2')", org, "roles/a", ana)),
 		"in a second document":              moving(doubt, planned("p", org, "roles/a", ben), plannedIf(onTag, "q", org, "roles/a", ana)),
 		"in an access list":                 moving(doubt, accessList(bucket, tagged)),
 		"in a second access list":           moving(doubt, accessList(bucket), accessList(bucket, tagged)),
@@ -183,6 +209,8 @@ func TestAMoveIsADoubtWhereSomethingRefersToAllOfAFolder(t *testing.T) {
 			lines{moved + "]", changes("folders/1", inVault), changes("folders/2", inVault)}, guarded("", "vault", "status: {resources: [folders/1, folders/2]}")),
 		"the last of several perimeters is named": moving(lines{moved + "]", changes("folders/2", inVault)},
 			guarded("", "vault", "status: {resources: [folders/2]}"), guarded("", "a", "status: {resources: [folders/2]}"), guarded("", "b", "status: {resources: [folders/2]}")),
+		"a perimeter lets a folder in": moving(lines{moved + "]", changes("folders/2", inVault)},
+			guarded("", "vault", "status: {ingressPolicies: [{ingressFrom: {sources: [{resource: folders/2}]}}]}")),
 		"a perimeter holds another folder":  moving(nil, guarded("", "vault", "status: {resources: [folders/22]}")),
 		"the enforced configuration counts": moving(lines{moved + "]", changes("folders/1", inVault)}, inDryRun),
 		"the dry run counts if it is asked for": {
