@@ -58,6 +58,7 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 		unknown   = ": a field or value that this library does not know is involved in the change"
 		readAgain = "; read the policy again with requestedPolicyVersion 3"
 		onField   = ": it depends on a field of the binding that this library does not know"
+		onBlank   = ": it depends on a condition that has no expression"
 		toAna     = `members: ["user:ana@example.com"]`
 		toBoth    = `members: ["user:ana@example.com", "user:ben@example.com"]`
 		plain     = `{role: r, ` + toAna + `}`
@@ -77,6 +78,14 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 			bindings(odd("r", "future: 1")), bindings(odd("r", "future: 2")),
 			[]string{"unknown", `? bindings["r"]` + unknown,
 				`? bindings["r"]: user:ana@example.com may gain r` + onField, `? bindings["r"]: user:ana@example.com may lose r` + onField},
+		},
+		"it is added to two bindings": {
+			bindings(odd("q", ""), plain), bindings(odd("q", ""), plain, odd("q", "future: 1"), odd("r", "future: 1")),
+			[]string{"unknown", `? bindings["q"]` + unknown, `? bindings["r"]` + unknown},
+		},
+		"a condition without an expression becomes another": {
+			bindings(odd("r", "condition: {location: a}")), bindings(odd("r", "condition: {location: b}")),
+			[]string{"unknown", `? bindings["r"]: user:ana@example.com may gain r` + onBlank, `? bindings["r"]: user:ana@example.com may lose r` + onBlank},
 		},
 		"it stays, in a binding that gets a member": {
 			bindings(odd("r", "future: 1")), bindings("{role: r, " + toBoth + ", future: 1}"),
@@ -126,6 +135,11 @@ func TestACatalogueChangesNothingUnlessABindingOrARoleDoes(t *testing.T) {
 	testutil.Equal(t, hidden.CompareAccess(hidden, role.ByPermissions(before)).String(), "same")
 	edited := role.ByChangedPermissions(before, role.NewCatalogue(role.New("a", "x", "y")))
 	testutil.Equal(t, len(hidden.CompareAccess(hidden, edited).Gained()), 1)
+	hiddenGrows := role.ByChangedPermissions(role.NewCatalogue(role.New("r", "x")), role.NewCatalogue(role.New("r", "x", "y")))
+	testutil.Equal(t, hidden.CompareAccess(hidden, hiddenGrows).IsSafe(), false)
+	// A role that only the old policy grants makes up for a new one.
+	alike := role.ByPermissions(role.NewCatalogue(role.New("a", "x"), role.New("b", "x")))
+	testutil.Equal(t, iampolicy.Policy{}.Grant("a", always, ana).CompareAccess(iampolicy.Policy{}.Grant("b", always, ana), alike).String(), "same")
 }
 
 func TestPlansAndExportsSeeEveryGrantAndEverySkippedPart(t *testing.T) {

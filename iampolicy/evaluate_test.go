@@ -70,6 +70,10 @@ func TestEvaluateDependsOnWhatItCannotSee(t *testing.T) {
 			parse(granted + `}],"future":1,"later":2,"auditConfigs":[{"service":"s","odd":1}]}`).Evaluate(asked),
 			depends("as far as the bindings go, user:ana@example.com holds r", `bindings["r"]`, "the field future"+unknown, "the field later"+unknown),
 		},
+		"a field, where no binding grants the role": {
+			parse(`{"bindings":[],"future":1}`).Evaluate(asked),
+			depends("as far as the bindings go, nothing grants r to user:ana@example.com", "", "the field future"+unknown),
+		},
 		"an attribute and a field": {
 			parse(granted + `,"condition":{"expression":"request.host=='a'"}}],"future":1}`).Evaluate(iampolicy.Request{Member: ana, Role: "r"}),
 			depends("as far as the bindings go, "+mayHold, `bindings["r" if "request.host=='a'"]`, "request.host", "the field future"+unknown),

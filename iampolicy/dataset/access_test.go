@@ -96,12 +96,17 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 	}{
 		"the old list is not shown":         {metadata, list(), []string{"unknown", notShown}},
 		"the new list is not shown":         {list(reader("")), metadata, []string{"unknown", notShown}},
+		"only one is, of one version":       {list(reader("")) + "etag: a", metadata + "etag: a", []string{"unknown", notShown}},
 		"neither is, of different versions": {metadata + "etag: a", metadata + "etag: b", []string{"unknown", notShown}},
 		"neither is, of one version":        {metadata + "etag: a", metadata + "etag: a", []string{"same"}},
 		"both are, of different versions":   {list() + "etag: a", list() + "etag: b", []string{"same"}},
 
 		"each target type is authorized": {
 			list(), list(whole("VIEWS, ROUTINES")), []string{"wider", "+ dataset:p/d/ROUTINES and dataset:p/d/VIEWS gain authorized-access"},
+		},
+		"a view gets a condition without an expression": {
+			list(view("a")), list("{view: {projectId: p, datasetId: d, tableId: a}, condition: {}}"),
+			[]string{"unknown", `? access["view:p/d/a"]: view:p/d/a may lose authorized-access: it depends on a condition that has no expression`},
 		},
 		"a dataset covers each of its views": {
 			list(reader(""), view("a"), view("b")), list(whole("VIEWS")),
@@ -133,6 +138,11 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 			list(hiddenFrom("ana"), hiddenFrom("ben"), view("a")), list(hiddenFrom("ana"), hiddenFrom("ben")),
 			[]string{"unknown", "- view:p/d/a loses authorized-access", anaAs + hidden + `"]: the condition is hidden` + readAgain,
 				`? access["user:ben@example.com" as "` + hidden + `"]: the condition is hidden` + readAgain},
+		},
+		"one becomes another": {
+			list(hiddenFrom("ana")), list("{role: " + hidden + "b, userByEmail: ana@example.com}"),
+			[]string{"unknown", anaAs + hidden + `b"]: the condition is hidden` + readAgain,
+				anaAs + hidden + `b"]` + mayGain + "a hidden condition" + readAgain, anaAs + hidden + `"]` + mayLose + "a hidden condition" + readAgain},
 		},
 		"one goes with its entry": {
 			list(hiddenFrom("ana")), list(), []string{"unknown", anaAs + hidden + `"]` + mayLose + "a hidden condition" + readAgain},

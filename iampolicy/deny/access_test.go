@@ -85,7 +85,18 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 		option   gcpcanon.Option
 		want     []string
 	}{
-		"the attachment point changes":    {in("app"), in("111"), nil, []string{"unknown", elsewhere}},
+		"the attachment point changes": {in("app"), in("111"), nil, []string{"unknown", elsewhere}},
+		"it changes as a rule goes": {
+			in("app"), strings.Replace(in("111"), plain, rules(), 1), nil, []string{"unknown", "+ " + string(ana) + " gains the use of " + string(create), elsewhere},
+		},
+		"a second exception is added": {
+			rules(rule("", "exceptionPermissions: [dns.googleapis.com/a.get]")), rules(rule("", "exceptionPermissions: [dns.googleapis.com/a.get, "+string(create)+"]")),
+			nil, []string{"wider", "+ " + string(ana) + " gains the use of " + string(create)},
+		},
+		"an unknown field is added beside a condition": {
+			rules(rule("a", "denialCondition: {expression: 'true'}")), rules(rule("a", "future: 1, denialCondition: {expression: 'true'}")), nil,
+			[]string{"unknown", byDenial + unknown, `? rules["a"]` + mayGain + onField},
+		},
 		"it is one project's number":      {in("app"), in("111"), gcpcanon.ProjectNumbers(map[string]string{"app": "111"}), []string{"same"}},
 		"only the ID changes":             {in("app"), in("app") + "2", nil, []string{"same"}},
 		"only the old name is a full one": {in("app"), plain + "name: guard", nil, []string{"same"}},

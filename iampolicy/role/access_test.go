@@ -34,6 +34,7 @@ func TestTheWholeAnswerAboutTwoRoles(t *testing.T) {
 		{"or one that goes", listed + "etag: AAE=", listed, nil},
 		{"another etag shows one", listed + "etag: AAE=", listed + "etag: AAI=", doubts{mayDoEither}},
 		{"and so does another name", listed, "name: roles/b", doubts{mayDoEither}},
+		{"an unknown field counts in a listed role too", listed + "a: 1", listed + "a: 2", doubts{{Path: "a", Cause: unknown}}},
 		{"an active stage grants all", full + "stage: ALPHA", full + "stage: DEPRECATED\ndescription: d", nil},
 		{"and so do the others", full + "stage: BETA", full + "stage: EAP", nil},
 		{"an unknown stage may be an inactive one", full + "stage: 3", full + "stage: GA", doubts{{Path: "stage", Cause: unknown}}},

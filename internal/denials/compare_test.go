@@ -70,10 +70,13 @@ func TestWhoIsFreed(t *testing.T) {
 		"nor one's kind, further on":             {each("accounts"), each("all -ops", "ops -ana"), ""},
 		"a name of an unknown form is a set":     {each("principal://x"), each("all -ana"), "ana" + gains + as + "principal://x"},
 
-		"a workload may have any UID":  {each("pod"), each("all -uid1 -job"), "pod" + gains + as + "uid1"},
-		"a UID may be any workload's":  {each("uid1"), each("all -pod -uid2 -sam"), "uid1" + gains + as + "pod"},
-		"a workload has one UID":       {each("pod"), each("all -uid1", "all -uid2"), ""},
-		"and one name, beside its UID": {each("pod"), each("all -uid1", "uid1 -job"), ""},
+		"a workload is in its namespace":        {each("pod"), each("web"), ""},
+		"a deleted user is no other user":       {each("ana"), each("all -exAna"), ""},
+		"an unknown form of IAM's is a set too": {each("ana"), each("all -principal://iam.example"), "ana" + gains + as + "principal://iam.example"},
+		"a workload may have any UID":           {each("pod"), each("all -uid1 -job"), "pod" + gains + as + "uid1"},
+		"a UID may be any workload's":           {each("uid1"), each("all -pod -uid2 -sam"), "uid1" + gains + as + "pod"},
+		"a workload has one UID":                {each("pod"), each("all -uid1", "all -uid2"), ""},
+		"and one name, beside its UID":          {each("pod"), each("all -uid1", "uid1 -job"), ""},
 
 		"an exception of every rule": {
 			each("ana"), each("all -ops", "all -eng", "ana -sec"), "ana" + gains + as + "ops, eng and sec",
@@ -89,6 +92,10 @@ func TestWhoIsFreed(t *testing.T) {
 		},
 		"and so is one way at any depth": {
 			each("ana"), each("all -ops", "ops -eng -customer", "eng -sec"), "ana" + gains + as + "ops, eng and sec",
+		},
+		"each person's own way beyond a shared one": {
+			each("ana robot"), each("all -ops", "ops -accounts -customer"),
+			"ana" + gains + as + "ops and customer\nrobot" + gains + as + "ops and accounts",
 		},
 		"a way after one that fails further on": {
 			each("ana"), each("all -ops", "ops -eng -sec", "eng"), "ana" + gains + as + "ops and sec",
@@ -140,6 +147,9 @@ func TestWhatIsFreed(t *testing.T) {
 		},
 		"a rule that denies a permission twice": {
 			of("iam/roles.get iam/roles.list"), []rule{deny("ben", "iam/roles.get iam/roles.*")}, gains + "iam/roles.get and iam/roles.list",
+		},
+		"permissions that share only their first rule": {
+			of("iam/roles.get iam/roles.list"), []rule{deny("ben", "iam/roles.*"), deny("ana", get), deny("ops", "iam/roles.list")}, gains + "iam/roles.list",
 		},
 		"permissions that other rules deny are told apart": {
 			[]rule{deny("ana ben", "iam/roles.get iam/roles.list iam/keys.get")},
@@ -199,6 +209,11 @@ func TestWhenSomeoneIsFreed(t *testing.T) {
 			[]rule{when(onB, ana)}, []rule{when(onA, deny("ana -ops", get)), deny("ana -eng", get), deny("eng -sec", get)},
 			gains + ` as a member of ops, eng and sec when request.host is "b"` + "\n" + gains + ` as a member of eng and sec when request.host is "b"`,
 		},
+		"a second exception counts only while the first is needed": {
+			each("ana"), []rule{when(notOnA, deny("ana -ops", get)), deny("ops -eng", get)},
+			gains + ` when request.host is "a"` + "\n" +
+				gains + ` as a member of ops and eng when request.host is "app.example.com" (or any value other than "a")`,
+		},
 		"an exception counts only while its rule applies": {
 			each("ana"), []rule{when(notOnA, deny("ana -ops", get))},
 			gains + ` when request.host is "a"` + "\n" +
@@ -212,6 +227,10 @@ func TestWhenSomeoneIsFreed(t *testing.T) {
 		"an unknown requirement is added": {
 			each("ben ana"), []rule{needing("the weather", "", deny("all", get))},
 			"? ben ana: ana and ben may gain the use of " + get + ": it depends on the weather",
+		},
+		"it alone stands in the way of an exception": {
+			each("ana"), []rule{deny("ana -ops", get), needing("the weather", "", deny("ops", get))},
+			"? ana: ana may gain the use of " + get + " as a member of ops: it depends on the weather",
 		},
 		"it stays": {[]rule{needing("the weather", "1", ana)}, []rule{needing("the weather", "1", deny("all", get))}, ""},
 		"it becomes another": {
@@ -236,11 +255,16 @@ func TestAProofHoldsHoweverGoogleReadsWhatItDoesNotDocument(t *testing.T) {
 		"every such person is in doubt": {
 			each("ana", "ops"), each("Ana Ops"), mayGain + get + onCase + "\n? ops: ops may gain the use of " + get + onCase,
 		},
-		"an exception frees in any case":      {each("ana"), each("all -Ana"), "ana gains the use of " + get},
-		"a witness keeps the rule's capitals": {each("Ana"), each("all -ana"), "Ana gains the use of " + get},
-		"and those of its sets":               {each("ana"), each("ana -Ops"), "ana gains the use of " + get + " as a member of Ops"},
-		"the case makes no difference":        {each("ana Ana"), each("all"), ""},
-		"a sure gain is not put in doubt":     {each("ana ben"), each("Ana"), "ben gains the use of " + get},
+		"an exception frees in any case":       {each("ana"), each("all -Ana"), "ana gains the use of " + get},
+		"a witness keeps the rule's capitals":  {each("Ana"), each("all -ana"), "Ana gains the use of " + get},
+		"and those of its sets":                {each("ana"), each("ana -Ops"), "ana gains the use of " + get + " as a member of Ops"},
+		"the case makes no difference":         {each("ana Ana"), each("all"), ""},
+		"a pool holds its members in any case": {each("sam ana Ana"), each("pool ana Ana"), ""},
+		"only a later rule has the other case": {each("ben", "ana"), each("ben Ana"), mayGain + get + onCase},
+		"the case is named before what else it depends on": {
+			each("ana"), []rule{deny("Ana", get), needing("the weather", "", deny("ana", get))}, mayGain + get + onCase,
+		},
+		"a sure gain is not put in doubt": {each("ana ben"), each("Ana"), "ben gains the use of " + get},
 
 		"a listed group of a whole service":                 {one("ana", "iap/a.get"), one("ana", "iap/*.*"), ""},
 		"an unlisted one":                                   {each("ana"), one("ana", "iam/*.*"), mayGain + get + unlisted},
@@ -289,6 +313,13 @@ func TestAWitnessHoldsEveryPrincipalPermissionAndSet(t *testing.T) {
 	testutil.Equal(t, lost[len(lost)-1], gcpcanon.Witness{
 		Summary: `"a b" loses the use of "c d"`, Who: `"a b"`, Request: map[string]string{"principal": "a b", "permission": "c d"},
 	})
+}
+
+func TestAGainWithAnExampleAndADoubtIsRecordedAsBoth(t *testing.T) {
+	var record proof.Record
+	answer := condition.Answer{Examples: []condition.Example{{}}, Doubt: "there may be more"}
+	denials.Record(&record, []denials.Gain{{Principals: []string{"a"}, Sets: []string{"s"}, Permissions: []string{"p"}, Path: "here", Answer: answer}})
+	testutil.Equal(t, record.Access().String(), "wider\n+ a gains the use of p as a member of s\n? here: a may gain the use of p as a member of s: there may be more")
 }
 
 func TestGainsComeOnceForEachClassOfPermissions(t *testing.T) {

@@ -73,6 +73,10 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		{"team", "sam", none, never},
 		{"night", "sam", none, in("night")},
 
+		{"web", "pod", nil, surely},
+		{"ana", "domain:example.com", []string{member("team")}, in("ana")},
+		{"sec", "ana", []string{member("ops")}, never},
+		{"principalSet" + staff + "/groupKind/a", "sam", none, in("principalSet" + staff + "/groupKind/a")},
 		{"uid1 job", "pod", none, in("uid1")},
 		{"uid2 pod", "uid1", none, in("pod")},
 
@@ -111,6 +115,8 @@ func TestAPermissionIsSurelyDeniedOnlyIfItIsNamedAndListed(t *testing.T) {
 		{"new/a.get", "new.a.get", supported("new/a.get")},
 		{"iam/roles.* -iam/roles.get", getInRoles, never},
 		{"iam/roles.get -iam/roles.*", getInRoles, never},
+		{"iap/a.get -iap/*.*", "iap.a.get", never},
+		{"iap/*.*", "iap.a.get", prover.Unknown("whether iap.googleapis.com/a.get is a permission that can be denied", "")},
 		{"iam/roles.get -iam/roles.list", getInRoles, surely},
 		{"iam/roles.get -iam/*.get -iam/*.*", getInRoles, prover.Not(prover.Any(supported("iam/*.get"), supported("iam/*.*")))},
 		{"iam/roles.*", "iam.roles.*", never},

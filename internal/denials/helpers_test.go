@@ -42,6 +42,8 @@ var principals = map[string]string{
 	"tom":      "principal" + staff + "/subject/tom",
 	"pod":      "principal" + gke + "/subject/ns/web/sa/app",
 	"job":      "principal" + gke + "/subject/ns/web/sa/job",
+	"web":      "principalSet" + gke + "/namespace/web",
+	"exAna":    "deleted:principal://goog/subject/ex@example.com?uid=1",
 	"uid1":     "principal" + gke + "/kubernetes.serviceaccount.uid/1",
 	"uid2":     "principal" + gke + "/kubernetes.serviceaccount.uid/2",
 	"guests":   "principalSet" + staff + "2/*",

@@ -39,6 +39,10 @@ func TestWhatTheNameOfAPrincipalShows(t *testing.T) {
 		{"principalSet://example.com/type/ServiceAccount", "none", false, false},
 		{"principalSet://goog/group/ops", "none", false, false},
 		{"ana@example.com", "none", false, false},
+		{"x" + principals["customer"], "none", false, false},
+		{"x" + principals["agents"], "none", false, false},
+		{principals["agents"] + "s", "none", false, false},
+		{"e" + principals["ana"], "none", false, false},
 		{"group:ops@example.com", "none", false, false},
 		{"", "none", false, false},
 	} {
@@ -94,6 +98,7 @@ func TestIrregularPermissionsConvertBothWaysAndTheirNeighboursAsUsual(t *testing
 		"resourcemanager.folders.move":                          "cloudresourcemanager/folders.move",
 		"bigquery.connections.use":                              "bigqueryconnection/connections.use",
 		"bigquery.connectionsLog.get":                           "bigquery/connectionsLog.get",
+		"bigquery.myconnections.get":                            "bigquery/myconnections.get",
 		"bigquery.dataPolicies.get":                             "bigquerydatapolicy/dataPolicies.get",
 		"bigquery.transfers.get":                                "bigquerydatatransfer/transfers.get",
 		"connectors.connections.get":                            "connectors/connections.get",

@@ -30,6 +30,10 @@ func TestAGrantIsJudgedAgainstAllThatAppliedThere(t *testing.T) {
 		},
 		"an inherited set covers a member": {both: parts{grant(org, "roles/a", "allUsers")}, new: parts{grant(bucket, "roles/a", ana)}},
 		"a condition is added":             {both: parts{grant(org, "roles/a", ana)}, new: parts{grantIf(onHost, bucket, "roles/a", ana)}},
+		"a condition goes": {
+			old: parts{grantIf("request.host != 'a'", bucket, "roles/a", ana)}, new: parts{grant(bucket, "roles/a", ana)},
+			want: lines{"//storage/data (1)", `+ user:ana@x.com gains roles/a when request.host is "a"`},
+		},
 		"a grant under a condition is new": {
 			new:  parts{grantIf(onHost, bucket, "roles/a", ana)},
 			want: lines{"//storage/data (1)", `+ user:ana@x.com gains roles/a when request.host is "a"`},
@@ -81,6 +85,10 @@ func TestEachDocumentOfAResourceCounts(t *testing.T) {
 		"only an access list changes": {
 			old: parts{accessList(bucket, "{role: roles/a, userByEmail: ana@x.com}")}, new: parts{accessList(bucket, "{role: roles/a, groupByEmail: team@x.com}")},
 			want: lines{"//storage/data (1)", "+ group:team@x.com gains roles/a", "- user:ana@x.com loses roles/a"},
+		},
+		"an access list has an origin too": {
+			new:  parts{storedList("p", bucket, `{"access":[{"role":"roles/a","userByEmail":"ana@x.com"}]}`)},
+			want: lines{"//storage/data (1) [p]", "+ user:ana@x.com gains roles/a"},
 		},
 		"a grant changes its origin": {old: parts{planned("p", bucket, "roles/a", ana)}, new: parts{planned("q", bucket, "roles/a", ana), planned("r", bucket, "roles/a", ana)}},
 		"a grant moves from the access list to the policy": {
@@ -183,6 +191,13 @@ func TestADeletedAccountGainsNothingByItsNewName(t *testing.T) {
 		"an empty name is nobody's former name": {
 			both: parts{policy(org, `{"bindings":[{"role":"roles/a","members":[""]}]}`)}, new: parts{grant(bucket, "roles/a", ana)},
 			want: lines{"//storage/data (1)", "+ user:ana@x.com gains roles/a"},
+		},
+		"it loses its condition too": {
+			old: parts{grantIf("request.host != 'a'", bucket, "roles/a", ana)}, new: parts{grant(bucket, "roles/a", goneAna)},
+			want: lines{
+				"//storage/data (1)", "+ " + goneAna + ` gains roles/a when request.host is "a"`,
+				`- user:ana@x.com loses roles/a when request.host is "app.example.com" (or any value other than "a")`,
+			},
 		},
 		"it is restored": {
 			old: parts{grant(bucket, "roles/a", goneAna)}, new: parts{grant(bucket, "roles/a", ana)},

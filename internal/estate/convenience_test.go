@@ -105,6 +105,14 @@ func TestJoiningASetIsADoubtWhereItHasMoreThanTheMemberHad(t *testing.T) {
 			new:  parts{policy(project1, `{"bindings":[{"role":"roles/viewer","members":["user:a b@x.com"]}]}`)},
 			want: lines{head, joins(`"user:a b@x.com"`, "viewer", "projectViewer", bucket)},
 		},
+		"editors had as much only under a condition": demoted(on(bucket), toViewers, grantIf(onHost, bucket, "roles/lister", editors)),
+		"the member was in the set whenever it joins": {
+			both: parts{toViewers, grantIf(onHost, org, "roles/viewer", ana)}, new: parts{grantIf(onHost, project1, "roles/viewer", ana)}, opts: options{basicRoles},
+		},
+		"two members join": {
+			both: parts{toViewers, grant(org, "roles/other", ana, ben)}, new: parts{grant(project1, "roles/viewer", ana, ben)}, opts: options{basicRoles},
+			want: append(on(bucket), joins(ben, "viewer", "projectViewer", bucket)),
+		},
 		"leaving the set is not reported": swapping("viewer", "other", nil, toViewers),
 	})
 }
@@ -120,6 +128,10 @@ func TestJoiningASetIsNotReportedBesideTheGainOfItsRole(t *testing.T) {
 				head, "+ user:ben@x.com gains 1 permission through roles/reader: " + get, "+ user:ana@x.com gains 1 permission through roles/viewer: a.b.get",
 				joins(ben, "viewer", "projectViewer", bucket),
 			},
+		},
+		"the role's own gain is a doubt": {
+			both: parts{toViewers, grant(org, "roles/other", "allAuthenticatedUsers")}, new: parts{grant(project1, "roles/viewer", team)}, opts: options{basicRoles},
+			want: lines{head, "?+ " + team + " may gain roles/viewer: it depends on whether allAuthenticatedUsers covers the member"},
 		},
 		"a viewer is deleted": {
 			both: parts{toViewers}, old: parts{grant(project1, "roles/viewer", ana)}, new: parts{grant(project1, "roles/viewer", gone)}, opts: options{basicRoles},

@@ -26,6 +26,10 @@ func TestADenialThatEndsIsJudgedAgainstAllThatStillApplies(t *testing.T) {
 			new:  parts{denyPolicy("guard", folder1, denying(denyList), denying(denyPublish))},
 			want: lines{"folders/1 (3) [guard]", freed(everyone, denyGet), barred(everyone, denyPublish)},
 		},
+		"two rules replace one": {
+			old: parts{denyPolicy("guard", folder1, denying(denyGet))}, new: parts{denyPolicy("guard", folder1, denying(denyList), denying(denyPublish))},
+			want: lines{"folders/1 (3) [guard]", freed(everyone, denyGet), barred(everyone, denyList), barred(everyone, denyPublish)},
+		},
 		"two policies end": {
 			old:  parts{denyPolicy("b", folder1, denying(denyGet), denying(denyPublish)), denyPolicy("a", folder1, denying(denyList))},
 			want: lines{"folders/1 (3) [a]", freed(everyone, denyList), "folders/1 (3) [b]", freed(everyone, denyGet), freed(everyone, denyPublish)},
@@ -46,7 +50,10 @@ func TestADenialThatEndsIsJudgedAgainstAllThatStillApplies(t *testing.T) {
 		"it ends with its project, which only the new estate is sure of": {old: withProject2(policy(project2, "{}"), partial)},
 		"it ends, and its project stays":                                 {old: withProject2(policy(project2, "{}")), new: parts{under(folder1, project2)}, want: project2IsFreed},
 		"it ends, and its project showed no policy":                      {old: withProject2(), want: project2IsFreed},
-		"it ends, and the new estate is partial":                         {old: withProject2(policy(project2, "{}")), new: parts{partial}, want: project2IsFreed},
+		"it ends, and its project showed only an access list": {
+			both: parts{grant(org, "roles/a", ana)}, old: withProject2(accessList(project2, "{role: roles/a, userByEmail: ana@x.com}")), want: project2IsFreed,
+		},
+		"it ends, and the new estate is partial": {old: withProject2(policy(project2, "{}")), new: parts{partial}, want: project2IsFreed},
 	})
 }
 
@@ -92,6 +99,9 @@ func TestAGapIsADoubtInTheDirectionThatItCanHide(t *testing.T) {
 		"with no version": {both: at(""), want: bothSides},
 		"at one version":  {both: at("1")},
 		"at two versions": {old: at("1"), new: at("2"), want: bothSides},
+		"another gap at that version": {
+			old: at("1"), new: parts{versionedGap(folder1, "cut", estate.Denials, "1")}, want: lines{head, "?- in the old export, cut", "?- in the new export, cut"},
+		},
 		"on a resource that is gone": {
 			old: parts{gap(archive, "cut", estate.Denials)}, want: lines{"//storage/archive (1)", "?+ in the old export, cut"},
 		},
@@ -116,6 +126,10 @@ func TestAGapTurnsTheWitnessesThatItCouldRefuteIntoDoubts(t *testing.T) {
 		"the ancestor of a new resource may have granted it": {
 			old: parts{gap(folder1, "cut", estate.Grants)}, new: parts{under(folder1, project2), grant(project2, "roles/a", ana)},
 			want: lines{"folders/1 (4)", "?- in the old export, cut", "projects/2 (1)", "?+ user:ana@x.com may gain roles/a: " + onFolder},
+		},
+		"it may have granted what no rule blocks": {
+			both: parts{denyPolicy("guard", org, denying(denyGet))}, old: parts{gap(bucket, "cut", estate.Grants)}, new: parts{added},
+			want: lines{"//storage/data (1)", "?- in the old export, cut", "?+ user:ana@x.com may gain roles/a: on //storage/data, cut"},
 		},
 		"other gaps leave a grant a gain": {
 			both: parts{versionedGap(org, "cut", estate.Grants, "1")},

@@ -60,6 +60,16 @@ func TestEvaluateWeighsGrantsAgainstDenials(t *testing.T) {
 			estate: parts{reader, denyPolicy("guard", org, denying(denyGet).to(setOfTeam), denying(denyGet).to(subjectAna))},
 			want:   decided(no, denied, `guard rules["2"]`),
 		},
+		"denied under a condition that is met": {
+			parts{reader, denyPolicy("guard", org, denying(denyGet).onlyIf(onHost))}, atHost("a"), decided(no, denied, `guard rules["1"]`),
+		},
+		"a complete request lacks what a rule tests": {
+			parts{reader, denyPolicy("guard", org, denying(denyGet).onlyIf(onTag))}, grants.Request{Attributes: complete}, decided(no, denied, `guard rules["1"]`),
+		},
+		"so it depends only on whom the rule is about": {
+			parts{reader, denyPolicy("guard", org, denying(denyGet).to("principalSet://x").onlyIf(onHost))}, grants.Request{Attributes: complete},
+			decided(depends, mayHold+by("roles/reader", ana), project1, "whether the member is in principalSet://x"),
+		},
 		"denied something else": {estate: parts{reader, denyPolicy("guard", org, denying(denyList))}, want: decided(yes, holds+by("roles/reader", ana), project1)},
 		"a group is denied":     {estate: parts{reader, teamIsDenied}, want: decided(depends, mayHold+by("roles/reader", ana), project1, inTeam)},
 		"two groups are denied": {

@@ -106,6 +106,10 @@ func TestALevelIsFollowedToItsUsers(t *testing.T) {
 		"a second deny rule": trading(usedBy(3, "folders/1", negatedBy("folders/1")), denyPolicy("guard", folder1, denying(denyGet), denying(denyList).onlyIf(atCorp))),
 		"a perimeter, beside a level that may name any": trading(
 			byVault(slices.Concat(plainly(), unclearTo("vault"))), vault("corp", "outer"), customLevel("outer", "size(levels) > 1")),
+		"a deny rule beside a grant": trading(
+			usedBy(3, "folders/1", negatedBy("folders/1")), grant(folder1, "roles/a", ana), denyPolicy("guard", folder1, denying(denyGet).onlyIf(atCorp))),
+		"a perimeter's ingress rule": trading(
+			usedBy(0, "vault", plainly()), guarded("", "vault", "status: {ingressPolicies: [{ingressFrom: {sources: [{accessLevel: "+corp+"}]}}]}")),
 		"a deny rule that negates":   trading(usedBy(3, "folders/1", plainly()), denyPolicy("guard", folder1, denying(denyGet).onlyIf("!("+atCorp+")"))),
 		"an unclear use on a folder": trading(usedBy(3, "folders/1", unclearTo("folders/1")), grantIf(atCorp+" || !("+atCorp+")", folder1, "roles/a", ana)),
 		"a dry run that is judged":   dryRun,
@@ -129,6 +133,7 @@ func TestHowAConditionUsesALevel(t *testing.T) {
 		"!(HOST || !(CORP))":         plain,
 		"CORP && !(OTHER)":           plain,
 		"!(CORP)":                    negated,
+		"OTHER && !(CORP)":           negated,
 		"!(HOST && CORP)":            negated,
 		"!(CORP) || HOST && !(CORP)": negated,
 		"CORP && HOST || !(CORP)":    unclear,
@@ -228,6 +233,20 @@ func TestLevelsAreCreatedBeforeThePoliciesChangeAndEditedAfter(t *testing.T) {
 		"edited as a level that uses it is deleted": {
 			both: parts{vault("outer")}, old: parts{corpIn("FR"), requiring("outer", "corp")}, new: parts{corpIn("DE")},
 			want: append(usedBy(2, "vault", plainly()), levels+"outer (2) [used by vault]", "?- "+deleted),
+		},
+	})
+}
+
+func TestTheDoubtsAboutALevelCountAsItsWitnessesDo(t *testing.T) {
+	with := func(fields string) parts {
+		return parts{accessLevel("", "corp", "{"+fields+"basic: {conditions: [{regions: [FR]}]}}")}
+	}
+	mayLose := change{both: parts{vault("outer"), negating("outer", "corp")}, old: parts{customLevel("corp", "f()")}, new: parts{customLevel("corp", "f() && g()")}}
+	testutil.Equal(t, mayLose.compare(t)[0].Access.IsSafe(), false)
+	checkChanges(t, map[string]change{
+		"nothing uses it": {old: with(""), new: with("x: 1, "), want: lines{corp + " (0)", "?+ " + corp + unused}},
+		"beside witnesses": {
+			both: parts{vault("corp")}, old: with("x: 1, "), new: parts{corpIn("DE")}, want: usedBy(2, "vault", append(plainly(), unknownAt("x"))),
 		},
 	})
 }

@@ -45,6 +45,11 @@ func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
 			both: parts{grant(project1, `roles/a"b`, ana)}, old: parts{defined(`roles/a"b`, get)}, new: parts{defined(`roles/a"b`, get, list)},
 			want: lines{`roles/a"b (2) [granted on projects/1]`, "+ user:ana@x.com gains 1 permission through `roles/a\"b`: " + list},
 		},
+		"it is held beside a deny policy": growing(lines{onProject, anaGainsList}, held, denyPolicy("guard", project1, denying(denyPublish))),
+		"it shrinks in two places": {
+			both: parts{held, grant(folder2, custom, ana)}, old: parts{defined(custom, get, list)}, new: parts{defined(custom, get)},
+			want: lines{custom + " (3) [granted on folders/2 and 1 more]", "- user:ana@x.com loses 1 permission through " + custom + ": " + list},
+		},
 		"it swaps a permission": {
 			both: parts{held}, old: parts{definedBy("before", custom, get, remove)}, new: parts{definedBy("after", custom, get, list)},
 			want: lines{custom + " (2) [after]", anaGainsList, "- user:ana@x.com loses 1 permission through " + custom + ": " + remove},

@@ -109,6 +109,11 @@ func TestAnInquiryReadsTheEstatesRolesOverTheCallersNewOnes(t *testing.T) {
 	testutil.Equal(t, found[0].Member, ana)
 }
 
+func TestWithoutACatalogueAnyRoleMayGiveAPermission(t *testing.T) {
+	e := build(grant(bucket, "roles/a", ana))
+	testutil.Equal(t, len(e.Inquire(e.Find(bucket), get, nil).Grants()), 1)
+}
+
 func TestRoleDoubt(t *testing.T) {
 	for _, c := range []struct{ asked, granted, want string }{
 		{"roles/admin", "roles/admin", ""},
@@ -139,10 +144,13 @@ func TestBlocksSayWhatEachRuleTakesFromAMember(t *testing.T) {
 		estate        parts
 		want          lines
 	}{
-		"a role":                     {"roles/admin", ana, guards, lines{near, top + "[" + remove + " " + get + "] sure=true"}},
-		"a smaller role":             {"roles/reader", ana, guards, lines{top + "[" + get + "] sure=true"}},
-		"a permission":               {list, ben, guards, lines{near, `top rules["3"] [` + list + "] sure=true"}},
-		"nothing of it is denied":    {get, ben, guards, nil},
+		"a role":                  {"roles/admin", ana, guards, lines{near, top + "[" + remove + " " + get + "] sure=true"}},
+		"a smaller role":          {"roles/reader", ana, guards, lines{top + "[" + get + "] sure=true"}},
+		"a permission":            {list, ben, guards, lines{near, `top rules["3"] [` + list + "] sure=true"}},
+		"nothing of it is denied": {get, ben, guards, nil},
+		"the resource's own rule, under a condition": {
+			get, ana, parts{denyPolicy("own", bucket, denying(denyGet).onlyIf(onTag))}, lines{`own rules["1"] [` + get + "] sure=true"},
+		},
 		"there is no rule":           {"roles/admin", ana, nil, nil},
 		"a role that is not known":   {"roles/mystery", ana, guards, lines{`near rules["1"] [] sure=false`, `top rules["1"] [] sure=false`, top + "[] sure=false"}},
 		"only the first one is sure": {"roles/lister", ana, group(denyGet), lines{`group rules["1"] [` + get + " " + list + "] sure=false"}},

@@ -67,6 +67,8 @@ func TestAddingAMemberBesideASet(t *testing.T) {
 		{"allAuthenticatedUsers", robot, gcpcanon.Same},
 		{"allAuthenticatedUsers", "domain:example.com", gcpcanon.Unknown},
 		{"allAuthenticatedUsers", accounts, gcpcanon.Unknown},
+		{"allAuthenticatedUsers", "principalSet://agents.global.org-1.system.id.goog/*", gcpcanon.Unknown},
+		{"allAuthenticatedUsers", "principalSet://example.com//iam.googleapis.com/a", gcpcanon.Unknown},
 		{"allAuthenticatedUsers", wholePool, gcpcanon.Wider},
 		{"allAuthenticatedUsers", "allUsers", gcpcanon.Wider},
 		{"allAuthenticatedUsers", workload, gcpcanon.Wider},
@@ -104,6 +106,7 @@ func TestAnUnknownRequirementEqualsOnlyItself(t *testing.T) {
 		[]gcpcanon.Doubt{{Path: "here", Cause: ana + " may gain r: it depends on the weather", Effect: gcpcanon.MayGain}})
 	// Neighbours in a list share their condition only if all of it is the same.
 	testutil.Equal(t, compare(needing("a"), append(needing("a"), to(ops)...)).Relation(), gcpcanon.Wider)
+	testutil.Equal(t, compare(needing("a"), append(needing("a"), needing("b")...)).IsSafe(), false)
 }
 
 func TestTheWholeAnswerOfAComparison(t *testing.T) {
@@ -135,6 +138,10 @@ func TestTheWholeAnswerOfAComparison(t *testing.T) {
 			list{grant(ana, "r", onA)},
 			list{grant(ana, "r", onA), {Member: ana, Role: "r", Condition: onA, Unknown: grants.Unknown{Phrase: "the weather"}}},
 			"same",
+		},
+		"and the condition does not replace it": {
+			list{{Member: ana, Role: "r", Condition: onA, Unknown: grants.Unknown{Phrase: "the weather"}}}, list{grant(ana, "r", onA)},
+			lines("unknown", "? "+onA+": "+ana+" may gain r: it depends on the weather"),
 		},
 		"members share a doubt only if its path, role and cause agree": {
 			nil,
@@ -179,6 +186,14 @@ func TestAWitnessHoldsTheMemberTheRoleAndEveryWayToGain(t *testing.T) {
 	testutil.Equal(t, access.Lost(), []gcpcanon.Witness{
 		{Summary: `"a b" loses "c d"`, Who: `"a b"`, Request: map[string]string{"member": "a b", "role": "c d"}},
 	})
+}
+
+func TestAGainWithAnExampleAndADoubtIsRecordedAsBoth(t *testing.T) {
+	var record proof.Record
+	answer := condition.Answer{Examples: []condition.Example{{When: " at noon"}}, Doubt: "there may be more"}
+	grants.Record(&record, []grants.Gain{{Member: ana, Role: "a b", Path: "here", Permissions: []string{"x"}, Answer: answer}})
+	testutil.Equal(t, record.Access().String(),
+		lines("wider", "+ "+ana+` gains 1 permission through "a b" at noon: x`, "? here: "+ana+` may gain "a b": there may be more`))
 }
 
 func TestAGainHasThePathOfTheFirstAddedGrant(t *testing.T) {

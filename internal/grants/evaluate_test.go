@@ -28,6 +28,7 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{ops, ana, nil, gcpcanon.Depends},
 		{ops, ana, none, gcpcanon.No},
 		{ops, ana, []string{"group:eng@example.com", ops}, gcpcanon.Yes},
+		{ops, "group:eng@example.com", nil, gcpcanon.Depends},
 		{"group:not-an-address", ana, none, gcpcanon.Depends},
 		{"deleted:" + ops + "?uid=1", ana, nil, gcpcanon.No},
 		{ops, "allUsers", nil, gcpcanon.No},
@@ -40,6 +41,7 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{"domain:example.com", ana, none, gcpcanon.Depends},
 		{"domain:example.com", ops, none, gcpcanon.Depends},
 		{"domain:example.com", robot, nil, gcpcanon.No},
+		{"domain:example.com", staffer, nil, gcpcanon.No},
 		{"domain:ample.com", ana, none, gcpcanon.No},
 		{"domain:example.co", ana, none, gcpcanon.No},
 		{"domain:example.org", ana, nil, gcpcanon.Depends},
@@ -54,6 +56,8 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{signedIn, ops, []string{signedIn}, gcpcanon.Yes},
 
 		{accounts, robot, none, gcpcanon.Depends},
+		{accounts, ops, nil, gcpcanon.Depends},
+		{accounts + "s", ana, nil, gcpcanon.Depends},
 		{accounts, ana, nil, gcpcanon.No},
 		{"principalSet://of/another/form", ana, none, gcpcanon.Depends},
 
@@ -62,11 +66,13 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{wholePool, ana, []string{namespace}, gcpcanon.Yes},
 		{team, staffer, nil, gcpcanon.Depends},
 		{team, staffer, none, gcpcanon.No},
+		{"principalSet" + staff + "/groupKind/a", staffer, none, gcpcanon.Depends},
 		{team, workload, nil, gcpcanon.No},
 		{attribute, workload, none, gcpcanon.Depends},
 		{attribute, legacy, none, gcpcanon.Depends},
 		{attribute, staffer, nil, gcpcanon.No},
 		{wholePool, "serviceAccount:other.svc.id.goog[web/app]", nil, gcpcanon.No},
+		{legacy, legacy, []string{workload}, gcpcanon.Yes},
 		{legacy, workload, none, gcpcanon.Depends},
 
 		{byUID, workload, none, gcpcanon.Depends},

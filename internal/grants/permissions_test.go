@@ -80,6 +80,11 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 			list{grant(namespace, "xy", ""), grant(namespace+"2", "xy", ""), grant(legacy, "x", ""), grant(neighbour, "x", "")},
 			lines("unknown", "? "+legacy+", "+neighbour+" may gain x: it depends on whether both ways of naming a GKE workload mean the same one"),
 		},
+		"so may several of them together": {
+			roles, roles,
+			list{grant(workload, "x", ""), grant(workload, "y", "")}, list{grant(workload, "x", ""), grant(workload, "y", ""), grant(legacy, "xy", "")},
+			lines("unknown", "? "+legacy+" may gain xy: it depends on whether both ways of naming a GKE workload mean the same one"),
+		},
 		"a role that is not known is compared by its name": {
 			roles, roles,
 			list{grant(ana, "other", ""), grant(ben, "other", "")}, list{grant(ana, "x", ""), grant(ben, "other", onA), grant(ben, "other", "")},
@@ -89,6 +94,10 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 			knowing("r=x,y"), knowing("r=y,z"), to(ben, robot, ops, ana), to(ben, robot, ops, ana),
 			lines("mixed", "+ "+ops+", "+robot+", "+ana+" and "+ben+" gain 1 permission through r: z",
 				"- "+ops+", "+robot+", "+ana+" and "+ben+" lose 1 permission through r: x"),
+		},
+		"it grows as it gets another holder": {
+			knowing("r=x"), knowing("r=x,y"), to(ana), to(ana, ben),
+			lines("wider", "+ "+ana+" gains 1 permission through r: y", "+ "+ben+" gains 2 permissions through r: x, y"),
 		},
 		"only the new side knows the role": {
 			nil, knowing("r=x"), to(ana), to(ana),
