@@ -56,13 +56,13 @@ func cutText(src *source, isYAML bool, yield func(Piece, error) bool) {
 
 // nextPiece takes the text up to the start of some later document, or "" at the end.
 func nextPiece(src *source, isYAML bool) (string, error) {
+	lastStart := lastObjectStart
+	if isYAML {
+		lastStart = lastDocumentStart
+	}
 	for src.fillBy(max(pieceSize, len(src.from(src.released)))) {
 		text := src.from(src.released)
-		end := lastObjectStart(text)
-		if isYAML {
-			end = lastDocumentStart(text)
-		}
-		if end > 0 {
+		if end := lastStart(text); end > 0 {
 			src.released += int64(end)
 			src.limit = src.released + gcpcanon.MaxDocumentSize
 			return text[:end], nil
@@ -73,24 +73,52 @@ func nextPiece(src *source, isYAML bool) (string, error) {
 	return text, src.failure()
 }
 
-// lastObjectStart returns the offset of the last line that opens an object straight
-// after another has closed, or -1. In valid JSON that can only be between two
-// documents: a list would have a comma there, and a string holds no line break.
+// lastObjectStart returns the offset of a late document of JSON text, or -1. It
+// looks for the last line that opens an object straight after another has closed.
+// In valid JSON that can only be between two documents: a list would have a comma
+// there, and a string holds no line break.
 func lastObjectStart(text string) int {
-	for {
-		at := strings.LastIndex(text, "\n{")
+	for rest := text; ; {
+		at := strings.LastIndex(rest, "\n{")
 		if at < 0 {
-			return -1
+			return lastOuterBrace(text)
 		}
-		text = strings.TrimRight(text[:at], whitespace)
-		if strings.HasSuffix(text, "}") {
+		rest = strings.TrimRight(rest[:at], whitespace)
+		if strings.HasSuffix(rest, "}") {
 			return at + 1
 		}
 	}
 }
 
-// lastDocumentStart returns the offset of the last "---" line after the first line,
-// or 0.
+// lastOuterBrace returns the offset of the last object that opens straight after a
+// whole document, or -1. It must read every byte to tell a brace from one in a
+// string, so it serves only for documents that do not start a line.
+func lastOuterBrace(text string) int {
+	last, depth := -1, 0
+	inString, isBetween := false, false
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		switch {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString || c <= ' ':
+			continue
+		case c == '{' && isBetween:
+			last, depth = i, 1
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		}
+		isBetween = c == '}' && depth == 0
+	}
+	return last
+}
+
+// lastDocumentStart returns the offset of the last YAML document that starts after
+// the first line, or 0.
 func lastDocumentStart(text string) (start int) {
 	for {
 		next := nextDocumentStart(text[start:])

@@ -61,14 +61,17 @@ func TestPiecesGiveWhatTheStreamGives(t *testing.T) {
 	}
 	lines := repeat(`{"a":%d,"b":[%s{}],"c":"}\n{%s"}`, "\n")
 	for name, text := range map[string]string{
-		"lines":               lines,
-		"Windows lines":       "\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n\r\n"),
-		"braces in column 1":  repeat("{\n\"a\":%d,\"b\":[%s\n{},\n{}\n],\"c\":\"%s\"\n}", "\n"),
-		"list":                "[" + repeat(`{"a":%d,"b":[%s2],"c":"%s"}`, ",\n") + "]",
-		"YAML":                "---\n" + repeat("a: %d\nb: [%s2]\nc: %s\n", "---\n"),
-		"last line cut short": lines + "\n" + `{"a":{}`,
-		"text after the end":  lines + "\nDone.",
-		"list cut short":      "[" + repeat(`{"a":%d,"b":[%s2],"c":"%s"}`, ",\n"),
+		"lines":                lines,
+		"Windows lines":        "\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n\r\n"),
+		"one line":             repeat(`{"a":%d,"b":[%s{}],"c":"\"}{\\","d":"} {%s"}`, ""),
+		"indented lines":       repeat(` {"a":%d,"b":[%s{}],"c":"%s"}`, "\n"),
+		"YAML with directives": repeat("%%YAML 1.1\n---\na: %d\nb: [%s2]\nc: %s\n", "...\n"),
+		"braces in column 1":   repeat("{\n\"a\":%d,\"b\":[%s\n{},\n{}\n],\"c\":\"%s\"\n}", "\n"),
+		"list":                 "[" + repeat(`{"a":%d,"b":[%s2],"c":"%s"}`, ",\n") + "]",
+		"YAML":                 "---\n" + repeat("a: %d\nb: [%s2]\nc: %s\n", "---\n"),
+		"last line cut short":  lines + "\n" + `{"a":{}`,
+		"text after the end":   lines + "\nDone.",
+		"list cut short":       "[" + repeat(`{"a":%d,"b":[%s2],"c":"%s"}`, ",\n"),
 	} {
 		got, pieces := byPieces(text)
 		testutil.Equal(t, got, byStream(text))
@@ -100,6 +103,9 @@ func TestAStreamGivesItsDocumentsAndThenItsError(t *testing.T) {
 		{"a list, then an object", "[1,\n[2]]\n{}", []string{"line 1: 1 at 0", "line 2: [2] at 1", "line 3: {}"}},
 		{"YAML", "- 1\n- [2]\n---\n---\na: 3\n---\n- 4", []string{"line 1: 1 at 0 in YAML", "line 2: [2] at 1 in YAML", `line 5: {"a":3} in YAML`, "line 7: 4 at 0 in YAML"}},
 		{"flow style", "{a: 1}\n---\n{b: 2}", []string{`line 1: {"a":1} in YAML`, `line 3: {"b":2} in YAML`}},
+		{"a directive", "# mine\n%YAML 1.1\n\n---\na: 1", []string{`line 5: {"a":1} in YAML`}},
+		{"a later directive", "a: 1\n...\n%YAML 1.1\n---\nb: 2", []string{`line 1: {"a":1} in YAML`, `line 5: {"b":2} in YAML`}},
+		{"text that looks like a directive", "a: 'b\n%YAML 1.1'\n---\nc: 2", []string{`line 1: {"a":"b %YAML 1.1"} in YAML`, `line 4: {"c":2} in YAML`}},
 		{"a broken entry", "[1,\n{\"a\":\n}]", []string{"line 1: 1 at 0", "line 3: [1]." + noValue}},
 		{"a list cut short", "[1,\n2", []string{"line 1: 1 at 0", "line 2: 2 at 1", "line 2: bad syntax: the JSON ends before it is complete"}},
 		{"a broken indented object", "{}\n{\n\"a\":\n}", []string{"line 1: {}", "line 4: " + noValue}},

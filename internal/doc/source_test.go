@@ -102,6 +102,9 @@ func TestWhereYAMLMayBeCut(t *testing.T) {
 	for _, marked := range []string{
 		"", "---\na", "a\n---", "a\n----\n", "a\n---b\n", "a --- b", "a\n --- b",
 		"a\n^$--- b", "a\n^$---\tb", "a\r\n^$---\r\n", "\n^$---\n", "a\n---b\n^$---\n", "---\n^---\n---\n$---\nb",
+		// A directive stays with the document that follows it.
+		"%YAML 1.1\n---\na", "# mine\n%YAML 1.1\n---\na\n^$---\n", "a\n%YAML 1.1\n---\n", "a\n ...\n%YAML 1.1\n---\n", "a\n %b\n^$---\n",
+		"a\r\n...\r\n^$%YAML 1.1\r\n # mine\r\n\r\n%TAG ! b\r\n---\r\n", "a\n...\n# mine\n^$---\n", "# mine\n^$---\n",
 	} {
 		text := strings.NewReplacer("^", "", "$", "").Replace(marked)
 		testutil.Equal(t, nextDocumentStart(text), strings.Index(marked, "^"))
@@ -111,7 +114,12 @@ func TestWhereYAMLMayBeCut(t *testing.T) {
 
 // In each text, $ marks where the last cut is.
 func TestWhereJSONMayBeCut(t *testing.T) {
-	for _, marked := range []string{"", "{}", "\n{}", "{} {}", "{}\n {}", "[{},\n{}]", "{}\n{}\n${", "{} \t\r\n\n${}", "{}\n${\"a\":[{},\n{"} {
+	for _, marked := range []string{
+		"", "{}", "\n{}", "[{},\n{}]", "{}\n{}\n${", "{} \t\r\n\n${}", "{}\n${\"a\":[{},\n{", "{}\n${} {}",
+		"{}{} ${}", "{}\n ${}", `{"a":{}}${"b":{}`, `{"a":"}{"}`, `{"a":"\"}{"}`, `{"a":"\\"}${`, "{\"a\":[1,\n{}]}${",
+		// These are broken, and the reader must see the fault whole.
+		`{"a":{} {}}`, "{},{}", `{} "a" {}`,
+	} {
 		testutil.Equal(t, lastObjectStart(strings.Replace(marked, "$", "", 1)), strings.Index(marked, "$"))
 	}
 }

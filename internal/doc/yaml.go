@@ -3,11 +3,8 @@ package doc
 import (
 	"errors"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -57,8 +54,8 @@ func emitYAML(root Node, how framing, emit func(Document) bool) (more bool) {
 	return true
 }
 
-// nextYAML takes a whole file from the source, or a stream up to its next "---"
-// line. It returns "" at the end.
+// nextYAML takes a whole file from the source, or a stream up to the start of its
+// next document. It returns "" at the end.
 func nextYAML(src *source, how framing) (string, error) {
 	if how == asFile {
 		src.fillBy(src.size)
@@ -83,7 +80,8 @@ func nextYAML(src *source, how framing) (string, error) {
 }
 
 // nextDocumentStart returns the offset of the first "---" line after the first
-// line, or -1. YAML allows no such line inside a value.
+// line, or -1. YAML allows no such line inside a value. If the line has directives
+// before it, such as "%YAML 1.1", its document starts with those.
 func nextDocumentStart(text string) int {
 	const marker = "\n---"
 	for from := 0; ; {
@@ -92,10 +90,38 @@ func nextDocumentStart(text string) int {
 			return -1
 		}
 		from += at + len(marker)
-		if from < len(text) && strings.IndexByte(whitespace, text[from]) >= 0 {
-			return from - len("---")
+		if from == len(text) || strings.IndexByte(whitespace, text[from]) < 0 {
+			continue
+		}
+		if start := startOfDirectives(text[:from-len("---")]); start > 0 {
+			return start
 		}
 	}
+}
+
+// startOfDirectives returns the offset of the directives at the end of some whole
+// lines, or their length if they end in none. It returns 0 unless a "..." line comes
+// before the directives, because they could then be the last lines of a quoted text.
+func startOfDirectives(lines string) int {
+	start, hasDirective := len(lines), false
+	for rest := lines; rest != ""; {
+		at := strings.LastIndexByte(rest[:len(rest)-1], '\n') + 1
+		line := strings.TrimLeft(rest[at:], whitespace)
+		switch {
+		case rest[at] == '%':
+			start, hasDirective = at, true
+		case line == "" || line[0] == '#':
+		case !hasDirective || strings.TrimRight(rest[at:], whitespace) == "...":
+			return start
+		default:
+			return 0
+		}
+		rest = rest[:at]
+	}
+	if hasDirective {
+		return 0
+	}
+	return start
 }
 
 // estimateValues counts the marks that start a value. The library builds its
@@ -305,29 +331,4 @@ func (r *yamlReader) merge(n Node, sources []Node) (Node, error) {
 		}
 	}
 	return n, nil
-}
-
-// SettleBare gives a bare YAML scalar its JSON spelling, for use where no
-// field says what type it should have.
-func (n *Node) SettleBare() {
-	n.Bare = false
-	switch n.Kind {
-	case Bool:
-		n.Text = strings.ToLower(n.Text)
-		if n.Text != "true" && n.Text != "false" {
-			n.Kind = String
-		}
-	case Number:
-		if literal := jsontext.Value(n.Text); literal.IsValid() && literal.Kind() == '0' {
-			return
-		}
-		if value, err := strconv.ParseInt(n.Text, 0, 64); err == nil {
-			n.Text = strconv.FormatInt(value, 10)
-		} else if value, err := strconv.ParseFloat(n.Text, 64); err == nil && !math.IsInf(value, 0) && !math.IsNaN(value) {
-			n.Text = strconv.FormatFloat(value, 'g', -1, 64)
-		} else {
-			n.Kind = String
-		}
-	default:
-	}
 }

@@ -72,3 +72,26 @@ func TestAYAMLMemberHasTheLineOfItsKeyAndAnAliasItsOwn(t *testing.T) {
 	lines := []int32{root.Line, root.Get("a").Line, root.Get("c").Line, root.Items("c")[0].Line, root.Items("c")[1].Line, root.Get("b").Line}
 	testutil.Equal(t, lines, []int32{2, 2, 4, 5, 6, 7})
 }
+
+// Two numbers that were rounded to one would make different documents equal.
+func TestANumberIsSettledWithoutRounding(t *testing.T) {
+	for typed, want := range map[string]string{
+		"+18446744073709551614":           "18446744073709551614",
+		"+18446744073709551615":           "18446744073709551615",
+		"0xFFFFFFFFFFFFFFFF":              "18446744073709551615",
+		"-9_223_372_036_854_775_809":      "-9223372036854775809",
+		"+123456789012345678901234567890": "123456789012345678901234567890",
+		"09007199254740993":               "9007199254740993",
+		"+9007199254740993.":              "9007199254740993",
+		"+0.10000000000000000001":         "0.10000000000000000001",
+		"-.10000000000000000001E+5":       "-0.10000000000000000001E+5",
+		"1_000.000_000_000_000_000_1":     "1000.0000000000000001",
+		"+1e-999":                         "1e-999",
+		// These lose nothing in the shortest spelling of a float.
+		"+1.50": "1.5", "-.05": "-0.05", "+100.": "100", "+0.0": "0", "+12E1": "120", "09": "9", "1_0.5": "10.5",
+	} {
+		n := readOne("a: " + typed).Kids[0]
+		n.SettleBare()
+		testutil.Equal(t, string(n.JSON()), want)
+	}
+}
