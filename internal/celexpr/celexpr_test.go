@@ -26,7 +26,7 @@ var different = [][2]string{
 	{"a < b", "a <= b"}, {"a == b", "b == a"}, {"a + b", "b + a"}, {"[a, b]", "[b, a]"}, {"f(a, b)", "a.f(b)"}, {".a", "a"},
 	{"1", "1u"}, {"1", "1.0"}, {"0.0", "-0.0"}, {"'1'", "b'1'"}, {"'1'", "1"}, {"'null'", "null"}, {`b'\xff'`, `b'\u00ff'`},
 	{"'a b'", "'a  b'"}, {"'a'", "'A'"}, {"'// x'", "''"}, {`a == "b" && c`, `a == 'b" && c'`}, {"T{a: 1}", "{a: 1}"},
-	{"x.hasOnly(a) || x.hasOnly(b)", "x.hasOnly(a + b)"}, {"a ==", "a == "}, {"a.`b`", "a.`b-c`"},
+	{"x.hasOnly(a) || x.hasOnly(b)", "x.hasOnly(a + b)"}, {"a ==", "a == "}, {"a ==", " a =="}, {"a.b", "a.B"}, {"a.`b`", "a.`b-c`"},
 }
 
 func TestKey(t *testing.T) {
@@ -53,6 +53,7 @@ func TestParseTakesTextUpToItsLimits(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"the longest", "a" + strings.Repeat(" ", 99_999), "<nil>"},
 		{"too long", "a" + strings.Repeat(" ", 100_000), "it is longer than 100000 bytes"},
+		{"too long in bytes", "'" + strings.Repeat("é", 50_000) + "'", "it is longer than 100000 bytes"},
 		{"the deepest", nested(249), "<nil>"},
 		{"too deep", nested(250), "at 1:1: expression recursion limit exceeded: 250"},
 		{"a fault at the start", ")", "at 1:1: Syntax error: "},

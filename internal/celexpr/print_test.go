@@ -35,8 +35,13 @@ func TestPrintHasOneSpelling(t *testing.T) {
 		"[0x1F,-12,0x1FU,false,null]": "[31, -12, 31u, false, null]",
 		"[1e0,1e30,.123456789012]":    "[1.0, 1e+30, 0.123456789012]",
 		"e.f+2e0":                     "e.f + 2.0",
-		`'"\\\'\n\x1f ~\x7f\u0080é'`:  `"\"\\'\x0a\x1f ~\x7f` + "\u0080é\"",
-		`b'"\x1f ~\x7f\x80é'`:         `b"\"\x1f ~\x7f\x80\xc3\xa9"`,
+		"b||B||a||A":                  "A || B || a || b",
+		"(1)[a]":                      "(1)[a]",
+		"f((a?b:c), [(d?e:g)])":       "f(a ? b : c, [d ? e : g])",
+		"(a||b)?(c&&d):(e&&f)":        "a || b ? c && d : e && f",
+		"[0x7fffffffffffffff,-0x8000000000000000,0xffffffffffffffffu]": "[9223372036854775807, -9223372036854775808, 18446744073709551615u]",
+		`'"\\\'\n\x1f ~\x7f\u0080é'`:                                   `"\"\\'\x0a\x1f ~\x7f` + "\u0080é\"",
+		`b'"\x1f ~\x7f\x80é'`:                                          `b"\"\x1f ~\x7f\x80\xc3\xa9"`,
 	} {
 		testutil.Equal(t, printed(text), want)
 	}

@@ -19,7 +19,7 @@ func TestMatcherAgreesWithKey(t *testing.T) {
 		`"a"`, `'a'`, `r"a"`, `R'a'`, `"""a"""`, `'''a'''`, `"\x61"`, `b"a"`, `b'\141'`, `""`, `''`, `""""""`, `"'"`, `'"'`, `"//"`, `'//'`, "'''a\r\n'''", "'''a\n'''", `"a`,
 		"16", "016", "0x10", "16u", "16U", "0x10u", "16.0", "1.6e1", "1.6e+1", "160e-1", ".5", "0.5", "5e-1", "0", "00", "-0", "- 16", "-16", "-(16)", "--16", "1",
 		"a1", "a.b1", "a . b1", "16 .f()", "(16).f()", "16.f()", "16 // 'a' 1\n", "[1,16]", "[1, 16,]", "[16,1]", "1 && 1", "1 && (1)", "1in[1]", "1 in [1]",
-		".5e+1", ".05e+2", "9", "0x9", "09", "9.0", "90e-1", "_1", "z1", "a // 1\n", "a", `'\''`, `"a'b"`, `'''a'b'''`, `"""a"b"""`, `'a"b'`, "1 / 1", "1/1",
+		".5e+1", ".05e+2", "9", "0x9", "09", "9.0", "90e-1", "_1", "z1", "a // 1\n", "a//1\n", "a", "A", `'\''`, `"a'b"`, `'''a'b'''`, `"""a"b"""`, `'a"b'`, "1 / 1", "1/1",
 	} {
 		texts = append(texts, "x == "+literal+" && y", "(y)&&x=="+literal)
 	}
@@ -39,7 +39,7 @@ func TestMatcherAgreesWithKey(t *testing.T) {
 
 // Parsing allocates, and the shortcut does not.
 func TestMatcherParsesOnlyTextWithTheSameLiterals(t *testing.T) {
-	const own = `a1.z_9 == "x" && Z0 / A_0 in [0, 19, 'y'] && f().b && a01 && z01 && _01`
+	const own = `a1.z_9 == "x" && Z0 / A_0 in [0, 19, 'y'] && f().b && a01 && z01 && _01 && u == "//"`
 	matcher := celexpr.NewMatcher(own)
 	for _, change := range [][2]string{{"", ""}, {`"x"`, `"z"`}, {`'y'`, `'xy'`}, {"[0,", "[1,"}, {"19", "91"}, {"19", "19, 19, 19"}, {`'y'`, `'y', 'y', 'y'`}} {
 		text := strings.Replace(own, change[0], change[1], 1)

@@ -47,24 +47,33 @@ func TestWhatIsNeverTrue(t *testing.T) {
 		// 29 February is a Sunday in 2088, and next in 2128.
 		`request.time.getDayOfYear() == 59 && request.time.getDate() == 29 && request.time.getDayOfWeek() == 0 && request.time > date("2088-03-01")`: false,
 		// No proof may rest on today's rules of a named zone.
-		`request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1`:                                      false,
-		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:              true,
-		`resource.type == "cloud.googleapis.com/Location" && resource.service == "compute.googleapis.com"`:              false,
-		`resource.name.startsWith("projects/a/") && resource.name.extract("projects/{p}/") != "a"`:                      true,
-		`resource.name.startsWith("projects/a") && resource.name.extract("projects/{p}/") != "a"`:                       false,
-		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}").startsWith("a")`:              true,
-		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}/").startsWith("a")`:             false,
-		`resource.name == "projects/a" && resource.name.extract("projects/{p}/") != ""`:                                 true,
-		`resource.name.startsWith("pro") && resource.name.extract("projects/{p}") == "a"`:                               false,
-		`resource.name.endsWith("projects/a/") && resource.name.extract("projects/{p}/") == "b"`:                        false,
-		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "3"`: true,
-		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "2"`: false,
-		`resource.type.startsWith("storage.googleapis.com/") && resource.service != "storage.googleapis.com"`:           true,
-		`resource.type.startsWith("storage.googleapis.com") && resource.service != "storage.googleapis.com"`:            false,
-		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "storage.googleapis.com"`:              false,
-		`resource.type == "notgoogleapis.com/Thing" && resource.service == "compute.googleapis.com"`:                    false,
-		`resource.type == "example.com/Thing" && resource.service == "compute.googleapis.com"`:                          false,
-		`request.host == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:               false,
+		`request.time.getHours() == 1 && request.time.getHours("Asia/Tokyo") == 1`:                                                        false,
+		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:                                true,
+		`resource.type == "cloud.googleapis.com/Location" && resource.service == "compute.googleapis.com"`:                                false,
+		`resource.name.startsWith("projects/a/") && resource.name.extract("projects/{p}/") != "a"`:                                        true,
+		`resource.name.startsWith("projects/a") && resource.name.extract("projects/{p}/") != "a"`:                                         false,
+		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}").startsWith("a")`:                                true,
+		`resource.name.startsWith("projects/a") && !resource.name.extract("projects/{p}/").startsWith("a")`:                               false,
+		`resource.name == "projects/a" && resource.name.extract("projects/{p}/") != ""`:                                                   true,
+		`resource.name == "folders/a" && resource.name.extract("projects/{p}/") != ""`:                                                    true,
+		`resource.name in ["a/1", "a/2", "b/3"] && resource.name.extract("a/{x}") == "12"`:                                                true,
+		`resource.name.startsWith("a/b") && resource.name.extract("a/{x}") != "b"`:                                                        false,
+		`request.path.startsWith("/a/") && request.path.extract("/{x}/") != "a"`:                                                          true,
+		`resource.name == "a/b" && resource.name.extract("a/{x}") != "b" || request.path == "a/b" && request.path.extract("{x}/") != "a"`: true,
+		`resource.type == "storage.googleapis.com/a/b" && resource.service != "storage.googleapis.com"`:                                   true,
+		`resource.type == "storage.googleapis.com.example/a" && resource.service == "a"`:                                                  false,
+		`resource.type == "a.cloud.googleapis.com/b" && resource.service == "a"`:                                                          true,
+		`"" in ` + roles + ` && ` + roles + `.hasOnly(["a"])`:                                                                             true,
+		`resource.name.startsWith("pro") && resource.name.extract("projects/{p}") == "a"`:                                                 false,
+		`resource.name.endsWith("projects/a/") && resource.name.extract("projects/{p}/") == "b"`:                                          false,
+		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "3"`:                   true,
+		`resource.name.endsWith("/c") && resource.name in ["a/1/c", "a/2/c"] && resource.name.extract("a/{x}/") == "2"`:                   false,
+		`resource.type.startsWith("storage.googleapis.com/") && resource.service != "storage.googleapis.com"`:                             true,
+		`resource.type.startsWith("storage.googleapis.com") && resource.service != "storage.googleapis.com"`:                              false,
+		`resource.type == "storage.googleapis.com/Bucket" && resource.service == "storage.googleapis.com"`:                                false,
+		`resource.type == "notgoogleapis.com/Thing" && resource.service == "compute.googleapis.com"`:                                      false,
+		`resource.type == "example.com/Thing" && resource.service == "compute.googleapis.com"`:                                            false,
+		`request.host == "storage.googleapis.com/Bucket" && resource.service == "compute.googleapis.com"`:                                 false,
 		`destination.port >= 65535`: false,
 		`destination.port < 0`:      true,
 		`destination.port <= 0`:     false,
@@ -140,7 +149,9 @@ func TestAnUnknownFactIsTheSameOnlyWithTheSamePhraseAndIdentity(t *testing.T) {
 	testutil.Equal(t, p.Gain(fact, p.Unknown("who is in it", "2")), Answer{Doubt: "it depends on who is in it"})
 	testutil.Equal(t, p.Gain(fact, p.Unknown("who owns it", "1")).Never(), false)
 	testutil.Equal(t, p.Find(p.All(host, p.Unknown(Host, ""))), Answer{Doubt: "it depends on request.host"})
+	testutil.Equal(t, p.Find(p.Any(host, fact)).lines(), "when request.host is \"a\"\n? it depends on who is in it")
 	// An opaque expression is not the attribute whose name it has.
+	testutil.Equal(t, p.Never(p.True(`request.time.getHours() == 1 && request.time`)), false)
 	testutil.Equal(t, p.Never(p.All(p.True(`request.time.getHours() == 1`), p.Not(p.Unknown(Time, "")), p.Unknown(Time, "2"))), false)
 }
 

@@ -37,6 +37,7 @@ func TestTheTimeOfAnExampleIsNearAndRound(t *testing.T) {
 		"the longest wait":          {`T.getDayOfYear() == 59 && T.getDate() == 29 && T.getDayOfWeek() == 0 && T > date("2088-03-01")`, "2128-02-29T00:00:00Z"},
 		"the day before a deadline": {`T < date("2020-01-01") && T.getHours() == 9`, "2019-12-30T09:00:00Z"},
 		"long before a deadline":    {`T < date("2020-01-01") && T.getMonth() == 1 && T.getDate() == 29`, "2016-02-29T00:00:00Z"},
+		"decades before a deadline": {`T < date("1928-02-01") && T.getDayOfYear() == 59 && T.getDate() == 29 && T.getDayOfWeek() == 3`, "1888-02-29T00:00:00Z"},
 		"not before the span":       {`T >= timestamp("2019-12-31T09:30:00Z") && T < date("2020-01-01") && T.getHours() == 9`, "2019-12-31T09:30:00Z"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -48,14 +49,17 @@ func TestTheTimeOfAnExampleIsNearAndRound(t *testing.T) {
 func TestWhichTimesNeverCome(t *testing.T) {
 	for expression, never := range map[string]bool{
 		// 1 January 2031 is a Wednesday.
-		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T < date("2031-01-07")`:  true,
-		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T <= date("2031-01-07")`: false,
-		`T.getDayOfWeek() == 2 && T.getHours() == 23 && T >= date("2031-01-01")`:      false,
-		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-08")]`:      true,
-		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-07")]`:      false,
-		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2033]`:                  true,
-		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2036]`:                  false,
-		`T.getFullYear() == 2031 && T.getMonth() == 11 && T > date("2031-06-01")`:     false,
+		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T < date("2031-01-07")`:                       true,
+		`T.getDayOfWeek() == 2 && T >= date("2031-01-01") && T <= date("2031-01-07")`:                      false,
+		`T.getDayOfWeek() == 2 && T.getHours() == 23 && T >= date("2031-01-01")`:                           false,
+		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-08")]`:                           true,
+		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-07")]`:                           false,
+		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2033]`:                                       true,
+		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2036]`:                                       false,
+		`T.getDayOfYear() == 365 && T.getFullYear() in [2031, 2033, 2034, 2036]`:                           false,
+		`T.getDayOfWeek() == 2 && T in [date("2031-01-01"), date("2031-01-08"), date("2031-01-14")]`:       false,
+		`T.getDate() == 1 && T.getDayOfWeek() == 2 && T.getFullYear() in [2031, 2033] && T.getMonth() < 2`: false,
+		`T.getFullYear() == 2031 && T.getMonth() == 11 && T > date("2031-06-01")`:                          false,
 		`T.getFullYear() == 0`:     true,
 		`T.getFullYear() == 10000`: true,
 		// An alternative that is not needed does not count against the one that is.
@@ -64,6 +68,7 @@ func TestWhichTimesNeverCome(t *testing.T) {
 		`T.getHours("Europe/Berlin") == 1 && T.getHours("Asia/Tokyo") == 2`:                                  false,
 		`T.getHours("Europe/Berlin") == 1 && T.getMonth("Asia/Tokyo") == 1 && T.getDate("Asia/Tokyo") == 30`: true,
 		`T.getMonth("Europe/Berlin") == 1 && T.getDate("Asia/Tokyo") == 30`:                                  false,
+		`T.getMonth("Asia/Tokyo") == 1 && T.getHours("Asia/Tokyo") == 1 && T.getDate("Asia/Tokyo") == 30`:    true,
 		`T.getFullYear("America/Adak") == 2031 && T <= date("2030-12-31")`:                                   false,
 		`T.getFullYear("America/Adak") == 2031 && T < date("2030-12-31")`:                                    true,
 		`T.getFullYear("Asia/Tokyo") == 2030 && T >= date("2031-01-02") - duration("1ns")`:                   false,

@@ -41,6 +41,12 @@ func TestAGainInWords(t *testing.T) {
 		"only the tests that decide": {`false`, `destination.port == 1 && (request.host == "a" && request.path == "b" || destination.port < 5)`, `destination.port is 1`},
 		"a truth value":              {`compute.isForwardingRuleCreationOperation()`, ``, `compute.forwardingRuleCreation is false`},
 		"text stays text":            {`false`, `api.getAttribute("a b", "") == "c\nd"`, `"api.a b" is "c\nd"`},
+		"a key stays text":           {`false`, `resource.hasTagKey("k\n")`, `resource.tags is {"k\n":"example"} (or any value with "k\n")`},
+		"a template stays text":      {`false`, `request.host.extract("\n{x}") == "a"`, `request.host is "\na" (or any value with extract("\n{…}") equal to "a")`},
+		"each instant of a list":     {`false`, `request.time in [date("2031-01-01"), date("2032-01-01")]`, `request.time is 2031-01-01T00:00:00Z or 2032-01-01T00:00:00Z`},
+		"the value, then its extract": {`false`, `request.host.extract("a.{x}") != "b" && request.host.startsWith("a.")`,
+			`request.host is "a.example" (or any value starting with "a." and with extract("a.{…}") other than "b")`},
+		"not this key": {`resource.hasTagKey("k")`, ``, `resource.tags is {} (or any value without "k")`},
 
 		"a tag":               {`false`, `resource.matchTag("1/env", "dev")`, `resource.tags is {"1/env":"dev"}`},
 		"a key":               {`false`, `resource.hasTagKey("1/env")`, `resource.tags is {"1/env":"example"} (or any value with "1/env")`},
@@ -90,6 +96,14 @@ func TestExamplesAreGroupedIfEveryCombinationGains(t *testing.T) {
 		"all pairs but one": {`request.host == "b" && destination.port == 80`, `request.host in ["a", "b"] && destination.port in [22, 80]`, []Example{
 			{request{Host: "a", DestinationPort: "22"}, extent{DestinationPort: {"22", "80"}}, ` when destination.port is 22 or 80 and request.host is "a"`},
 			{request{Host: "b", DestinationPort: "22"}, nil, ` when destination.port is 22 and request.host is "b"`},
+		}},
+		"two groups that become one": {`false`, `request.host == "a" && request.path == "c" || request.host in ["a", "b"] && request.path in ["c", "d", "e"]`, []Example{{
+			request{Host: "a", Path: "c"}, extent{Host: {"a", "b"}, Path: {"c", "d", "e"}},
+			` when request.host is "a" or "b" and request.path is "c" or "d" or "e"`,
+		}}},
+		"a later group grows": {`false`, `request.path == "a" || request.host in ["b", "c"]`, []Example{
+			{request{Path: "a"}, nil, ` when request.path is "a"`},
+			{request{Host: "b"}, extent{Host: {"b", "c"}}, ` when request.host is "b" or "c"`},
 		}},
 		"different attributes": {`false`, `request.host == "a" || request.path == "b" || request.host == "c" && destination.port == 22`, []Example{
 			{request{Host: "a"}, nil, ` when request.host is "a"`},
@@ -161,6 +175,11 @@ func TestLongDescriptionsAreCutShort(t *testing.T) {
 		"17 limits":    {numbered(`request.host != "%d"`, " && ", 17), host + "(among others)"},
 		"16 constants": {`!(request.host in [` + numbered(`"%d"`, ", ", 16) + `])`, host + "(or any value other than " + numbered(`"%d"`, ", ", 16) + ")"},
 		"17 constants": {`!(request.host in [` + numbered(`"%d"`, ", ", 17) + `])`, host + "(or any value other than " + numbered(`"%d"`, ", ", 16) + ", …)"},
+		"17 keys":      {numbered(`!resource.hasTagKey("%d")`, " && ", 17), "when resource.tags is {} (or any value without " + numbered(`"%d"`, ", ", 16) + ", …)"},
+		"17 items": {`"0" in ` + roles + ` && ` + roles + `.hasOnly([` + numbered(`"%d"`, ", ", 17) + `])`,
+			`when api.roles is ["0"] (or any value with "0" and with nothing but ` + numbered(`"%d"`, ", ", 16) + ", …)"},
+		"limits keep their order": {numbered(`request.host != "%d.com"`, " && ", 15) + ` && request.host.endsWith(".com")`,
+			host + `(or any value ending with ".com" and ` + numbered(`other than "%d.com"`, " and ", 15) + ")"},
 		"64 claims":    {numbered(`destination.port > %d`, " && ", 64), "when destination.port is 64 (or any value above 63)"},
 		"65 claims":    {numbered(`destination.port > %d`, " && ", 65), "when destination.port is 65 (among others)"},
 		"a long value": {`"` + item + `" in ` + roles, `when api.roles is ["` + item + `"]`},
@@ -168,4 +187,11 @@ func TestLongDescriptionsAreCutShort(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { testutil.Equal(t, gain(`false`, c.expression).lines(), c.want) })
 	}
+}
+
+func TestNoExampleMeetsAnyOfSeveralUnchangedConditions(t *testing.T) {
+	p := newProver()
+	old := p.Any(p.True(`destination.port == 1`), p.True(`destination.port == 2`))
+	testutil.Equal(t, p.Gain(old, p.Any(old, p.True(`destination.port in [1, 2]`))), Answer{})
+	testutil.Equal(t, p.Gain(old, p.Any(old, p.True(`destination.port in [1, 2, 3]`))).lines(), "when destination.port is 3, unless an unchanged condition is met")
 }

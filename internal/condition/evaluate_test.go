@@ -44,6 +44,9 @@ func TestEvaluateNamesWhatIsMissing(t *testing.T) {
 		"an attribute may be missing": {`request.host == "a" || request.host != "a"`, nil, dependsOn(Host)},
 		"a value of another type":     {`api.getAttribute("a", "") != "a"`, celtest.Request{"api.a": "1"}, dependsOn("api.a")},
 		"a value of no known type":    {`api.getAttribute("a", "") != "a"`, celtest.Request{"api.a": "1.5"}, dependsOn("api.a")},
+		"a list for a map":            {`"k" in ` + scope, celtest.Request{"api.scope": `["k"]`}, dependsOn("api.scope")},
+		"a map for a list":            {`"k" in ` + roles, celtest.Request{"api.roles": `{"k":""}`}, dependsOn("api.roles")},
+		"a time that never comes":     {`request.time.getMonth() == 1 && request.time.getDate() == 30`, bucket, isNotMet},
 		"an opaque part":              {`f()`, nil, dependsOn(`"f()", which is not evaluated`)},
 		"an opaque part that is moot": {`f() || resource.type != "a"`, bucket, isMet},
 	} {
@@ -90,4 +93,10 @@ func TestACompleteRequestSettlesAttributesButNotOpaqueParts(t *testing.T) {
 	testutil.Equal(t, evaluation(p, p.True(`request.host != "a"`), empty), isNotMet)
 	testutil.Equal(t, evaluation(p, p.True(`request.host != "a" || f()`), empty), dependsOn(`"f()", which is not evaluated`))
 	testutil.Equal(t, evaluation(p, p.Unknown("who is in it", ""), empty), dependsOn("who is in it"))
+}
+
+func TestAServiceThatIsSaidToBeMissingIsNotTakenFromTheType(t *testing.T) {
+	p := newProver()
+	request := Request{Values: map[string]Value{ResourceType: Text("storage.googleapis.com/Bucket"), ResourceService: {}}}
+	testutil.Equal(t, evaluation(p, p.True(`resource.service == "storage.googleapis.com"`), request), isNotMet)
 }

@@ -72,6 +72,7 @@ func TestTheRequestOfAnExample(t *testing.T) {
 		"the end of a path":                {`request.path.endsWith(".js")`, "request.path=/example.js"},
 		"the end of an object's name":      {`resource.name.endsWith(".csv")`, "resource.name=projects/_/buckets/example-bucket/objects/example.csv"},
 		"the end of a resource's name":     {`resource.name.endsWith("/secrets/db")`, "resource.name=projects/example/secrets/db"},
+		"an end with a project inside":     {`resource.name.endsWith("a/projects/")`, "resource.name=projects/_/buckets/example-bucket/objects/example-a/projects/"},
 		"an end that is all of a name":     {`resource.name.endsWith("projects/p")`, "resource.name=projects/p"},
 		"the end of another text":          {`request.host.endsWith("/a/")`, "request.host=example/a/"},
 		"the start of an address":          {`destination.ip.startsWith("172.16.")`, "destination.ip=172.16.1.1"},
@@ -128,19 +129,21 @@ func TestAnExampleLacksAnAttributeOnlyIfItMust(t *testing.T) {
 func TestANameIsAssembledFromWhatIsExtracted(t *testing.T) {
 	onName := strings.NewReplacer("N.", "resource.name.").Replace
 	for name, c := range map[string]struct{ expression, want string }{
-		"under a project":        {`N.extract("/zones/{z}/") == "a"`, "projects/example-project/zones/a/"},
-		"the project itself":     {`N.extract("projects/{p}/") == "a"`, "projects/a/"},
-		"no second project":      {`N.extract("projects/{p}/").startsWith("ex")`, "projects/example/"},
-		"under no project":       {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/")`, "/zones/a/"},
-		"under a folder":         {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/") && !N.startsWith("/")`, "folders/123456789012/zones/a/"},
-		"the longest prefix":     {`N.startsWith("b") && N.startsWith("b/c") && N.startsWith("b/") && !N.startsWith("b/c/d") && N.extract("/zones/{z}/") == "a"`, "b/c/zones/a/"},
-		"the longest suffix":     {`N.endsWith("c") && N.endsWith("/b/c") && N.endsWith("/c") && !N.endsWith("d/b/c") && N.extract("projects/{p}/") == "a"`, "projects/a/b/c"},
-		"a word before a suffix": {`N.endsWith(".csv") && !N.endsWith("/.csv") && N.extract("projects/{p}/") == "a"`, "projects/a/example.csv"},
-		"two templates":          {`N.extract("projects/{p}/") == "a" && N.extract("/zones/{z}/") == "b"`, "projects/a/zones/b/"},
-		"in the other order":     {`N.extract("/disks/{d}") == "b" && N.extract("projects/{p}/") == "a"`, "projects/a/disks/b"},
-		"in the order given":     {`N.extract("/zones/{z}/") == "b" && N.extract("/disks/{d}/") == "c"`, "projects/example-project/zones/b/disks/c/"},
-		"one piece for two":      {`N.extract("/a/{x}") == "b/c" && N.extract("/b/{x}") == "c"`, "projects/example-project/a/b/c"},
-		"any value of a piece":   {`N.extract("/zones/{z}/") != ""`, "projects/example-project/zones/example/"},
+		"under a project":          {`N.extract("/zones/{z}/") == "a"`, "projects/example-project/zones/a/"},
+		"the project itself":       {`N.extract("projects/{p}/") == "a"`, "projects/a/"},
+		"no second project":        {`N.extract("projects/{p}/").startsWith("ex")`, "projects/example/"},
+		"a project further in":     {`N.extract("/projects/{p}/") == "a"`, "projects/example-project/projects/a/"},
+		"a project, but not first": {`N.extract("projects/{p}/") != "a" && N.extract("projects/{p}/") != "" && N.extract("{x}/") != "projects"`, "folders/123456789012/projects/example/"},
+		"under no project":         {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/")`, "/zones/a/"},
+		"under a folder":           {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/") && !N.startsWith("/")`, "folders/123456789012/zones/a/"},
+		"the longest prefix":       {`N.startsWith("b") && N.startsWith("b/c") && N.startsWith("b/") && !N.startsWith("b/c/d") && N.extract("/zones/{z}/") == "a"`, "b/c/zones/a/"},
+		"the longest suffix":       {`N.endsWith("c") && N.endsWith("/b/c") && N.endsWith("/c") && !N.endsWith("d/b/c") && N.extract("projects/{p}/") == "a"`, "projects/a/b/c"},
+		"a word before a suffix":   {`N.endsWith(".csv") && !N.endsWith("/.csv") && N.extract("projects/{p}/") == "a"`, "projects/a/example.csv"},
+		"two templates":            {`N.extract("projects/{p}/") == "a" && N.extract("/zones/{z}/") == "b"`, "projects/a/zones/b/"},
+		"in the other order":       {`N.extract("/disks/{d}") == "b" && N.extract("projects/{p}/") == "a"`, "projects/a/disks/b"},
+		"in the order given":       {`N.extract("/zones/{z}/") == "b" && N.extract("/disks/{d}/") == "c"`, "projects/example-project/zones/b/disks/c/"},
+		"one piece for two":        {`N.extract("/a/{x}") == "b/c" && N.extract("/b/{x}") == "c"`, "projects/example-project/a/b/c"},
+		"any value of a piece":     {`N.extract("/zones/{z}/") != ""`, "projects/example-project/zones/example/"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testutil.Equal(t, requestsOf(gain(`false`, onName(c.expression))), "resource.name="+c.want)
@@ -158,6 +161,8 @@ func TestTextsAreJoinedInEveryPlausibleWay(t *testing.T) {
 		{"a/", "/b", "a/b a//b"},
 		{"a/b/c", "b/c/d", "a/b/c/d a/b/c/b/c/d a/b/cb/c/d"},
 		{"ab", "bc", "ab/bc abbc"},
+		{"a/bc", "/bd", "a/bc/bd"},
+		{"a/", "/b/c", "a/b/c a//b/c"},
 		{"a", "", "a"},
 		{"", "b", "b"},
 	} {

@@ -15,6 +15,8 @@ func TestParseReadsWhatFormatWrites(t *testing.T) {
 	}{
 		{Host, `"a"`, Text(`"a"`)},
 		{ResourceName, "12", Text("12")},
+		{Host, "", Text("")},
+		{Path, " a\n", Text(" a\n")},
 		{LoadBalancingScheme, "INTERNAL", Text("INTERNAL")},
 		{DestinationPort, "22", Int(22)},
 		{Time, "2031-01-02T03:04:05.000000006Z", Instant(time.Date(2031, 1, 2, 4, 4, 5, 6, time.FixedZone("", 3600)))},

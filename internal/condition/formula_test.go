@@ -1,6 +1,8 @@
 package condition
 
 import (
+	"math/rand/v2"
+	"strconv"
 	"testing"
 	"time"
 
@@ -38,6 +40,61 @@ func TestFormulasAreOnePointerExactlyIfTheyStateTheSame(t *testing.T) {
 			if f != formulas[0] {
 				t.Errorf("spelling %d of %q is a formula of its own", i, name)
 			}
+		}
+	}
+}
+
+// Formulas are told apart by the numbers of their parts, which outgrow a byte.
+func TestManyFormulasStayApart(t *testing.T) {
+	p, seen := newProver(), map[*Formula]bool{}
+	const count = 600
+	for i := range count {
+		seen[p.Not(p.True(strconv.Itoa(i)))] = true
+	}
+	testutil.Equal(t, len(seen), count)
+}
+
+// randomFormula returns a formula about destination.port, and a bit for each port
+// below 8 that meets it. No condition names port 7, so it stands for all the others.
+func randomFormula(p *Prover, random *rand.Rand, depth int) (f *Formula, ports uint8) {
+	if depth == 0 || random.IntN(5) == 0 {
+		from := random.IntN(6)
+		return p.True("destination.port in [" + strconv.Itoa(from) + ", " + strconv.Itoa(from+1) + "]"), 3 << from
+	}
+	parts := make([]*Formula, random.IntN(5))
+	var all, some uint8 = 0xff, 0
+	for i := range parts {
+		parts[i], ports = randomFormula(p, random, depth-1)
+		all, some = all&ports, some|ports
+	}
+	switch random.IntN(4) {
+	case 0:
+		return p.All(parts...), all
+	case 1:
+		return p.Not(p.All(parts...)), ^all
+	case 2:
+		return p.Not(p.Any(parts...)), ^some
+	}
+	return p.Any(parts...), some
+}
+
+// One prover answers every question, so that what it remembers is tested too.
+func TestFormulasOfManyPartsAgreeWithATruthTable(t *testing.T) {
+	p, random := newProver(), rand.New(rand.NewPCG(1, 2))
+	for round := range 300 {
+		old, oldPorts := randomFormula(p, random, 2)
+		new, newPorts := randomFormula(p, random, 2)
+		gained := newPorts &^ oldPorts
+		if round%2 == 0 {
+			new = p.Any(old, new)
+		}
+		answer := p.Gain(old, new)
+		if answer.Never() != (gained == 0) || p.Never(old) != (oldPorts == 0) || answer.Doubt != "" {
+			t.Fatalf("round %d: the ports %08b become %08b, and the answer is %q", round, oldPorts, newPorts, answer.lines())
+		}
+		for port := range 8 {
+			verdict, _ := p.Evaluate(old, Request{Values: map[string]Value{DestinationPort: Int(int64(port))}})
+			testutil.Equal(t, verdict, verdictOf(oldPorts>>port&1 == 1))
 		}
 	}
 }

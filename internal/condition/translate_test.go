@@ -43,6 +43,9 @@ func TestWhatEachFormMeans(t *testing.T) {
 		{`principal.type == "a"`, PrincipalType, "a", "A", mayFail},
 		{`principal.subject.endsWith("ab")`, PrincipalSubject, "ab cab", "b abc", mayFail},
 		{`request.path.startsWith("ab")`, Path, "ab abc", "a cab", mayFail},
+		{`request.host.startsWith("aB") && request.host.endsWith("cD")`, Host, "aBcD", "abcD aBcd", mayFail},
+		{`resource.name.extract("a/{x}") == "b/a/c"`, ResourceName, "a/b/a/c", "a/c a/a/b/a/c A/b/a/c", mayFail},
+		{`request.auth.access_levels.hasOnly(["a"])`, AccessLevels, `[] ["a"]`, `["A"] ["a",""]`, mayFail},
 		{`resource.name.extract("a/{x}/c") == "b"`, ResourceName, "a/b/c za/b/c/c", "a/b a/a/b/c b/c", mayFail},
 		{`resource.name.extract("a/{x}/c") == ""`, ResourceName, "a/b b/c a//c", "a/b/c", mayFail},
 		{`resource.name.extract("a/{x}") == "b/c"`, ResourceName, "a/b/c", "a/b b/c", mayFail},
@@ -82,6 +85,8 @@ func TestWhatEachFormMeans(t *testing.T) {
 		{`request.time.getDayOfYear() == 59`, Time, leapDay, dayAfter, mayFail},
 		{`request.time.getDate() == 29`, Time, leapDay, dayAfter, mayFail},
 		{`request.time.getDayOfMonth() == 28`, Time, leapDay, dayAfter, mayFail},
+		{`request.time.getDayOfMonth("+11:00") in [0, 5]`, Time, leapDay, dayAfter, mayFail},
+		{`request.time + duration("-1h") == date("2031-01-01") + duration("-60m")`, Time, newYear, before + after, mayFail},
 		{`request.time.getDayOfWeek() == 0`, Time, leapDay, dayAfter, mayFail},
 		{`request.time.getHours() == 13`, Time, leapDay, dayAfter, mayFail},
 		{`request.time.getMinutes() == 14`, Time, leapDay, dayAfter, mayFail},
@@ -114,6 +119,49 @@ func TestWhatEachFormMeans(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAMissingAPIAttributeIsTestedAsItsDefault(t *testing.T) {
+	for _, c := range []struct{ defaults, tests []string }{
+		{[]string{`""`, `"a"`, `"a/b"`}, []string{`$ == "a"`, `$ in ["", "a"]`, `$.startsWith("a")`, `$.endsWith("b")`, `$.extract("a/{x}") == ""`, `$.extract("{x}") == "a"`}},
+		{[]string{`-1`, `0`, `1`}, []string{`$ < 0`, `0 < $`, `$ != 1`, `$ in [-1, 0]`}},
+		{[]string{`true`, `false`}, []string{`$`, `$ == false`}},
+		{[]string{`[]`, `["a"]`, `["a","b"]`}, []string{`"b" in $`, `$.hasOnly(["a"])`, `$.hasOnly([])`}},
+		{[]string{`{}`, `{"k":""}`, `{"k":"v","l":"v"}`}, []string{`"k" in $`, `has($.l)`, `$ == {"k": ""}`, `$.k == "v"`, `$["l"].startsWith("v")`, `$.k in ["", "w"]`}},
+	} {
+		for _, fallback := range c.defaults {
+			for _, test := range c.tests {
+				expression := strings.Replace(test, "$", `api.getAttribute("a", `+fallback+`)`, 1)
+				l := newProver().True(expression).logic()
+				lacking, given := l.on(Request{Complete: true}), l.on(requestOf(celtest.Request{"api.a": fallback}, true))
+				if lacking != given || given == anyOutcome {
+					t.Errorf("%s has outcome %d without the attribute, and %d with its default", expression, lacking, given)
+				}
+			}
+		}
+	}
+}
+
+// To take two texts for one, wherever they stand, would prove a real change safe.
+func TestEveryTextCountsInFull(t *testing.T) {
+	long := strings.Repeat("a", 400)
+	for _, pair := range [][2]string{{"a", "A"}, {" a", "a "}, {"/a", "a/"}, {long + "b" + long, long + "c" + long}} {
+		for _, form := range []string{
+			`request.host == "$"`, `request.host in ["b", "c", "d", "$"]`, `request.host.startsWith("$")`, `request.host.endsWith("$")`,
+			`resource.name.extract("${x}") == "b"`, `resource.name.extract("{x}$") == "b"`, `"$" in request.auth.access_levels`,
+			`resource.hasTagKey("$")`, `resource.matchTag("$", "v")`, `resource.matchTagId("k", "$")`, `compute.matchLoadBalancingSchemes(["$"])`,
+			`api.getAttribute("$", false)`, roles + `.hasOnly(["b", "c", "$"])`, scope + `["$"] == "v"`, scope + ` == {"k": "$"}`,
+			`f("$")`, `"$" is not CEL`,
+		} {
+			a, b := strings.Replace(form, "$", pair[0], 1), strings.Replace(form, "$", pair[1], 1)
+			if gain(a, b).Never() || gain(b, a).Never() {
+				t.Errorf("%s does not tell %.9q from %.9q", form, pair[0], pair[1])
+			}
+		}
+		p := newProver()
+		testutil.Equal(t, p.Gain(p.Unknown(pair[0], ""), p.Unknown(pair[1], "")).Never(), false)
+		testutil.Equal(t, p.Gain(p.Unknown("it", pair[0]), p.Unknown("it", pair[1])).Never(), false)
 	}
 }
 
@@ -150,6 +198,10 @@ func TestWhatIsLeftOpaque(t *testing.T) {
 	for _, expression := range []string{
 		`(request.time + duration("1h")).getHours("Europe/Berlin") == 9`,
 		`(request.time + duration("1s")).getMinutes() == 9`,
+		`(request.time - duration("1h")).getHours("Europe/Berlin") == 9`,
+		`(request.time - duration("1s")).getMinutes() == 9`,
+		`api.getAttribute("a", {}) == {"j": "a", "k": "a", "k": "b"}`,
+		`resource.name.size() == true`,
 		`(request.time + duration("24h")).getDate() == 9`,
 		`(request.time - date("2031-01-01")).getHours() == 9`,
 		`request.time + duration("2000000h") < date("2031-01-01")`,

@@ -49,6 +49,7 @@ func TestAZoneIsAnOffsetWhereverItCanBe(t *testing.T) {
 	for name, want := range map[string]string{
 		"UTC": "UTC", "Etc/UTC": "UTC", "GMT": "UTC", "Etc/GMT": "UTC", "-00:00": "UTC",
 		"+23:59": "+23:59", "-00:30": "-00:30", "+19:00": "+19:00", "Europe/London": "Europe/London",
+		"Africa/Abidjan": "Africa/Abidjan",
 	} {
 		z, _ := parseZone(name, 0)
 		testutil.Equal(t, IsZone(name), true)

@@ -49,6 +49,7 @@ func TestTextWithNoDocumentIsRefused(t *testing.T) {
 		{"null", "null", empty},
 		{"a comment", "---\n# none\n", empty},
 		{"gcloud's error", "ERROR: (gcloud.iam) denied \n", `line 1: saved API error: the call failed with "(gcloud.iam) denied"; fetch the document again`},
+		{"an error of two lines", "ERROR: a\nb", `line 1: saved API error: the call failed with "a\nb"; fetch the document again`},
 	})
 }
 
@@ -70,6 +71,9 @@ func TestBrokenJSONIsRefusedWithItsLineAndLikelyFix(t *testing.T) {
 		{"UTF-16 with no mark", "{\x00}\x00", "line 1: " + stray + `'\x00' at start of value` + notUTF8},
 		{"a terminal's colours", "{\x1b[1m}", "line 1: " + stray + `'\x1b' at start of value`},
 		{"a repeated key", "[0,{\"a\":1,\n\"b\":1,\n\"a\":2}]", "line 3: [1].a: " + repeated},
+		{"a repeated key with an escape", `{"a":{"b":[{"c":1,"\u0063":2}]}}`, "line 1: a.b[0].c: " + repeated},
+		{"a key that is no name", `{"a.b":tru}`, `line 1: ["a.b"]: ` + stray + "'}' in literal true (expecting 'e')"},
+		{"a repeated key that is no name", `{"a.b":1,"a.b":2}`, `line 1: ["a.b"]: ` + repeated},
 		{"a second list", "{}\n\n [1]\n", `line 3: data after the document: remove everything from "[1]\n" on`},
 		{"a long tail", "[]\n0123456789abcdefghijklm", `line 2: data after the document: remove everything from "0123456789abcdefghij" on`},
 		{"a broken second line", "{}\n{\"a\":\n\n}", "line 4: a: bad syntax: missing value after object name"},
@@ -104,6 +108,7 @@ func TestBrokenYAMLIsRefusedWithItsLineAndLikelyFix(t *testing.T) {
 		{"a control character", "a: \x01", "bad syntax: control characters are not allowed (value: 1)"},
 		{"a negation", "a:\n- 1\n- ! (b || c)", `line 3: a[1]: bad syntax: YAML reads "!"` + tag},
 		{"a named tag", "a: !b c", `line 1: a: bad syntax: YAML reads "!b"` + tag},
+		{"a key that is no name", "a.b: !c d", `line 1: ["a.b"]: bad syntax: YAML reads "!c"` + tag},
 		{"a standard tag", "a: !!int 1", `line 1: a: bad syntax: YAML reads "!!int"` + tag},
 		{"a list tagged as text", "a: !!str [b]", `line 1: a: bad syntax: YAML reads "!!str"` + tag},
 		{"a tagged key", "a: 1\n!b c: 1", `line 2: bad syntax: YAML reads "!b"` + tag},

@@ -79,13 +79,17 @@ func TestTheDeepestDocumentIsReadAndNoDeeper(t *testing.T) {
 		return strings.Repeat(opening, depth) + "1" + strings.Repeat(closing, depth)
 	}
 	for name, build := range map[string]func(depth int) string{
-		"JSON lists":   func(depth int) string { return "[\n" + nest("[", "]", depth-1) + "\n]" },
-		"JSON objects": func(depth int) string { return "[\n" + nest(`{"a":`, "}", depth-1) + "\n]" },
-		"YAML flow":    func(depth int) string { return "\n" + nest("{a: ", "}", depth) },
-		"YAML blocks":  func(depth int) string { return "\n" + nest("- ", "", depth) },
+		"JSON lists":         func(depth int) string { return "[\n" + nest("[", "]", depth-1) + "\n]" },
+		"JSON objects":       func(depth int) string { return "[\n" + nest(`{"a":`, "}", depth-1) + "\n]" },
+		"JSON with siblings": func(depth int) string { return "[\n" + nest(`{"a":1,"b":1,"c":`, "}", depth-1) + "\n]" },
+		"YAML flow":          func(depth int) string { return "\n" + nest("{a: ", "}", depth) },
+		"YAML blocks":        func(depth int) string { return "\n" + nest("- ", "", depth) },
 		// The scanner counts blocks and brackets apart, so only the tree shows these two.
 		"YAML objects in a block": func(depth int) string { return "\na: " + nest("{a: ", "}", depth-1) },
 		"YAML lists in a block":   func(depth int) string { return "\n- " + nest("[", "]", depth-1) },
+		"YAML through an alias": func(depth int) string {
+			return "\n{a: &a [[1]], b: " + strings.Replace(nest("[", "]", depth-3), "1", "*a", 1) + "}"
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testutil.Equal(t, testutil.ErrorOf(doc.Read([]byte(build(gcpcanon.MaxDocumentDepth)))), nil)
@@ -124,4 +128,11 @@ func TestPiecesRefuseAnEndlessDocumentOnItsFirstLine(t *testing.T) {
 		testutil.Equal(t, size < 4*gcpcanon.MaxDocumentSize, true)
 		testutil.Equal(t, message(errors.Join(errs...)), fmt.Sprintf("line %d: %s", line, tooLarge))
 	}
+}
+
+func TestTheYAMLDocumentsOfAFileShareOneLimit(t *testing.T) {
+	// Each document expands to a little over half of the limit.
+	half := "---\n- &a " + strings.Repeat("x", 1<<14) + "\n" + strings.Repeat("- *a\n", gcpcanon.MaxDocumentSize>>15)
+	testutil.Fails(t, testutil.ErrorOf(doc.Read([]byte(half+half))), gcpcanon.ErrTooLarge)
+	testutil.Equal(t, testutil.ErrorOf(streamed(strings.NewReader(half+half))), nil)
 }

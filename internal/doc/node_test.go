@@ -14,7 +14,7 @@ import (
 
 // The order shapes canonical bytes, so it is pinned as well as total.
 func TestCompareOrdersValues(t *testing.T) {
-	ascending := append([]*doc.Node{nil}, doc.Pointers(readOne(`[{}, {"a":{}}, {"a":"1"}, {"a":"1","b":"1"}, {"a":"2"}, {"b":"1"},
+	ascending := append([]*doc.Node{nil}, doc.Pointers(readOne(`[{}, {"a":{}}, {"a":"1"}, {"a":"1","b":"1"}, {"a":"2"}, {"aa":"1"}, {"b":"1"},
 		[], [[]], ["a"], ["a","a"], ["b"], "", "1", "B", "a", "null", "true", "é", 1, 1.0, 10, 9, false, true, null]`).Kids)...)
 	for i, a := range ascending {
 		for j, b := range ascending {
@@ -51,6 +51,15 @@ func TestChangingOneNodeLeavesTheOthers(t *testing.T) {
 	testutil.Equal(t, string(root.JSON()), `{"a":[1,5],"b":[2],"c":{"d":[3],"e":{"f":false}}}`)
 }
 
+func TestACloneSharesNoSpareRoom(t *testing.T) {
+	root := readOne(`{"a":[1]}`)
+	root.Get("a").DeleteFunc(func(*doc.Node) bool { return true })
+	clone := root.Clone()
+	root.Append("a", doc.True())
+	clone.Append("a", doc.False())
+	testutil.Equal(t, string(root.JSON()), `{"a":[true]}`)
+}
+
 func TestCleanIsWhatEncodingJSONSends(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := string(rapid.SliceOf(rapid.SampledFrom([]byte("a\xff\xc3\xa9\xe2\x80\xed\xa0"))).Draw(t, "text"))
@@ -69,9 +78,9 @@ func TestKindsHaveNamesForMessages(t *testing.T) {
 
 func TestBuiltNodesAreThoseThatTheirJSONReadsAs(t *testing.T) {
 	for want, built := range map[string]doc.Node{
-		`[true,false,-12,"a"]`: doc.ListOf(doc.True(), doc.False(), doc.Int(-12), doc.Text("a")),
-		`{"b":[],"a":{}}`:      doc.ObjectOf(doc.ListOf().As("b"), doc.ObjectOf().As("a")),
-		`["b","\ufffd"]`:       doc.TextList([]string{"b", "\xff"}),
+		`[true,false,-12,"a"]`:       doc.ListOf(doc.True(), doc.False(), doc.Int(-12), doc.Text("a")),
+		`{"b":[],"a":{}}`:            doc.ObjectOf(doc.ListOf().As("b"), doc.ObjectOf().As("a")),
+		`["b"," a","","b","\ufffd"]`: doc.TextList([]string{"b", " a", "", "b", "\xff"}),
 		// The two keys that are not UTF-8 become one.
 		`{"a":"\ufffd","b":"1","c":"","\ufffd":"first"}`: doc.TextMap(map[string]string{"c": "", "b": "1", "\xff": "second", "\xfe": "first", "a": "\xff"}),
 	} {
@@ -82,7 +91,7 @@ func TestBuiltNodesAreThoseThatTheirJSONReadsAs(t *testing.T) {
 }
 
 func TestReadingWhatIsAbsentGivesNothing(t *testing.T) {
-	root := readOne(`{"a":{"b":"c","d":["e",1],"f":null},"":2}`)
+	root := readOne(`{"a":{"b":"c","d":["e",1],"f":null,"g":false},"":2}`)
 	type reading struct {
 		JSON, Str string
 		Items     int
@@ -96,6 +105,8 @@ func TestReadingWhatIsAbsentGivesNothing(t *testing.T) {
 		{root, []string{"a", "b"}, reading{JSON: `"c"`, Str: "c"}},
 		{root, []string{"a", "d"}, reading{JSON: `["e",1]`, Items: 2, Strings: []string{"e", "1"}}},
 		{root, []string{"a", "f"}, reading{JSON: "null"}},
+		{root, []string{"a", "g"}, reading{JSON: "false", Str: "false"}},
+		{root, []string{"A"}, reading{}},
 		{root, []string{""}, reading{JSON: "2", Str: "2"}},
 		{root.Get("a", "b"), nil, reading{JSON: `"c"`, Str: "c"}},
 		{root, []string{"b"}, reading{}},

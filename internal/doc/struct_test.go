@@ -10,6 +10,7 @@ import (
 type device struct {
 	Name   string   `json:"name"`
 	Levels []string `json:"levels,omitempty"`
+	Locked bool     `json:"locked,omitzero"`
 }
 
 func TestATreeFromAStructHasNoLines(t *testing.T) {
@@ -19,9 +20,9 @@ func TestATreeFromAStructHasNoLines(t *testing.T) {
 }
 
 func TestAStructTakesNumbersAsTextAndLeavesTheTreeAlone(t *testing.T) {
-	const text = `{"name":"a","levels":["HIGH",7],"unknown":true}`
+	const text = `{"name":"a","levels":["HIGH",7],"locked":true,"unknown":true}`
 	root := readOne(text)
-	testutil.Equal(t, doc.Into[device](root), device{Name: "a", Levels: []string{"HIGH", "7"}})
+	testutil.Equal(t, doc.Into[device](root), device{Name: "a", Levels: []string{"HIGH", "7"}, Locked: true})
 	testutil.Equal(t, string(root.JSON()), text)
 	testutil.Equal(t, doc.Into[device](nil), device{})
 }

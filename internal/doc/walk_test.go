@@ -51,6 +51,10 @@ func TestAWalkIsRefusedWithItsPathAndNoSecret(t *testing.T) {
 		{"cut after a key", `{"a":`, "line 1: a: " + cutShort},
 		{"cut inside what is skipped", `{"a":[{"secret":`, "line 1: a: " + cutShort},
 		{"a repeated key on the way", "{\"a\":1,\n\"a\":\n2}", "line 2: a: " + repeated},
+		{"a repeated key with an escape", `{"a.b":1,"a\u002eb":2}`, `line 1: ["a.b"]: ` + repeated},
+		{"a key that is no name", `{"a.b":`, `line 1: ["a.b"]: ` + cutShort},
+		{"saved on Windows", "\ufeff\t{}\r\n", ""},
+		{"in UTF-16", "\xff\xfe{\x00}\x00", ""},
 		{"a repeated key in a tree", `{"wanted":[0,1,{"secret":1,"secret":2}]}`, "line 1: wanted[2]: " + repeated},
 		{"a second value", "{}\n\n \"secret\"\n", "line 3: data after the document: keep only the first JSON value"},
 		{"too many values", `{"wanted":[[1,2,3],4,5,6,7,8]}`, "document too large: the limit is 3 MiB, and 8 values in the parts that are read"},
@@ -111,5 +115,16 @@ func TestAWalkCountsItsStepsAndItsTreesTowardsOneDepth(t *testing.T) {
 			err := doc.Walk(strings.NewReader("["+branch+","+branch+"]"), 1000, 1000, func(w *doc.Walker) error { return descend(w, steps) })
 			testutil.Fails(t, err, want)
 		}
+	}
+}
+
+func TestEachObjectOfAWalkHasKeysOfItsOwn(t *testing.T) {
+	for text, want := range map[string]string{`{"a":{"a":1},"b":{"a":1}}`: "", `{"a":{},"b":{"c":1,"c":2}}`: "line 1: b.c: " + repeated} {
+		err := doc.Walk(strings.NewReader(text), 100, 100, func(w *doc.Walker) error {
+			return w.Members(func(string) error {
+				return w.Members(func(string) error { return nil })
+			})
+		})
+		testutil.Equal(t, message(err), want)
 	}
 }

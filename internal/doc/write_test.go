@@ -38,6 +38,7 @@ func TestIndentEscapesOnlyWhatYAMLWouldRefuseOrChange(t *testing.T) {
 		"a\u2028b\u2029c d\u2028e-":    "a\u2028b\u2029c d\u2028e-",
 		"a \u2028b \u2029c":            `a \u2028b \u2029c`,
 		"a\u2028 b\u2029---\u2028...":  `a\u2028 b\u2029---\u2028...`,
+		"a\u2028x\u2028~\u2028":        "a\u2028x\u2028~\u2028",
 		"a \u2027 \u202a é":            "a \u2027 \u202a é",
 	} {
 		n := doc.Text(text)
@@ -61,4 +62,10 @@ func TestIndentFillsTheLimitToTheByte(t *testing.T) {
 	testutil.Equal(t, len(doc.Indent(compact(room/entrySize, room%entrySize))), gcpcanon.MaxDocumentSize)
 	tooLong := compact(room/entrySize, room%entrySize+1)
 	testutil.Equal(t, len(doc.Indent(tooLong)), len(tooLong))
+}
+
+func TestWhatIsLeftCompactIsStillEscapedForYAML(t *testing.T) {
+	const depth = 5000 // Its indentation alone passes the limit.
+	nest := func(text string) string { return strings.Repeat("[", depth) + text + strings.Repeat("]", depth) }
+	testutil.Equal(t, string(doc.Indent([]byte(nest("\"\x7f\"")))) == nest(`"\u007f"`), true)
 }

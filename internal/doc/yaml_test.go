@@ -61,6 +61,8 @@ func TestAliasesAndMergesExpand(t *testing.T) {
 		"{<<: *b, y: c, z: c}":  `{"y":"c","z":"c","x":"b"}`,
 		"{<<: [*b, *a]}":        `{"x":"b","y":"b","z":"b"}`,
 		"{<<: [], x: c}":        `{"x":"c"}`,
+		"{<<: *a, x: ~, y: ''}": `{"x":null,"y":""}`,
+		"{<<: {<<: *b, x: d}}":  `{"x":"d","y":"b","z":"b"}`,
 		"{'<<': *a, other: <<}": `{"<<":{"x":"a","y":"a"},"other":"<<"}`,
 	} {
 		testutil.Equal(t, string(readOne(anchors+typed).Get("c").JSON()), want)

@@ -73,6 +73,9 @@ func TestALoneMemberDrawsWholeFindingsWithNoPath(t *testing.T) {
 			finding(gcpcanon.SeverityWarning, gcpcanon.CodeProjectNotNumber, `"`+pools+`workloadIdentityPools/ci/*" names the pool's project by ID; use its number`),
 		},
 		pools + "futureThings/a": nil,
+		"robot:deleted:a@x.com": {
+			finding(gcpcanon.SeverityWarning, gcpcanon.CodeInvalidMember, `"robot:deleted:a@x.com" is of no known type and is compared exactly; check its spelling`),
+		},
 		"principalSet://example.com/projects/app/locations/global/workloadIdentityPools/ci/*":         nil,
 		"principalSet://iam.googleapis.com/locations/global/workforcePools/a/workloadIdentityPools/b": nil,
 	} {

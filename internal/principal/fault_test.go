@@ -26,7 +26,7 @@ func TestFaultSaysHowToMendAMember(t *testing.T) {
 		},
 		"it holds a space or an invisible character; remove that": {
 			" user:a@b", "user: a@b", "user:a b@c", "user:a@b\x7f", "user:a\x1f@b", "user:a\u200b@b", "user:a\ufffd@b", "user:a\xff@b", "user:a\u00a0@b",
-			subject + "Ana ", subject + "Ana\tLima",
+			subject + "Ana ", subject + "Ana\tLima", subject + "Ana\u00a0",
 		},
 		"it has two types, user: and group:; keep one":                                 {"user:group:a@b", "deleted:user:group:a@b"},
 		"it has two types, domain: and domain:; keep one":                              {"domain:domain:example.com"},
@@ -43,14 +43,15 @@ func TestFaultSaysHowToMendAMember(t *testing.T) {
 		"one email address must follow serviceAccount:":                                {"serviceAccount:app.svc.id.goog:/allAuthenticatedUsers/", "serviceAccount:app.svc.id.goog[ns/a]b", "serviceAccount:[app.svc.id.goog[ns/a]", "serviceAccount:app.x.id.goog[ns/a]"},
 		"write it as TYPE:ID, such as user:, group: or serviceAccount: and an address": {"", "ana", "a@b", "user@", "user", ":a", "allUsers:a", "deleted:"},
 		"a resource name stands where the email address belongs; keep only the address": {
-			"serviceAccount:projects/-/serviceAccounts/" + account, "group:groups/a@b", "user:users/1", "user://host/a@b",
+			"serviceAccount:projects/-/serviceAccounts/" + account, "group:groups/a@b", "group:groups/1", "user:users/1", "user://host/a@b",
 			"user:users/" + account, // The form is judged before the kind of account.
 		},
 		"the address is a service account's; write serviceAccount: in place of user:":  {"user:" + account, "user:a@.GServiceAccount.com"},
 		"the address is a service account's; write serviceAccount: in place of group:": {"group:" + account},
 		"name the pool as projects/NUMBER/locations/global/workloadIdentityPools/POOL or locations/global/workforcePools/POOL, " +
 			"and follow it with a subject, a group, an attribute or *": {
-			iam + "ci/*", "principal://iam.googleapis.com/ci/subject/a", iam + "projects/1/workloadIdentityPools/ci/*", "principalSet://" + staff,
+			iam + "ci/*", "principal://iam.googleapis.com/ci/subject/a", iam + "projects/1/workloadIdentityPools/ci/*", iam + "projects/1/workloadIdentityPools",
+			"principal://iam.googleapis.com/principalHierarchy", "principalSet://" + staff,
 		},
 	} {
 		for _, member := range members {

@@ -52,6 +52,7 @@ func TestSplit(t *testing.T) {
 		"user:a":                             {"user", "a", false, false},
 		"deleted:domain:x.com?uid=1":         {"domain", "x.com?uid=1", true, false},
 		"deleted:robot:R2":                   {"", "robot:R2", true, false},
+		"deleted:principal://a/b?uid=1":      {"principal", "//a/b?uid=1", true, false},
 		"allUsers":                           {"allUsers", "", false, false},
 		"allUsers:x":                         {"", "allUsers:x", false, false},
 		"user":                               {"", "user", false, false},
@@ -74,6 +75,22 @@ func TestKeyGivesAProjectsNumberOnlyWhereAProjectIsNamed(t *testing.T) {
 		"group:Ops@example.com":     "group:ops@example.com",
 	} {
 		testutil.Equal(t, principal.Key(member, s), want)
+	}
+}
+
+func TestKeyChangesNothingButTheCaseOfAnAddressOrDomain(t *testing.T) {
+	for member, want := range map[string]string{
+		"domain:Example.com.":                "domain:example.com.",
+		"domain:Example.com:a":               "domain:example.com:a",
+		"user: Ana.B+c@Example.com ":         "user: ana.b+c@example.com ",
+		"user:Éa@B":                          "user:Éa@b",
+		"serviceAccount:p.svc.id.goog[A/@B]": "serviceAccount:p.svc.id.goog[A/@B]",
+		"deleted:serviceAccount:A@b?uid=C":   "deleted:serviceAccount:a@b?uid=C",
+		"iamMember:user:Ana@example.com":     "iamMember:user:Ana@example.com",
+	} {
+		for _, s := range []option.Settings{{}, {ProjectNumbers: map[string]string{"app": "123"}}} {
+			testutil.Equal(t, principal.Key(member, &s), want)
+		}
 	}
 }
 
