@@ -101,9 +101,9 @@ func TestExamplesAreGroupedIfEveryCombinationGains(t *testing.T) {
 			request{Host: "a", Path: "c"}, extent{Host: {"a", "b"}, Path: {"c", "d", "e"}},
 			` when request.host is "a" or "b" and request.path is "c" or "d" or "e"`,
 		}}},
-		"a later group grows": {`false`, `request.path == "a" || request.host in ["b", "c"]`, []Example{
-			{request{Path: "a"}, nil, ` when request.path is "a"`},
-			{request{Host: "b"}, extent{Host: {"b", "c"}}, ` when request.host is "b" or "c"`},
+		"two groups grow apart": {`false`, `request.host in ["a", "b"] && request.path == "x" || request.host in ["c", "d"] && request.path == "y"`, []Example{
+			{request{Host: "a", Path: "x"}, extent{Host: {"a", "b"}}, ` when request.host is "a" or "b" and request.path is "x"`},
+			{request{Host: "c", Path: "y"}, extent{Host: {"c", "d"}}, ` when request.host is "c" or "d" and request.path is "y"`},
 		}},
 		"different attributes": {`false`, `request.host == "a" || request.path == "b" || request.host == "c" && destination.port == 22`, []Example{
 			{request{Host: "a"}, nil, ` when request.host is "a"`},

@@ -133,6 +133,7 @@ func TestANameIsAssembledFromWhatIsExtracted(t *testing.T) {
 		"the project itself":       {`N.extract("projects/{p}/") == "a"`, "projects/a/"},
 		"no second project":        {`N.extract("projects/{p}/").startsWith("ex")`, "projects/example/"},
 		"a project further in":     {`N.extract("/projects/{p}/") == "a"`, "projects/example-project/projects/a/"},
+		"a project before another": {`N.extract("projects/_/{x}") == "a" && !N.startsWith("projects/_")`, "projects/example-project/projects/_/a"},
 		"a project, but not first": {`N.extract("projects/{p}/") != "a" && N.extract("projects/{p}/") != "" && N.extract("{x}/") != "projects"`, "folders/123456789012/projects/example/"},
 		"under no project":         {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/")`, "/zones/a/"},
 		"under a folder":           {`N.extract("/zones/{z}/") == "a" && !N.startsWith("projects/") && !N.startsWith("/")`, "folders/123456789012/zones/a/"},

@@ -202,6 +202,7 @@ func TestWhatIsLeftOpaque(t *testing.T) {
 		`(request.time - duration("1s")).getMinutes() == 9`,
 		`api.getAttribute("a", {}) == {"j": "a", "k": "a", "k": "b"}`,
 		`resource.name.size() == true`,
+		`resource.name.size() == false`,
 		`(request.time + duration("24h")).getDate() == 9`,
 		`(request.time - date("2031-01-01")).getHours() == 9`,
 		`request.time + duration("2000000h") < date("2031-01-01")`,

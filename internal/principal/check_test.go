@@ -65,6 +65,10 @@ func TestALoneMemberDrawsWholeFindingsWithNoPath(t *testing.T) {
 	for member, want := range map[string][]gcpcanon.Finding{
 		"user:ana":    {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember, `"user:ana" is not a member: one email address must follow user:`)},
 		"usr:a@x.com": {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember, `"usr:a@x.com" is not a member: its type is misspelt; write user`)},
+		"user:a@b.gserviceaccount.com": {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember,
+			`"user:a@b.gserviceaccount.com" is not a member: `+principal.Fault("user:a@b.gserviceaccount.com"))},
+		"principal://iam.googleapis.com/a": {finding(gcpcanon.SeverityError, gcpcanon.CodeInvalidMember,
+			`"principal://iam.googleapis.com/a" is not a member: `+principal.Fault("principal://iam.googleapis.com/a"))},
 		"deleted:robot:R2": {
 			finding(gcpcanon.SeverityWarning, gcpcanon.CodeDeletedMember, `"deleted:robot:R2" was deleted; remove it unless it is to be restored`),
 			finding(gcpcanon.SeverityWarning, gcpcanon.CodeInvalidMember, `"deleted:robot:R2" is of no known type and is compared exactly; check its spelling`),

@@ -84,6 +84,7 @@ func TestKeyChangesNothingButTheCaseOfAnAddressOrDomain(t *testing.T) {
 		"domain:Example.com:a":               "domain:example.com:a",
 		"user: Ana.B+c@Example.com ":         "user: ana.b+c@example.com ",
 		"user:Éa@B":                          "user:Éa@b",
+		"domain:\xffZabcdefg":                "domain:\xffzabcdefg",
 		"serviceAccount:p.svc.id.goog[A/@B]": "serviceAccount:p.svc.id.goog[A/@B]",
 		"deleted:serviceAccount:A@b?uid=C":   "deleted:serviceAccount:a@b?uid=C",
 		"iamMember:user:Ana@example.com":     "iamMember:user:Ana@example.com",
