@@ -83,6 +83,7 @@ func TestWhatATreeHoldsAtItsTop(t *testing.T) {
 	for text, want := range map[string]top{
 		"a":                       {Name: "a"},
 		"a.b.c":                   {Name: "a.b.c"},
+		".a.b":                    {Name: ".a.b"},
 		"f(a).b":                  {},
 		"f(a)":                    {Operator: "f"},
 		"has(a.b)":                {Operator: "has"},

@@ -1,6 +1,7 @@
 package celexpr_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
@@ -36,6 +37,9 @@ func TestPrintHasOneSpelling(t *testing.T) {
 		"[1e0,1e30,.123456789012]":    "[1.0, 1e+30, 0.123456789012]",
 		"e.f+2e0":                     "e.f + 2.0",
 		"b||B||a||A":                  "A || B || a || b",
+		"{c:1,b:2,a:3,a:3}":           "{c: 1, b: 2, a: 3, a: 3}",
+		".p.T{c:1,b:2,a:3}":           ".p.T{c: 1, b: 2, a: 3}",
+		"f(c,b,a,a)==[c,b,a,a]":       "f(c, b, a, a) == [c, b, a, a]",
 		"(1)[a]":                      "(1)[a]",
 		"f((a?b:c), [(d?e:g)])":       "f(a ? b : c, [d ? e : g])",
 		"(a||b)?(c&&d):(e&&f)":        "a || b ? c && d : e && f",
@@ -63,5 +67,22 @@ func TestPrintKeepsOnlyTheParenthesesThatOperatorsNeed(t *testing.T) {
 			testutil.Equal(t, printed(grouped+outer+grouped), left+" "+outer+" "+right)
 		}
 		testutil.Equal(t, printed("(a && b)"+outer+"(c || d)"), "(a && b) "+outer+" (c || d)")
+	}
+}
+
+func TestEachByteOfALiteralHasOneSpelling(t *testing.T) {
+	for c := range rune(256) {
+		escape, want := fmt.Sprintf(`\x%02x`, c), string(c)
+		switch {
+		case c < ' ' || c == 0x7f:
+			want = escape
+		case c == '"' || c == '\\':
+			want = `\` + want
+		}
+		testutil.Equal(t, printed("'"+escape+"'"), `"`+want+`"`)
+		if c > 0x7f {
+			want = escape
+		}
+		testutil.Equal(t, printed("b'"+escape+"'"), `b"`+want+`"`)
 	}
 }

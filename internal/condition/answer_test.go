@@ -119,12 +119,14 @@ func TestADoubtNamesItsCause(t *testing.T) {
 		clash = `request.path.extract("{x}/") == "a" && request.path.extract("/{x}") == "" && request.path.endsWith("b")`
 	)
 	for name, c := range map[string]struct{ old, new, want string }{
-		"an opaque part":                 {`false`, `request.host == "a" && f( )`, `? it depends on "f()", which is not evaluated`},
-		"the first of two":               {`false`, `f() && g()`, `? it depends on "f()", which is not evaluated`},
-		"one on the old side":            {`f()`, `request.host == "a"`, `? it depends on "f()", which is not evaluated`},
-		"text that is not CEL":           {`false`, `not  CEL`, `? it depends on "not  CEL", which is not evaluated`},
-		"one beside an example":          {`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
-		"one that adds nothing":          {`false`, `request.host == "a" && f() || request.host == "a"`, `when request.host is "a"`},
+		"an opaque part":        {`false`, `request.host == "a" && f( )`, `? it depends on "f()", which is not evaluated`},
+		"the first of two":      {`false`, `f() && g()`, `? it depends on "f()", which is not evaluated`},
+		"one on the old side":   {`f()`, `request.host == "a"`, `? it depends on "f()", which is not evaluated`},
+		"text that is not CEL":  {`false`, `not  CEL`, `? it depends on "not  CEL", which is not evaluated`},
+		"one beside an example": {`false`, `request.host == "a" || f()`, "when request.host is \"a\"\n? it depends on \"f()\", which is not evaluated"},
+		"one that adds nothing": {`false`, `request.host == "a" && f() || request.host == "a"`, `when request.host is "a"`},
+		"one beside a missing attribute": {`request.host.startsWith("")`, `destination.port == 1 || f()`,
+			"when destination.port is 1 and request.host is missing\n? it depends on \"f()\", which is not evaluated"},
 		"one that is ruled out":          {`false`, `request.host == "a" || f() && !f()`, `when request.host is "a"`},
 		"one at a time that never comes": {`false`, `request.host == "a" || f() && ` + noTime, `when request.host is "a"`},
 		"a time that never comes":        {`false`, noTime + ` || request.host == "a"`, `when request.host is "a"`},

@@ -42,6 +42,7 @@ func TestAGainInWords(t *testing.T) {
 		"a truth value":              {`compute.isForwardingRuleCreationOperation()`, ``, `compute.forwardingRuleCreation is false`},
 		"text stays text":            {`false`, `api.getAttribute("a b", "") == "c\nd"`, `"api.a b" is "c\nd"`},
 		"a key stays text":           {`false`, `resource.hasTagKey("k\n")`, `resource.tags is {"k\n":"example"} (or any value with "k\n")`},
+		"an empty key":               {`false`, `resource.hasTagKey("") && !resource.matchTag("", "")`, `resource.tags is {"":"example"} (or any value with "" other than "")`},
 		"a template stays text":      {`false`, `request.host.extract("\n{x}") == "a"`, `request.host is "\na" (or any value with extract("\n{…}") equal to "a")`},
 		"each instant of a list":     {`false`, `request.time in [date("2031-01-01"), date("2032-01-01")]`, `request.time is 2031-01-01T00:00:00Z or 2032-01-01T00:00:00Z`},
 		"the value, then its extract": {`false`, `request.host.extract("a.{x}") != "b" && request.host.startsWith("a.")`,

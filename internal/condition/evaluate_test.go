@@ -45,6 +45,8 @@ func TestEvaluateNamesWhatIsMissing(t *testing.T) {
 		"a value of another type":     {`api.getAttribute("a", "") != "a"`, celtest.Request{"api.a": "1"}, dependsOn("api.a")},
 		"a value of no known type":    {`api.getAttribute("a", "") != "a"`, celtest.Request{"api.a": "1.5"}, dependsOn("api.a")},
 		"a list for a map":            {`"k" in ` + scope, celtest.Request{"api.scope": `["k"]`}, dependsOn("api.scope")},
+		"a name is taken as it is given": {`resource.name.extract("a/{x}") == "b" && resource.name != "a/c" && request.host == "a"`,
+			celtest.Request{ResourceName: "a/b"}, dependsOn(Host)},
 		"a map for a list":            {`"k" in ` + roles, celtest.Request{"api.roles": `{"k":""}`}, dependsOn("api.roles")},
 		"a time that never comes":     {`request.time.getMonth() == 1 && request.time.getDate() == 30`, bucket, isNotMet},
 		"an opaque part":              {`f()`, nil, dependsOn(`"f()", which is not evaluated`)},

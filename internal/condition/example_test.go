@@ -84,6 +84,7 @@ func TestTheRequestOfAnExample(t *testing.T) {
 		"any number":                       {`api.getAttribute("a", 0) < 0`, "api.a=-1"},
 		"a text of an API is JSON":         {`api.getAttribute("a", "") == "b"`, `api.a="b"`},
 		"a default":                        {`api.getAttribute("a", "b") == "b"`, "api.a=\"b\"\n"},
+		"a text that reads as none":        {`request.host == "missing"`, "request.host=missing"},
 		"the value of a tag":               {`resource.hasTagKey("k") && !resource.matchTag("k", "example")`, `resource.tags={"k":"other"}`},
 		"the ID of a tag's value":          {`resource.hasTagKeyId("tagKeys/1")`, `resource.tagIds={"tagKeys/1":"tagValues/123456789012"}`},
 		"only the items that are needed":   {`"a" in ` + roles + ` && ` + roles + `.hasOnly(["a", "b"])`, `api.roles=["a"]`},

@@ -16,6 +16,7 @@ func TestParseReadsWhatFormatWrites(t *testing.T) {
 		{Host, `"a"`, Text(`"a"`)},
 		{ResourceName, "12", Text("12")},
 		{Host, "", Text("")},
+		{AccessLevels, `[""," a","A"]`, List("A", " a", "")},
 		{Path, " a\n", Text(" a\n")},
 		{LoadBalancingScheme, "INTERNAL", Text("INTERNAL")},
 		{DestinationPort, "22", Int(22)},
@@ -58,4 +59,8 @@ func TestAMapKeepsItsOwnEntries(t *testing.T) {
 	value := Map(entries)
 	entries["k"] = "w"
 	testutil.Equal(t, value.String(), `{"k":"v"}`)
+}
+
+func TestATimeWithAnOffsetIsTheSameInstant(t *testing.T) {
+	testutil.Equal(t, Parse(Time, "2031-01-01T00:30:00+01:00").String(), "2030-12-31T23:30:00Z")
 }

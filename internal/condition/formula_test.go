@@ -84,10 +84,12 @@ func TestFormulasOfManyPartsAgreeWithATruthTable(t *testing.T) {
 	for round := range 300 {
 		old, oldPorts := randomFormula(p, random, 2)
 		new, newPorts := randomFormula(p, random, 2)
-		gained := newPorts &^ oldPorts
 		if round%2 == 0 {
-			new = p.Any(old, new)
+			shared, sharedPorts := randomFormula(p, random, 1)
+			old, oldPorts = p.Any(shared, old), sharedPorts|oldPorts
+			new, newPorts = p.Any(shared, new), sharedPorts|newPorts
 		}
+		gained := newPorts &^ oldPorts
 		answer := p.Gain(old, new)
 		if answer.Never() != (gained == 0) || p.Never(old) != (oldPorts == 0) || answer.Doubt != "" {
 			t.Fatalf("round %d: the ports %08b become %08b, and the answer is %q", round, oldPorts, newPorts, answer.lines())
@@ -122,4 +124,9 @@ func TestSinceIncludesItsInstant(t *testing.T) {
 	if p.Since(end.In(time.FixedZone("", 30))) != p.Since(end) {
 		t.Error("the zone of the instant makes a difference")
 	}
+}
+
+func TestAnErrorIsNotTakenForFalseWhenTheRequestIsUnknown(t *testing.T) {
+	p := newProver()
+	testutil.Equal(t, evaluation(p, p.False(`request.host == "a" && request.host == "b"`), Request{}), dependsOn(Host))
 }

@@ -203,6 +203,7 @@ func TestWhatIsLeftOpaque(t *testing.T) {
 		`api.getAttribute("a", {}) == {"j": "a", "k": "a", "k": "b"}`,
 		`resource.name.size() == true`,
 		`resource.name.size() == false`,
+		`.resource.name == "a"`,
 		`(request.time + duration("24h")).getDate() == 9`,
 		`(request.time - date("2031-01-01")).getHours() == 9`,
 		`request.time + duration("2000000h") < date("2031-01-01")`,

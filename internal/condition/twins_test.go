@@ -214,3 +214,11 @@ func TestSetsOfOutcomesAgreeWithSingleOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestAFreshCharacterIsInNoConstantOfAnyTest(t *testing.T) {
+	var tests []*test
+	for i, relation := range []relation{oneOf, startsWith, endsWith} {
+		tests = append(tests, newTest(variable{}, relation, scalar{text: "a" + "xzq"[i:i+1]}).test)
+	}
+	testutil.Equal(t, freshText(tests), "0")
+}

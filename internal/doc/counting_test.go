@@ -57,6 +57,7 @@ func TestYAMLIsMeasuredAsItWouldBeWithItsAliasesExpanded(t *testing.T) {
 	}
 	r := yamlReader{}
 	testutil.Equal(t, r.measure(&yaml.Node{Kind: yaml.ScalarNode}, &extent{values: gcpcanon.MaxDocumentValues - 1}), true)
+	testutil.Equal(t, r.measure(&yaml.Node{Kind: yaml.ScalarNode}, &extent{values: gcpcanon.MaxDocumentValues}), false)
 }
 
 func TestTheDocumentsOfAFileShareOneAllowanceOfValues(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 // The order shapes canonical bytes, so it is pinned as well as total.
 func TestCompareOrdersValues(t *testing.T) {
 	ascending := append([]*doc.Node{nil}, doc.Pointers(readOne(`[{}, {"a":{}}, {"a":"1"}, {"a":"1","b":"1"}, {"a":"2"}, {"aa":"1"}, {"b":"1"},
-		[], [[]], ["a"], ["a","a"], ["b"], "", "1", "B", "a", "null", "true", "é", 1, 1.0, 10, 9, false, true, null]`).Kids)...)
+		[], [[]], ["a"], ["a","a"], ["b"], "", " ", " a", "1", "B", "a", "a ", "null", "true", "é", 1, 1.0, 10, 9, false, true, null]`).Kids)...)
 	for i, a := range ascending {
 		for j, b := range ascending {
 			if b != nil {
@@ -91,7 +91,7 @@ func TestBuiltNodesAreThoseThatTheirJSONReadsAs(t *testing.T) {
 }
 
 func TestReadingWhatIsAbsentGivesNothing(t *testing.T) {
-	root := readOne(`{"a":{"b":"c","d":["e",1],"f":null,"g":false},"":2}`)
+	root := readOne(`{"a":{"b":"c","d":["e",1,1,""],"f":null,"g":false},"":2}`)
 	type reading struct {
 		JSON, Str string
 		Items     int
@@ -103,7 +103,7 @@ func TestReadingWhatIsAbsentGivesNothing(t *testing.T) {
 		want reading
 	}{
 		{root, []string{"a", "b"}, reading{JSON: `"c"`, Str: "c"}},
-		{root, []string{"a", "d"}, reading{JSON: `["e",1]`, Items: 2, Strings: []string{"e", "1"}}},
+		{root, []string{"a", "d"}, reading{JSON: `["e",1,1,""]`, Items: 4, Strings: []string{"e", "1", "1", ""}}},
 		{root, []string{"a", "f"}, reading{JSON: "null"}},
 		{root, []string{"a", "g"}, reading{JSON: "false", Str: "false"}},
 		{root, []string{"A"}, reading{}},
@@ -127,6 +127,7 @@ func TestAnEditChangesOnlyWhatItNames(t *testing.T) {
 		`{"a":true,"b":[1],"c":"y"}`:             func(n *doc.Node) { n.Set("a", doc.True().As("other")) },
 		`{"a":"x","b":[1],"c":"y","d":true}`:     func(n *doc.Node) { n.Set("d", doc.True()) },
 		`{"a":"x","b":[1,2,3],"c":"y"}`:          func(n *doc.Node) { n.Append("b", doc.Int(2), doc.Int(3)) },
+		`{"a":"x","b":[1,1],"c":"y"}`:            func(n *doc.Node) { n.Append("b", doc.Int(1)) },
 		`{"a":"x","b":[1],"c":"y","d":[]}`:       func(n *doc.Node) { n.Append("d") },
 		`{"a":"x","b":[1],"c":"y","d":{"a":{}}}`: func(n *doc.Node) { n.Ensure("d", "a") },
 		`{"b":[1],"c":"y"}`:                      func(n *doc.Node) { n.Delete("a") },

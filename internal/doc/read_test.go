@@ -61,7 +61,7 @@ func drawValue(t *rapid.T, depth int) any {
 	case choice == 0:
 		return []any{nil, true, false}[rapid.IntRange(0, 2).Draw(t, "word")]
 	case choice == 1:
-		return json.Number(rapid.SampledFrom([]string{"0", "-12", "1.5", "9007199254740993"}).Draw(t, "number"))
+		return json.Number(rapid.SampledFrom([]string{"0", "-12", "1.5", "1E+2", "-0", "1.0", "9007199254740993"}).Draw(t, "number"))
 	case choice == 2 || depth == 0:
 		return drawText(t)
 	case choice == 3:
@@ -201,10 +201,11 @@ func TestStreamStopsWhenItsUserDoes(t *testing.T) {
 
 // A few keys are compared in pairs, and many through a map.
 func TestARepeatedKeyIsFoundAmongAnyNumber(t *testing.T) {
+	key := func(i int) string { return fmt.Sprintf("%c%d", "kK"[i%2], i/2) }
 	for count := 1; count < 20; count++ {
 		var members []string
 		for i := range count {
-			members = append(members, fmt.Sprintf(`"k%d": 1`, i))
+			members = append(members, fmt.Sprintf(`"%s": 1`, key(i)))
 		}
 		for _, join := range []func([]string) string{
 			func(members []string) string { return "{" + strings.Join(members, ",\n") + "}" },
@@ -213,7 +214,7 @@ func TestARepeatedKeyIsFoundAmongAnyNumber(t *testing.T) {
 			testutil.Equal(t, len(readOne(join(members)).Kids), count)
 			for i, repeat := range members {
 				_, err := doc.Read([]byte(join(append(members, repeat))))
-				testutil.Equal(t, message(err), fmt.Sprintf("line %d: k%d: %s", count+1, i, repeated))
+				testutil.Equal(t, message(err), fmt.Sprintf("line %d: %s: %s", count+1, key(i), repeated))
 			}
 		}
 	}
@@ -243,6 +244,7 @@ func TestAFileHoldsEveryDocumentThatIsNotNull(t *testing.T) {
 		"- 1\n- ~\n---\n---\na: true\n--- {}": `[[1,null],{"a":true},{}]`,
 		"%YAML 1.1\n---\na: 1\n":              `[{"a":1}]`,
 		"{} {} {}":                            `[{},{},{}]`,
+		"[1E+2,-0,1.0,1e-2]":                  `[[1E+2,-0,1.0,1e-2]]`,
 		"--- {}\n--- {}\n--- []\n--- ''":      `[{},{},[],""]`,
 		`{"a":1,"A":2,"a ":3,"\"\n":4}`:       `[{"a":1,"A":2,"a ":3,"\"\n":4}]`,
 		"\ufeff{\"é\":1}":                     `[{"é":1}]`,

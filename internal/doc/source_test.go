@@ -139,7 +139,7 @@ func TestAPieceEndsOnlyWhereADocumentStarts(t *testing.T) {
 
 // Parsing such a stream in order to cut it would leave nothing to do side by side.
 func TestObjectsAndYAMLAreCutWithoutBeingParsed(t *testing.T) {
-	for _, text := range []string{" {}", "a: 1"} {
+	for _, text := range []string{" {}", "a: 1", "a: 'ERROR: b'"} {
 		for piece, err := range Pieces(strings.NewReader(text)) {
 			testutil.Equal(t, err, nil)
 			testutil.Equal(t, piece.text, text)
@@ -162,4 +162,23 @@ func TestAParsersErrorOfAnUnknownTypeIsStillBadSyntax(t *testing.T) {
 	testutil.Equal(t, fromJSON.Error(), "line 1: bad syntax: odd")
 	fromYAML := (&yamlReader{text: "\xff"}).loadError(odd)
 	testutil.Equal(t, fromYAML.Error(), "bad syntax: odd"+notUTF8)
+}
+
+func TestOnlyFourCharactersAreWhiteSpace(t *testing.T) {
+	for c := range byte(0x80) {
+		s := string(c)
+		isSpace := s == " " || s == "\t" || s == "\r" || s == "\n"
+		skip := func(*Walker) error { return nil }
+		for place, isSkipped := range map[string]bool{
+			"before JSON":    looksLikeJSON(sourceOf([]byte(s+"{}"))) && !strings.Contains("/{[", s),
+			"before a walk":  errors.Is(Walk(strings.NewReader(s), 9, 9, skip), gcpcanon.ErrEmpty),
+			"after a walk":   Walk(strings.NewReader("{}"+s), 9, 9, skip) == nil,
+			"after a marker": nextDocumentStart("a\n---"+s+"b") > 0,
+			"after an end":   nextDocumentStart("a\n..."+s+"\n%YAML 1.1\n---\n") > 0,
+		} {
+			if isSkipped != isSpace {
+				t.Errorf("%q %s is skipped: %t", s, place, isSkipped)
+			}
+		}
+	}
 }

@@ -20,6 +20,10 @@ func TestAYAMLScalarKeepsItsSpellingUntilItIsSettled(t *testing.T) {
 		{`"true"`, doc.Node{Kind: doc.String, Text: "true"}, `"true"`},
 		{"!!str 1", doc.Node{Kind: doc.String, Text: "1"}, `"1"`},
 		{"|\n  1\n", doc.Node{Kind: doc.String, Text: "1\n"}, `"1\n"`},
+		{">-\n  on\n", doc.Node{Kind: doc.String, Text: "on"}, `"on"`},
+		{"' A '", doc.Node{Kind: doc.String, Text: " A "}, `" A "`},
+		{"''", doc.Node{Kind: doc.String}, `""`},
+		{"'null'", doc.Node{Kind: doc.String, Text: "null"}, `"null"`},
 		{"~", doc.Node{Kind: doc.Null, Text: "null", Bare: true}, "null"},
 		{"", doc.Node{Kind: doc.Null, Text: "null", Bare: true}, "null"},
 		{"TRUE", doc.Node{Kind: doc.Bool, Text: "TRUE", Bare: true}, "true"},
@@ -44,7 +48,7 @@ func TestAYAMLScalarKeepsItsSpellingUntilItIsSettled(t *testing.T) {
 
 // Another version of the YAML library may take more words for flags and numbers.
 func TestAWordThatJSONLacksSettlesAsText(t *testing.T) {
-	for word, kind := range map[string]doc.Kind{"yes": doc.Bool, "inf": doc.Number, "-inf": doc.Number, "nan": doc.Number, "null": doc.Number} {
+	for word, kind := range map[string]doc.Kind{"yes": doc.Bool, "inf": doc.Number, "-inf": doc.Number, "nan": doc.Number, "null": doc.Number, "+": doc.Number, "0x1p2": doc.Number} {
 		n := doc.Node{Kind: kind, Text: word, Bare: true}
 		n.SettleBare()
 		testutil.Equal(t, n, doc.Text(word))
@@ -61,6 +65,8 @@ func TestAliasesAndMergesExpand(t *testing.T) {
 		"{<<: *b, y: c, z: c}":  `{"y":"c","z":"c","x":"b"}`,
 		"{<<: [*b, *a]}":        `{"x":"b","y":"b","z":"b"}`,
 		"{<<: [], x: c}":        `{"x":"c"}`,
+		"{<<: [{x: ~}, *a]}":    `{"x":null,"y":"a"}`,
+		`{"<<": *a}`:            `{"<<":{"x":"a","y":"a"}}`,
 		"{<<: *a, x: ~, y: ''}": `{"x":null,"y":""}`,
 		"{<<: {<<: *b, x: d}}":  `{"x":"d","y":"b","z":"b"}`,
 		"{'<<': *a, other: <<}": `{"<<":{"x":"a","y":"a"},"other":"<<"}`,
@@ -90,7 +96,7 @@ func TestANumberIsSettledWithoutRounding(t *testing.T) {
 		"1_000.000_000_000_000_000_1":     "1000.0000000000000001",
 		"+1e-999":                         "1e-999",
 		// These lose nothing in the shortest spelling of a float.
-		"+1.50": "1.5", "-.05": "-0.05", "+100.": "100", "+0.0": "0", "+12E1": "120", "09": "9", "1_0.5": "10.5",
+		"+1.50": "1.5", "-.50": "-0.5", "-00.00001": "-1e-05", "-.05": "-0.05", "+100.": "100", "+0.0": "0", "+12E1": "120", "09": "9", "1_0.5": "10.5",
 	} {
 		n := readOne("a: " + typed).Kids[0]
 		n.SettleBare()

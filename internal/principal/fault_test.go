@@ -23,6 +23,7 @@ func TestFaultSaysHowToMendAMember(t *testing.T) {
 			"group:app.svc.id.goog:/allAuthenticatedUsers/", "group:app.hub.id.goog:/allAuthenticatedUsers/",
 			iam + "projects/1/a", iam + "locations/global/a", iam + "folders/1/a", iam + "organizations/1/a",
 			"principalHierarchy://iam.googleapis.com/a", "deleted:" + iam + "a", "iamMember://iam.googleapis.com/a",
+			"principal://iam.googleapis.com.example/a", "principal://example.com//iam.googleapis.com/a",
 		},
 		"it holds a space or an invisible character; remove that": {
 			" user:a@b", "user: a@b", "user:a b@c", "user:a@b\x7f", "user:a\x1f@b", "user:a\u200b@b", "user:a\ufffd@b", "user:a\xff@b", "user:a\u00a0@b",
@@ -31,7 +32,7 @@ func TestFaultSaysHowToMendAMember(t *testing.T) {
 		"it has two types, user: and group:; keep one":                                 {"user:group:a@b", "deleted:user:group:a@b"},
 		"it has two types, domain: and domain:; keep one":                              {"domain:domain:example.com"},
 		"it has two types, principal: and user:; keep one":                             {"principal:user:a@b"},
-		"a domain name must follow domain:":                                            {"domain:", "domain:a@b", "domain:example.com/a"},
+		"a domain name must follow domain:":                                            {"domain:", "domain:a@b", "domain:example.com/a", "deleted:domain:"},
 		"write it as principal://HOST/PATH":                                            {"principal:", "principal:/host/a", "principal://host"},
 		"write it as principalSet://HOST/PATH":                                         {"principalSet:host/a"},
 		"an ID must follow projectOwner:":                                              {"projectOwner:"},

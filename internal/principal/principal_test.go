@@ -52,6 +52,9 @@ func TestSplit(t *testing.T) {
 		"user:a":                             {"user", "a", false, false},
 		"deleted:domain:x.com?uid=1":         {"domain", "x.com?uid=1", true, false},
 		"deleted:robot:R2":                   {"", "robot:R2", true, false},
+		"deleted:deleted:user:a@x.com":       {"", "deleted:user:a@x.com", true, false},
+		"deleted:group:a?b@x.com?uid=1":      {"group", "a?b@x.com", true, true},
+		"projectOwner:x.com:app":             {"projectOwner", "x.com:app", false, false},
 		"deleted:principal://a/b?uid=1":      {"principal", "//a/b?uid=1", true, false},
 		"allUsers":                           {"allUsers", "", false, false},
 		"allUsers:x":                         {"", "allUsers:x", false, false},
@@ -63,8 +66,9 @@ func TestSplit(t *testing.T) {
 }
 
 func TestKeyGivesAProjectsNumberOnlyWhereAProjectIsNamed(t *testing.T) {
-	s := &option.Settings{ProjectNumbers: map[string]string{"app": "123"}}
+	s := &option.Settings{ProjectNumbers: map[string]string{"app": "123", "x.com:app": "456"}}
 	for member, want := range map[string]string{
+		"projectOwner:x.com:app":    "projectOwner:456",
 		"projectOwner:app":          "projectOwner:123",
 		"projectEditor:app":         "projectEditor:123",
 		"deleted:projectViewer:app": "deleted:projectViewer:123",

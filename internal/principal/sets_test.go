@@ -12,7 +12,7 @@ const (
 	ci       = "iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci"
 	gke      = "iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/app.svc.id.goog"
 	agents   = "agents.global.org-1.system.id.goog"
-	workload = "/subject/ns/web/sa/a"
+	workload = "/subject/ns/Web/sa/A" // Its capitals show that nothing is folded.
 )
 
 func TestPoolSplitsOnlyTheMembersOfAPool(t *testing.T) {
@@ -41,7 +41,7 @@ func TestSetsThatANameAloneShows(t *testing.T) {
 		"principal://" + staff + workload:               wholeStaff,
 		"principal://" + staff + "/*":                   wholeStaff,
 		"principalSet://" + staff + "/group/ops":        wholeStaff,
-		"principal://" + gke + workload:                 {wholeGKE[0], "principalSet://" + gke + "/namespace/web"},
+		"principal://" + gke + workload:                 {wholeGKE[0], "principalSet://" + gke + "/namespace/Web"},
 		"principal://" + gke + workload + "/b":          wholeGKE,
 		"principal://" + gke + "/subject/ns/web/sa":     wholeGKE,
 		"principal://" + gke + "/group/ns/web/sa/a":     wholeGKE,
@@ -64,7 +64,7 @@ func TestSetsThatANameAloneShows(t *testing.T) {
 func TestBothNamesOfAGKEWorkloadHaveOneAlias(t *testing.T) {
 	const alias = "://iam.googleapis.com/projects/-/locations/global/workloadIdentityPools/app.svc.id.goog"
 	for member, want := range map[string]string{
-		"serviceAccount:app.svc.id.goog[web/a]":          "principal" + alias + workload,
+		"serviceAccount:app.svc.id.goog[Web/A]":          "principal" + alias + workload,
 		"principal://" + gke + workload:                  "principal" + alias + workload,
 		"principalSet://" + gke + "/namespace/web":       "principalSet" + alias + "/namespace/web",
 		"deleted:serviceAccount:app.svc.id.goog[web/a]":  "",
