@@ -220,5 +220,6 @@ func TestAFreshCharacterIsInNoConstantOfAnyTest(t *testing.T) {
 	for i, relation := range []relation{oneOf, startsWith, endsWith} {
 		tests = append(tests, newTest(variable{}, relation, scalar{text: "a" + "xzq"[i:i+1]}).test)
 	}
-	testutil.Equal(t, freshText(tests), "0")
+	texts := otherTexts(variable{sort: textSort, part: extractedPart}, tests, new(proof.Budget))
+	testutil.Equal(t, texts[len(texts)-1].text, "az0aq")
 }

@@ -148,6 +148,7 @@ func TestANoBreakSpaceInTheLayoutOfYAMLIsBlamedOnItsOwnLine(t *testing.T) {
 	})
 	meant := readOne("'\u00a0a': \u00a0b\nc\u00a0d: |\n  \u00a0e")
 	testutil.Equal(t, string(meant.JSON()), "{\"\u00a0a\":\"\u00a0b\",\"c\u00a0d\":\"\u00a0e\"}")
+	testutil.Equal(t, readOne("--\u00a0a: 1").Kids[0].Key, "--\u00a0a")
 }
 
 func TestAPathIsBuiltFromTheInsideOut(t *testing.T) {

@@ -51,6 +51,7 @@ func TestSetsThatANameAloneShows(t *testing.T) {
 		"principalSet://" + staff + "/group/*":          wholeStaff,
 		"principalSet://" + staff + "/*/a":              wholeStaff,
 		"principal://" + staff + "/subject/*":           wholeStaff,
+		"principal://" + staff + "principalSet:/*":      {"principalSet://" + staff + "principalSet:/*"},
 		"principal://" + agents + workload:              {"principalSet://" + agents + "/*"},
 		"principal://" + gke + ".a" + workload:          {"principalSet://" + gke + ".a/*"},
 		"principalSet://" + staff + "/*":                nil,
