@@ -170,7 +170,7 @@ func TestOnlyFourCharactersAreWhiteSpace(t *testing.T) {
 		isSpace := s == " " || s == "\t" || s == "\r" || s == "\n"
 		skip := func(*Walker) error { return nil }
 		for place, isSkipped := range map[string]bool{
-			"before JSON":    looksLikeJSON(sourceOf([]byte(s+"{}"))) && !strings.Contains("/{[", s),
+			"before JSON":    looksLikeJSON(sourceOf([]byte(s+"{}"))) && !strings.ContainsAny(s, "/{["),
 			"before a walk":  errors.Is(Walk(strings.NewReader(s), 9, 9, skip), gcpcanon.ErrEmpty),
 			"after a walk":   Walk(strings.NewReader("{}"+s), 9, 9, skip) == nil,
 			"after a marker": nextDocumentStart("a\n---"+s+"b") > 0,

@@ -86,7 +86,7 @@ func TestKeyChangesNothingButTheCaseOfAnAddressOrDomain(t *testing.T) {
 	for member, want := range map[string]string{
 		"domain:Example.com.":                "domain:example.com.",
 		"domain:Example.com:a":               "domain:example.com:a",
-		"user: Ana.B+c@Example.com ":         "user: ana.b+c@example.com ",
+		"user: Ana.B+c@Example.com":          "user: ana.b+c@example.com",
 		"user:Éa@B":                          "user:Éa@b",
 		"domain:\xffZabcdefg":                "domain:\xffzabcdefg",
 		"serviceAccount:p.svc.id.goog[A/@B]": "serviceAccount:p.svc.id.goog[A/@B]",

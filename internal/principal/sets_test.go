@@ -79,3 +79,13 @@ func TestBothNamesOfAGKEWorkloadHaveOneAlias(t *testing.T) {
 		testutil.Equal(t, principal.GKEAlias(member), want)
 	}
 }
+
+func TestOnlyAGKEWorkloadIsNamedByItsUID(t *testing.T) {
+	for member, want := range map[string]bool{
+		"principal://" + gke + "/kubernetes.serviceaccount.uid/1": true,
+		"principal://" + ci + "/kubernetes.serviceaccount.uid/1":  false,
+		"principal://" + gke + workload:                           false,
+	} {
+		testutil.Equal(t, principal.IsByUID(member), want)
+	}
+}
