@@ -91,6 +91,12 @@ func TestAProjectThatMayHaveBeenInsideIsNoException(t *testing.T) {
 	testutil.Equal(t, access.Gained()[0].Summary, ana+` gains egress from any project inside to projects/9 for get of a (the egress rule "out")`)
 }
 
+func TestAnExampleOfAnOutsiderIsAMemberOfNeitherSide(t *testing.T) {
+	const example = "projects/900000000001"
+	access := comparingConfigs(besides("restrictedServices: [a]"))(membersOf(example), "")
+	testutil.Equal(t, answerLines(access, "resource")[4], "resource=projects/900000000002")
+}
+
 // When one project replaces another, a call between the two changes its direction.
 // A rule that is the same on both sides can then allow something new.
 func TestAccessJudgesAnUnchangedRuleWhenItsEndsChangeSides(t *testing.T) {
@@ -136,6 +142,9 @@ func TestAccessOfRestrictedServices(t *testing.T) {
 			? status.restrictedServices: Google does not document the effect of "*" among the restricted services
 			?+ status.restrictedServices: anyone may gain egress from projects/1 to any project outside for any method of translate.googleapis.com: Google does not document the effect of "*" among the restricted services
 			?+ status.egressPolicies["out"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of any service: Google does not document the effect of "*" among the restricted services`},
+		{"a wildcard takes the place of a service", "restrictedServices: [a]", `restrictedServices: ["*"]`, `unknown
+			? status.restrictedServices: Google does not document the effect of "*" among the restricted services
+			?+ status.restrictedServices: anyone may gain egress from projects/1 to any project outside for any method of a: Google does not document the effect of "*" among the restricted services`},
 		{"a rule changes as the wildcard goes", `restrictedServices: ["*"]`, "restrictedServices: []" + out(byAna, "resources: [projects/9], "+getOfA), `unknown
 			? status.restrictedServices: Google does not document the effect of "*" among the restricted services
 			?+ status.egressPolicies["out"]: user:ana@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document the effect of "*" among the restricted services`},
@@ -239,6 +248,14 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 			  direction=inside service=translate.googleapis.com source=projects/1|projects/3
 			+ a network inside gains calls to b (accessible services)
 			  direction=inside service=b source=projects/2`},
+		{"a network leaves", only("a") + ", " + membersOf(network), only("a"), `wider
+			+ a network in //compute.googleapis.com/projects/host/global/networks/vpc gains calls to any service (accessible services)
+			  direction=inside service=translate.googleapis.com source=//compute.googleapis.com/projects/host/global/networks/vpc`},
+		{"the token stands for an implied service too", only(firestore) + ", restrictedServices: [" + firestore + "]", only(token) + ", restrictedServices: [" + firestore + "]", `wider
+			+ a network inside gains calls to datastore.googleapis.com (accessible services)
+			  direction=inside inside=source service=datastore.googleapis.com source=projects/100000000001`},
+		{"the doubt about a folder comes before that about patterns", patterned + ", resources: [folders/5, projects/1]", patterned + ", resources: [folders/5]", `unknown
+			?+ status.vpcAccessibleServices: a network in projects/1 may gain calls to any service: the names do not show which folder, project or network holds which`},
 		{"no project stays to gain a service", only("a") + ", resources: [projects/1]", only("a", "b"), `wider
 			+ a network in projects/1 gains calls to any service (accessible services)
 			  direction=inside service=translate.googleapis.com source=projects/1`},
@@ -259,6 +276,11 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 			?- status.vpcAccessibleServices: service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated`},
 	})
 
+	// Rules let every call cross, so only the patterns can make these differ.
+	open := "resources: [projects/1], " + patterned + in(byAnyone+", "+anywhere, toAll+", "+anyCall) + out(byAnyone, toAll+", "+anyCall)
+	swapped := comparingConfigs(besides(open))("restrictedServices: [a]", "restrictedServices: [b]")
+	testutil.Equal(t, slices.ContainsFunc(swapped.Undecided(), func(d gcpcanon.Doubt) bool { return d.Path == "status.vpcAccessibleServices" }), true)
+
 	const fromTheNetwork = byAna + ", sourceRestriction: SOURCE_RESTRICTION_ENABLED, sources: [" + fromNetwork + "]"
 	networkRule, anyRule := out(fromTheNetwork, "resources: [projects/9], "+anyCall), out(byAna, "resources: [projects/9], "+anyCall)
 	checkAnswers(t, comparingConfigs(besides(membersOf("projects/1", network)+", restrictedServices: [a, b]")), endKeys, []accessCase{
@@ -274,6 +296,9 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 			  direction=inside service=b source=//compute.googleapis.com/projects/host/global/networks/vpc|projects/1
 			- a network inside loses calls to a (accessible services)
 			  direction=inside service=a source=//compute.googleapis.com/projects/host/global/networks/vpc|projects/1`},
+		{"the underscore may open one", only(underscored), only(underscored) + networkRule, `wider
+			+ user:ana@example.com gains egress from //compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for any method of a and b (the egress rule "out")
+			  direction=egress resource=projects/9 service=a|b source=//compute.googleapis.com/projects/host/global/networks/vpc`},
 		{"patterns leave only the network in doubt", patterned, patterned + anyRule, `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for any method of a and b (the egress rule "out")
 			  direction=egress resource=projects/9 service=a|b source=projects/1
@@ -328,6 +353,8 @@ func TestAccessOfBridges(t *testing.T) {
 			?+ status.resources: a bridge takes only projects by number, and it lists folders/5`},
 		{"a bridge keeps an odd name", "resources: [the rest]", "resources: [projects/1, the rest]", `unknown
 			?+ status.resources: a bridge takes only projects by number, and it lists "the rest"`},
+		{"a bridge lists a network before its projects", "resources: [projects/1]", membersOf(network, "projects/1", "projects/2"), `unknown
+			?+ status.resources: a bridge takes only projects by number, and it lists //compute.googleapis.com/projects/host/global/networks/vpc`},
 		{"a bridge gets a level", "resources: [projects/1]", "resources: [projects/1], accessLevels: [a]", `unknown
 			? status: a bridge takes only resources, and something else changes`},
 	})

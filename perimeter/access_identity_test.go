@@ -85,6 +85,18 @@ func TestAccessOfIdentities(t *testing.T) {
 		{"a group may hold what neither type covers", byUsers + ";" + byAccounts, byUsers + ";" + byAccounts + ";" + byListed(team), `unknown
 			?+ status.egressPolicies["r3"]: group:team@example.com may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity
 			?+ status.egressPolicies["r3"]: group:team@example.com may gain egress from a project that joins later to projects/9 for get of a: "*" covers more than a list of today's members`},
+		{"a sure gain is not merged with a doubtful one", byAccounts, byAccounts + ";" + byListed(ana, federated), `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r2")
+			  identity=user:ana@example.com identityKind=user
+			?+ status.egressPolicies["r2"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"nor a likely doubt with a remote one", byUsers + ";" + byAccounts, byUsers + ";" + byAccounts + ";" + byListed(team, federated), `unknown
+			?+ status.egressPolicies["r3"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
+		{"an example in a group is a caller that was not listed", byAccounts + ";" + byListed("user:someone@example.com"), byAccounts + ";" + byListed("user:someone@example.com", team), `wider
+			+ a user in group:team@example.com gains egress from projects/1 to projects/9 for get of a (the egress rule "r2")
+			  group=group:team@example.com identity=user:someone2@example.com identityKind=user`},
+		{"a service account beyond the rest", byListed(team) + ";" + byUsers, byListed(team) + ";" + byUsers + ";" + byAccounts, `wider
+			+ any service account gains egress from projects/1 to projects/9 for get of a (the egress rule "r3")
+			  identity=serviceAccount:robot@example-app.iam.gserviceaccount.com identityKind=serviceAccount`},
 		{"a type may cover a federated identity", byAccounts, byAccounts + ";" + byListed(federated, wholePool), `unknown
 			?+ status.egressPolicies["r2"]: principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/cy and principalSet://iam.googleapis.com/locations/global/workforcePools/staff/* may gain egress from projects/1 to projects/9 for get of a: Google does not document whether an identity type, or another spelling, covers this identity`},
 		{"so may the type of a later rule", byAccounts + ", " + fromNowhere + ";" + byAccounts, byAccounts + ";" + byListed(federated), `unknown
@@ -158,6 +170,9 @@ func TestAccessOfIdentityTypesInLimitedServices(t *testing.T) {
 			  identity=user:someone@example.com service=a|storage.googleapis.com`},
 		{"a type covers itself", byUsers, byUsers + ";" + byUsers + ", " + onlyFromOne, "same"},
 		{"a listed account is covered by its own listing", byAccounts + ";" + byListed(ana, loader), byAccounts + ";" + byAna + ";" + byLoader, "same"},
+		{"the members of a group count as listed", byUsers + ";" + byAccounts, byUsers + ";" + byAccounts + ";" + byListed(team), `unknown
+			?+ status.egressPolicies["r3"]: a service account in group:team@example.com and a user in group:team@example.com may gain egress from projects/1 to projects/9 for any method of containerregistry.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow any call to Container Registry, and a listed identity can
+			?+ status.egressPolicies["r3"]: a service account in group:team@example.com and a user in group:team@example.com may gain egress from projects/1 to projects/9 for any method of storage.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow a signed URL or a log sink, and a listed identity can`},
 		{"a doubtful type keeps its own cause", byLoader, byLoader + ";" + byUsers + ", " + byLoader, `unknown
 			?+ status.egressPolicies["r2"]: any user may gain egress from projects/1 to projects/9 for any method of a, containerregistry.googleapis.com and storage.googleapis.com: Google does not document the effect of identityType beside identities`},
 	})

@@ -193,6 +193,9 @@ func TestAccessOfRulesAloneAllowsForEveryService(t *testing.T) {
 		{"a role names its service", "", "roles: [roles/bigquery.dataViewer]", `wider
 			+ user:ana@example.com gains egress from any project inside to projects/9 for what roles/bigquery.dataViewer allows in bigquery.googleapis.com (the egress rule "r1")
 			  role=roles/bigquery.dataViewer service=bigquery.googleapis.com`},
+		{"whatever letters that starts with", "", "roles: [roles/storage.admin]", `wider
+			+ user:ana@example.com gains egress from any project inside to projects/9 for what roles/storage.admin allows in storage.googleapis.com (the egress rule "r1")
+			  role=roles/storage.admin service=storage.googleapis.com`},
 		{"other roles name none", "", "roles: [roles/viewer, projects/p/roles/my.role]", `wider
 			+ user:ana@example.com gains egress from any project inside to projects/9 for what projects/p/roles/my.role allows in any service (the egress rule "r1")
 			  role=projects/p/roles/my.role service=translate.googleapis.com|cloudfunctions.googleapis.com|composer.googleapis.com|containerregistry.googleapis.com|notebooks.googleapis.com|storage.googleapis.com
@@ -237,5 +240,11 @@ func TestAccessWhileNoServiceIsSurelyRestricted(t *testing.T) {
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for any method of translate.googleapis.com (the egress rule "r1")
 			  method=AnyService.AnyMethod service=translate.googleapis.com
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of any service (but not translate.googleapis.com): Google does not document the effect of "*" among the restricted services`},
+	})
+	checkAnswers(t, restricting(`"*", x, `+storage), operationKeys, []accessCase{
+		{"a service that is listed and limited is named once", calling("x "+anyMethod, storage+" "+anyMethod), anyCall, `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of any service (but not storage.googleapis.com and x): Google does not document the effect of "*" among the restricted services`},
+		{"a role's own service is found among the listed ones", "", "roles: [roles/bigquery.user]", `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to projects/9 for what roles/bigquery.user allows in bigquery.googleapis.com: Google does not document the effect of "*" among the restricted services`},
 	})
 }

@@ -38,6 +38,9 @@ func TestAccessOfIngressSources(t *testing.T) {
 		{"an example is a source that was not listed", "{resource: internet}", fromAny, `wider
 			+ user:ana@example.com gains ingress from any source outside to projects/1 for get of a (the ingress rule "r1")
 			  source=internet-2`},
+		{"an example that is also listed is given once", "", fromAny + ", {resource: internet}, {resource: projects/8}", `wider
+			+ user:ana@example.com gains ingress from any source outside to projects/1 for get of a (the ingress rule "r1")
+			  source=internet|projects/8`},
 		{"a member needs no ingress", "", "{resource: projects/1}", "same"},
 		{"a level with a short name", "", "{accessLevel: my office}, {accessLevel: vpn}", `wider
 			+ user:ana@example.com gains ingress from any source outside that meets "my office" to projects/1 for get of a (the ingress rule "r1")
@@ -102,6 +105,9 @@ func TestAccessOfEgressSources(t *testing.T) {
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from //compute.googleapis.com/projects/9/regions/r/subnetworks/s to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"so may a network without its prefix", "", only + "[{resource: x/global/networks/vpc}]", `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
+		{"or with more before it", "", only + `[{resource: "x` + network + `"}]`, `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x//compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
+		{"another cloud is never inside", "", only + `[{resource: "s3://b"}]`, "same"},
 		{"so may a bare number", "", only + `[{resource: "8"}]`, `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from 8 to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"the internet is never inside", "", only + "[{resource: internet}]", "same"},
@@ -113,6 +119,11 @@ func TestAccessOfEgressSources(t *testing.T) {
 		{"a network of a member is inside", "", only + "[" + fromNetwork + "]", `wider
 			+ user:ana@example.com gains egress from //compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a (the egress rule "r1")
 			  source=//compute.googleapis.com/projects/host/global/networks/vpc`},
+	})
+	checkAnswers(t, comparingConfigs(holding(`"//compute.googleapis.com/projects/other/global/networks/vpc", "`+network+`"`), gcpcanon.ProjectNumbers(map[string]string{"host": "2", "other": "3"})), sourceKeys, []accessCase{
+		{"a project covers only its own network among the members", only + "[{resource: projects/2}]", "sources: []", `wider
+			+ user:ana@example.com gains egress from //compute.googleapis.com/projects/other/global/networks/vpc to projects/9 for get of a (the egress rule "r1")
+			  source=//compute.googleapis.com/projects/other/global/networks/vpc`},
 	})
 	for _, opts := range [][]gcpcanon.Option{nil, {hostIsTwo}} {
 		checkAnswers(t, comparingConfigs(holding(`"`+network+`"`), opts...), sourceKeys, []accessCase{

@@ -121,6 +121,8 @@ func TestAccessDoubtsWhatItDoesNotKnow(t *testing.T) {
 		{"what grants nothing", "{name: a, title: p, description: x, etag: e}", "{title: q, useExplicitDryRunSpec: true}", "same"},
 		{"the name", "{name: a, title: p}", "{name: b, title: p}", `unknown
 			? name: these are two perimeters, so one is deleted and one created`},
+		{"a field of a bridge", "{perimeterType: PERIMETER_TYPE_BRIDGE}", "{perimeterType: PERIMETER_TYPE_BRIDGE, future: 1}", `unknown
+			? future: a field or value that this library does not know is involved in the change`},
 		{"the type", "{title: p}", "{title: p, perimeterType: PERIMETER_TYPE_BRIDGE}", `unknown
 			? perimeterType: the type of the perimeter changes`},
 		{"a change under an unknown type", "{perimeterType: FUTURE, status: {}}", "{perimeterType: FUTURE, status: {resources: [projects/1]}}", `unknown
@@ -166,6 +168,7 @@ func TestAccessOfLists(t *testing.T) {
 		"unknown a":  parse("{name: a, future: 1, status: {future: 1, " + oneGuarded + "}}"),
 		"bridging a": parse("{name: a, perimeterType: PERIMETER_TYPE_BRIDGE}"),
 		"b":          enforcing(oneGuarded).WithName("b"),
+		"nameless":   enforcing(oneGuarded),
 		"c":          enforcing(oneGuarded).WithName("c"),
 		"bridge":     parse("{name: my bridge, perimeterType: PERIMETER_TYPE_BRIDGE, status: {resources: [projects/1, projects/2]}}"),
 	}
@@ -195,6 +198,12 @@ func TestAccessOfLists(t *testing.T) {
 			? ["c"]: the perimeter is created or deleted`},
 		{"one name is used twice", "a, b", "a, open a, b", `unknown
 			? ["a"]: several perimeters have this name, so they cannot be paired`},
+		{"twins are created", "b", "a, open a, b", `unknown
+			? ["a"]: several perimeters have this name, so they cannot be paired`},
+		{"a nameless perimeter is paired only with a nameless one", "nameless", "a, b", `unknown
+			? : the perimeter is created or deleted
+			? ["a"]: the perimeter is created or deleted
+			? ["b"]: the perimeter is created or deleted`},
 		{"twins are unchanged", "a, open a", "open a, a", "same"},
 		{"a doubt says which perimeter it is about", "a, b", "unknown a, b", `unknown
 			? ["a"].future: a field or value that this library does not know is involved in the change

@@ -43,6 +43,9 @@ func TestEvaluateAllowsForTheOtherNameOfAProject(t *testing.T) {
 		{"or by ID", at(networkOfTwo), network, depends, yes},
 		{"the request shows that they are one", at(network, "projects/2"), networkOfTwo, yes, yes},
 		{"a network with another name", at(network), networkOfTwo + "2", no, no},
+		{"or with the end of its name", at(network + "c"), "//compute.googleapis.com/projects/2/global/networks/cc", no, no},
+		{"two IDs differ though only one has a number", at(otherNetwork), network, no, no},
+		{"a number tells a network from one whose ID has another", at("//compute.googleapis.com/projects/3/global/networks/vpc"), network, depends, no},
 		{"a network of another project", at(network), otherNetwork, no, no},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -71,6 +74,25 @@ func TestEvaluateTakesTwoNamesForTwoPlacesOnlyIfItIsTold(t *testing.T) {
 	testutil.Equal(t, enforcing(guarded).Evaluate(r).DependsOn, []string{"whether the target is inside the perimeter"})
 	r.DistinctNames = true
 	testutil.Equal(t, enforcing(guarded).Evaluate(r), noEndInside)
+
+	r.Source.Name = "projects/1"
+	p := enforcing(guarded + out(byAnyone, "resources: [projects/9], "+anyCall))
+	testutil.Equal(t, p.Evaluate(r).Verdict, gcpcanon.No)
+}
+
+func TestAnyMemberMayBeTheOtherNameOfAProject(t *testing.T) {
+	r := callBetween(perimeter.Internet, "projects/app")
+	r.Service, r.Complete = "a", true
+	p := enforcing("restrictedServices: [a], " + membersOf(folder, "projects/1", "projects/other"))
+	testutil.Equal(t, p.Evaluate(r).Verdict, gcpcanon.Depends)
+}
+
+func TestBothNamesOfAProjectAreOnOneSide(t *testing.T) {
+	r := callBetween("projects/host", "projects/2")
+	r.Service = "a"
+	testutil.Equal(t, enforcing("restrictedServices: [a], "+membersOf(folder)).Evaluate(r, hostIsTwo).Verdict, gcpcanon.Yes)
+	// The call may come from a network that is a member, however much is known of its project.
+	testutil.Equal(t, enforcing("restrictedServices: [a], "+membersOf(folder, network)).Evaluate(r, hostIsTwo).Verdict, gcpcanon.Depends)
 }
 
 func TestAProjectThatIsNamedByItsIDMayCallFromAMemberNetwork(t *testing.T) {

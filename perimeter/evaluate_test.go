@@ -80,10 +80,13 @@ func TestEvaluatePlacesTheEndsOfACall(t *testing.T) {
 			callBetween(perimeter.Internet, ""), unplaced(targetSide, "the identity", "the target")},
 		{"the sides are listed even if each of them is in doubt", guarded + out(byAna, toAll+", "+anyCall) + ", vpcAccessibleServices: {enableRestriction: true}",
 			callBetween("projects/1", ""), unplaced(targetSide, "the identity", "whether the target is in another cloud", "whether the call comes from a VPC network")},
+		{"only the last pair of sides differs", guarded + ", vpcAccessibleServices: {enableRestriction: true}",
+			request{Service: "pubsub.googleapis.com", FromNetwork: new(true)}, unplaced(sourceSide, targetSide)},
 		{"the sides do not matter", guarded, request{Service: "pubsub.googleapis.com"}, eitherSide},
 
 		{"a folder may hold the target", byFolder, callBetween(perimeter.Internet, "projects/7"), unplaced(targetSide)},
 		{"it does", byFolder, request{Source: internet, Target: place{Name: "projects/7", Within: []string{"organizations/1", folder}}}, lacksIngress},
+		{"whichever holder is named first", byFolder, request{Source: internet, Target: place{Name: "projects/7", Within: []string{folder, "organizations/1"}}}, lacksIngress},
 		{"another does", byFolder, request{Source: internet, Target: sevenElsewhere}, noEndInside},
 		{"none does in a complete request", byFolder, request{Source: internet, Target: seven, Complete: true}, noEndInside},
 		{"a network may hold a source but no target", byNetwork, callBetween("projects/7", "projects/8"), unplaced(sourceSide)},
@@ -147,10 +150,23 @@ func TestEvaluateNamesTheRuleThatDecides(t *testing.T) {
 		{"a rule that is as near as a level", rules(near) + levels, call,
 			decided(gcpcanon.No, `status.ingressPolicies["near"]`, nearest+`the ingress rule "near"`+notAna)},
 		{"a rule for the other direction", guarded + out(byAnyIdentity, everything), call, lacksIngress},
+		{"one unknown field", guarded + ", future: 1", call,
+			decided(gcpcanon.Depends, "", "as far as the known fields go, "+lacksIngress.Reason, "the unknown field or value at status.future")},
+		{"an unknown field beside another doubt", guarded + levels + ", vpcAccessibleServicesV2: 1", callBetween(perimeter.Internet, "projects/1"),
+			decided(gcpcanon.Depends, "status.accessLevels", "as far as the known fields go, the perimeter's access level office may allow it",
+				"whether the caller meets "+office, "the unknown field or value at status.vpcAccessibleServicesV2")},
 		{"unknown fields", guarded + ", future: 1, later: 2", call,
 			decided(gcpcanon.Depends, "", "as far as the known fields go, "+lacksIngress.Reason,
 				"the unknown field or value at status.future", "the unknown field or value at status.later")},
 	})
+}
+
+func TestEvaluateDoubtsAnUnknownFieldOrTypeOfThePerimeter(t *testing.T) {
+	r := callBetween("projects/1", "projects/2")
+	r.Service = bigquery
+	testutil.Equal(t, parse("{future: 1, perimeterType: FUTURE, status: {"+guarded+"}}").Evaluate(r),
+		decided(gcpcanon.Depends, "status.resources", "as far as the known fields go, "+bothEndsInside.Reason,
+			"the unknown field or value at future", "the unknown field or value at perimeterType"))
 }
 
 func TestEvaluateAsksWhetherTheServiceIsRestricted(t *testing.T) {

@@ -2,6 +2,7 @@ package level_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,9 @@ func TestTwoThingsThatAreNotUnderstoodAreNotTheSame(t *testing.T) {
 	for name, pair := range map[string][2]string{
 		"the expression beside conditions":    {all(us) + "\n" + nobody, all(us) + "\n" + everybody},
 		"the conditions beside an expression": {all(us) + "\n" + nobody, all(office) + "\n" + nobody},
+		"the function beside an expression":   {all(us+","+office) + "\n" + nobody, anyOf(us+","+office) + "\n" + nobody},
+		"what a twofold negation lists":       {all("{negate: true, regions: [US], requiredAccessLevels: [a]}"), all("{negate: true, regions: [US, GB], requiredAccessLevels: [a]}")},
+		"the case of a test":                  {custom("f(x)"), custom("f(X)")},
 		"the policy of such a level":          {inOne + all(us) + "\n" + custom("levels.a"), inTwo + all(us) + "\n" + custom("levels.a")},
 		"the policy of text that is not CEL":  {inOne + custom("levels.a &&"), inTwo + custom("levels.a &&")},
 		"the end of a long test":              {custom("f(" + long + ", 1)"), custom("f(" + long + ", 2)")},
@@ -96,6 +100,29 @@ func TestTwoThingsThatAreNotUnderstoodAreNotTheSame(t *testing.T) {
 			access := parse(pair[0]).CompareAccess(parse(pair[1]))
 			testutil.Equal(t, access.Relation(), gcpcanon.Unknown)
 			testutil.Equal(t, access.IsSafe(), false)
+		})
+	}
+}
+
+// Each list has two entries of the documented form and two of another, in sorted order.
+func TestEveryEntryOfAListCountsOnItsOwn(t *testing.T) {
+	for condition, entries := range map[string][]string{
+		"{ipSubnetworks: [%s]}": {"10.0.0.1/8", "11.0.0.0/8", "12.0.0.1", "13.0.0.0/8"},
+		"{regions: [%s]}":       {"A", "GB", "US", "us"},
+		"{members: [%s]}":       {"'group:a@example.com'", "'serviceAccount:b@example.com'", "'team:c'", "'user:d@example.com'"},
+		"{vpcNetworkSources: [{vpcSubnetwork: {network: " + prod + ", vpcIpSubnetworks: [%s]}}]}": {"10.0.0.1/8", "11.0.0.0/8", "12.0.0.1", "13.0.0.0/8"},
+	} {
+		listing := func(entries ...string) string { return fmt.Sprintf(condition, strings.Join(entries, ", ")) }
+		t.Run(condition, func(t *testing.T) {
+			whole := all(listing(entries...))
+			var apart []string
+			for i, entry := range entries {
+				apart = append(apart, listing(entry))
+				others := all(listing(slices.Concat(entries[:i], entries[i+1:])...))
+				testutil.Equal(t, parse(others).CompareAccess(parse(whole)).IsSafe(), false)
+				testutil.Equal(t, parse(whole).CompareAccess(parse(others)).IsSafe(), true)
+			}
+			testutil.Equal(t, answerTo(whole, anyOf(strings.Join(apart, ", "))), "same")
 		})
 	}
 }
@@ -134,6 +161,9 @@ func TestABareListIsDoubtedOnlyWhereORWouldAddToTheAnswer(t *testing.T) {
 		{"a change under neither", bare(us), bare("{regions: [US], negate: false, members: []}", us), nil},
 		{"a possible loss under OR alone", bare(us, "{regions: [US, gb]}"), bare(us), []gcpcanon.Doubt{loss}},
 		{"a possible gain under OR alone", bare(us), bare(us, "{regions: [US, gb]}"), []gcpcanon.Doubt{gain}},
+		{"a gain and a loss under OR alone", bare(us, wide), bare(us, "{regions: [US, IE]}"), []gcpcanon.Doubt{gain, loss}},
+		{"a possible gain under both", bare(us), bare("{regions: [US, gb]}"),
+			[]gcpcanon.Doubt{mayGain(`basic.conditions["US"]`, `what Google makes of the region "gb"`)}},
 		{"the new level is an OR", bare(us, wide), anyOf(us), []gcpcanon.Doubt{loss}},
 		{"the old level is an OR", anyOf(us), bare(us, wide), []gcpcanon.Doubt{gain}},
 		{"the new level is an AND", bare(us, wide), all(us), nil},

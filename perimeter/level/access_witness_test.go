@@ -104,6 +104,8 @@ func TestAWitnessHasOneRequestAndItsExtent(t *testing.T) {
 		{"an undetermined address", all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), everybody, when(one{"ip": undetermined}, nil, "the address is undetermined")},
 		{"an undetermined version", custom(`device.versionAtLeast("0.0.0")`), everybody, when(one{"device.osVersion": undetermined}, nil, "the version is undetermined")},
 		{"low versions", custom(`device.versionAtLeast("9.0.0")`), everybody, when(one{"device.osVersion": "0.0.0"}, nil, "the version is below 9.0.0 or undetermined")},
+		{"the lowest of several ranges of versions", nobody, custom(`device.versionAtLeast("9.0.0") || device.versionAtLeast("1.0.0") && !device.versionAtLeast("2.0.0")`),
+			when(one{"device.osVersion": "1.0.0"}, nil, "the version is at least 1.0.0 and below 2.0.0 or at least 9.0.0")},
 		{"a member that nobody lists", all("{members: ['user:a@example.com']}"), everybody,
 			when(one{"member": ""}, many{"member": {""}}, "the member is not user:a@example.com")},
 		{"an unlisted name is the example among listed ones", all(us), custom(`true || origin.region_code == "GB"`),
