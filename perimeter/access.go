@@ -94,11 +94,10 @@ func (p Perimeter) AccessLevelUses(opts ...gcpcanon.Option) map[string][]string 
 // comparePerimeters compares one pair. The name is set only if the pair is one
 // of several in a list, where the answer must say which it means.
 func comparePerimeters(record *proof.Record, name string, old, new Perimeter, s *option.Settings) {
-	path := listedPath(name)
 	if old.Name() != new.Name() && old.Name() != "" && new.Name() != "" {
-		record.Doubt(doc.Field(path, "name"), "these are two perimeters, so one is deleted and one created")
+		record.Doubt("name", "these are two perimeters, so one is deleted and one created")
 	}
-	mode := judgedMode(s)
+	mode, path := judgedMode(s), listedPath(name)
 	compareReadings(record, name, readPerimeter(old, mode, path, s), readPerimeter(new, mode, path, s))
 }
 

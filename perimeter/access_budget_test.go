@@ -94,6 +94,12 @@ func TestAccessibleServicesAreNeverSafeWithoutABudget(t *testing.T) {
 	testutil.Equal(t, record.Access().String(), "unknown\n? status.vpcAccessibleServices: "+proof.OverBudget)
 }
 
+func TestABridgeIsNeverSafeWithoutABudget(t *testing.T) {
+	record := proof.Record{Budget: prooftest.BudgetOf(0)}
+	newComparison(&record, "", budgetBoundary(Enforced, ""), budgetBoundary(Enforced, "resources: [projects/1, projects/2]")).findBridgeGains()
+	testutil.Equal(t, record.Access().String(), "unknown\n? status.resources: "+proof.OverBudget)
+}
+
 // A question that has run out of steps must take none from the next.
 func TestEachRuleAndEachWitnessIsAQuestionOfItsOwn(t *testing.T) {
 	afterAHardQuestion := func() *proof.Record {

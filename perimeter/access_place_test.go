@@ -105,8 +105,6 @@ func TestAccessOfEgressSources(t *testing.T) {
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from //compute.googleapis.com/projects/9/regions/r/subnetworks/s to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"so may a network without its prefix", "", only + "[{resource: x/global/networks/vpc}]", `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
-		{"or with more before it", "", only + `[{resource: "x` + network + `"}]`, `unknown
-			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x//compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 		{"another cloud is never inside", "", only + `[{resource: "s3://b"}]`, "same"},
 		{"so may a bare number", "", only + `[{resource: "8"}]`, `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from 8 to projects/9 for get of a: the names do not show which folder, project or network holds which`},
@@ -129,6 +127,8 @@ func TestAccessOfEgressSources(t *testing.T) {
 		checkAnswers(t, comparingConfigs(holding(`"`+network+`"`), opts...), sourceKeys, []accessCase{
 			{"a project may call from a network that is a member", "", only + "[{resource: projects/2}]", `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/2 to projects/9 for get of a: the names do not show which folder, project or network holds which`},
+			{"what only ends like a network may be anything", "", only + `[{resource: "x` + network + `"}]`, `unknown
+			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from x//compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for get of a: the names do not show which folder, project or network holds which`},
 			{"one network is not in another", "", only + `[{resource: "//compute.googleapis.com/projects/other/global/networks/vpc"}]`, "same"},
 		})
 	}

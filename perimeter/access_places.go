@@ -145,7 +145,7 @@ func (m members) haveNetworks() bool {
 
 // surelyHold reports whether the names alone show that the place is inside.
 func (m members) surelyHold(name string, s *option.Settings) bool {
-	return has(m.names, name) || isNetwork(name) && has(m.names, hostOf(name, s))
+	return has(m.names, name) || has(m.names, hostOf(name, s))
 }
 
 // A move says whether a place is inside the old perimeter, the new one, both or

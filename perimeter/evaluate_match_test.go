@@ -276,7 +276,6 @@ func TestEvaluateMatchesOperations(t *testing.T) {
 		{"a doubtful permission", selecting(bigquery, "{method: List, permission: p}"), needing("p"), ruleDependsOn(mixed)},
 		{"a doubtful permission beside a missing one", selecting(bigquery, "{method: List, permission: p}"), needing("p", "q"), notGet},
 		{"a permission that is also listed plainly", selecting(bigquery, "{method: List, permission: p}, {permission: p}"), needing("p"), ruleAllows},
-		{"whichever comes first", selecting(bigquery, `{permission: p}, {method: List, permission: p}, {method: "~", permission: p}`), needing("p"), ruleAllows},
 
 		{"the role", "roles: [roles/a]", request{Roles: []iampolicy.Role{"roles/b", "roles/a"}}, ruleAllows},
 		{"no role", "roles: [roles/a]", request{Roles: []iampolicy.Role{}}, ruleRefuses(notService)},

@@ -54,7 +54,7 @@ func (c *call) liesIn(p part, listed string) answer {
 // holds a place still leaves it open which number a project ID has.
 func (c *call) liesInRespelled(p part, listed string) (isSure, isPossible bool) {
 	own := &c.ends[p]
-	if c.DistinctNames || !isProject(listed) && !areNamesakes(own.Name, listed) {
+	if !isProject(listed) && !areNamesakes(own.Name, listed) {
 		return false, false
 	}
 	spelled := projectOf(listed)
@@ -66,7 +66,7 @@ func (c *call) liesInRespelled(p part, listed string) (isSure, isPossible bool) 
 	tellsApart := func(name string) bool {
 		return project.IsNumber(name) == project.IsNumber(spelled) || project.IsNumber(name) == project.IsNumber(key)
 	}
-	return false, len(own.projectNames) > 0 && !slices.ContainsFunc(own.projectNames, tellsApart)
+	return false, !c.DistinctNames && len(own.projectNames) > 0 && !slices.ContainsFunc(own.projectNames, tellsApart)
 }
 
 // mayLieIn reports whether something of a kind could hold the source or the target,
@@ -107,8 +107,10 @@ func (e evaluation) sidesOf(p part) []bool {
 
 // isRespelledMember is liesInRespelled for all the members together.
 func (e evaluation) isRespelledMember(p part) (isSure, isPossible bool) {
-	if e.call.DistinctNames {
-		// Each witness is evaluated, so it must not cost a pass over the members.
+	// Each witness is evaluated, so it gets a pass over the members only if that can
+	// find something. The canonical form has already mapped every name but a network's.
+	mayBeMapped := isNetwork(e.call.ends[p].Name) && len(e.settings.ProjectNumbers) > 0
+	if e.call.DistinctNames && !mayBeMapped {
 		return false, false
 	}
 	for _, member := range e.members.names {

@@ -33,6 +33,7 @@ func TestEvaluateAllowsForTheOtherNameOfAProject(t *testing.T) {
 		{"two IDs are two projects", at("projects/host"), "projects/other", no, no},
 		{"and so are two numbers", at("projects/2"), "projects/3", no, no},
 		{"the request gives the number", at("projects/host", "projects/2"), "projects/3", no, no},
+		{"the request gives the ID", at("projects/7/buckets/b", "projects/host"), "projects/2", depends, yes},
 		{"a project is no folder", at("projects/host"), folder, no, no},
 		{"a folder is no project", at(folder), "projects/host", no, no},
 		{"nor is something in a project", at("projects/2"), "projects/host/buckets/b", no, no},
@@ -63,6 +64,8 @@ func TestEvaluateAllowsForTheOtherNameOfAProject(t *testing.T) {
 					got := []gcpcanon.Verdict{p.Evaluate(request).Verdict, p.Evaluate(request, hostIsTwo).Verdict}
 					testutil.Equal(t, got, []gcpcanon.Verdict{c.unaided, c.ifHostIsTwo})
 				}
+				request.DistinctNames = true
+				testutil.Equal(t, p.Evaluate(request, hostIsTwo).Verdict, c.ifHostIsTwo)
 			}
 		})
 	}

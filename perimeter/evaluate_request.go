@@ -50,8 +50,8 @@ type Request struct {
 	// identity or a place that has no name stays unknown.
 	Complete bool
 	// DistinctNames says that a project that is named by its ID is none of those that
-	// are named by a number, as a witness assumes. Without it, only
-	// [gcpcanon.ProjectNumbers] or Place.Within can tell an ID and a number apart.
+	// are named by a number, unless [gcpcanon.ProjectNumbers] says so. A witness
+	// assumes that.
 	DistinctNames bool
 }
 
