@@ -46,6 +46,7 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 		{"a sequence is aligned by position",
 			"crates: [{name: a, image: i}, {name: b, image: j}]", "crates: [{name: a, image: i}, {name: b, image: k}, {name: c, image: l}, {name: d}]",
 			"crates: [{name: a, image: i}, {name: b, image: k}, {image: l, name: c}, {name: d}]"},
+		{"a changed entry takes live's spelling", "routes: [{name: a}]", "routes: [{name: B}]", "routes: [{name: B}]"},
 		{"a sequence takes live's order and length", "steps: [a, b, c]", "steps: [b, a]", "steps: [b, a]"},
 		{"a keyed list keeps its order, and new keys come last",
 			"mounts: [{source: s, mount_path: z}, {mount_path: gone}, {source: s, mount_path: b}]",
@@ -91,6 +92,8 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 			"yard: [{key: k, code: c}], gate: [], crates: [], mounts: [], pins: []",
 			"yard: {key: k, code: d, lock: {code: e}}, gate: {key: g}, crates: [{probe: {}}], mounts: [{mountPath: m}], pins: [{host: h}], maxSize: 1",
 			"yard: [{key: k, code: d, lock: [{code: e}]}], gate: [{key: g}], crates: [{probe: [{}]}], mounts: [{mount_path: m}], pins: [{host: h}], max_size: 1"},
+		{"an entry that is wrapped stays so", "mounts: [[{mountPath: a}]], rules: [[{title: t}]]", "mounts: [{mountPath: a, port: p}], rules: [{title: t, from: f}]",
+			"mounts: [[{mountPath: a, port: p}]], rules: [[{title: t, from: f}]]"},
 		{"Terraform's empty block is filled", "gate: [null]", "gate: {key: k}", "gate: [{key: k}]"},
 		{"Terraform's attributes are emptied, but keys and unknown fields are removed",
 			"yard: [{key: k}], name: a, tags: [t], future: 1, labels: {a: v, b: v}", "labels: {b: v}", "yard: [], name: null, tags: [], labels: {b: v}"},
@@ -98,7 +101,8 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			live := depotOf(c.live)
 			testutil.Equal(t, alignedText(depot, live, "{"+c.prior+"}"), depotJSON("{"+c.want+"}"))
-			testutil.Equal(t, depotOf(c.want).Changes("", live, nil), nil)
+			tree := testutil.Must(depot.Align(live, depotFile("{"+c.prior+"}")))
+			testutil.Equal(t, testutil.Must(depot.BindOne(doc.FileOf(tree.Clone()))).Changes("", live, nil), nil)
 			testutil.Equal(t, alignedText(depot, live, "{"+c.want+"}"), "")
 			testutil.Equal(t, live.JSON(), depotOf(c.live).JSON())
 		})
@@ -108,6 +112,13 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 func TestAlignTakesAnExplicitZeroForNoChange(t *testing.T) {
 	live := depotIn(verbatimDepot, "name: b, maxSize: 0, open: false, note: ''")
 	testutil.Equal(t, alignedText(verbatimDepot, live, "{name: a, maxSize: 9, open: null}"), depotJSON("{name: b, maxSize: 9, open: null}"))
+}
+
+func TestAlignWritesWhatIsNewAsLiveDoes(t *testing.T) {
+	model := depotModel(depotShape().Verbatim(), append(depotRules(), schema.Rule{In: "yard", Fields: "key", Is: schema.Default(`"k"`)})...)
+	live := depotIn(model, "yard: {code: c, key: k}, grants: [{role: r, heldBy: [a], when: ''}, {role: r, heldBy: [b]}]")
+	testutil.Equal(t, alignedText(model, live, "{yard: [{code: c, key: old}], grants: []}"),
+		depotJSON("{yard: [{code: c, key: k}], grants: [{held_by: [a, b], role: r, when: ''}]}"))
 }
 
 func TestAlignFindsAKeyInAnySpelling(t *testing.T) {
@@ -164,6 +175,7 @@ func TestAlignMarksADocumentThatGainsAnUnknownField(t *testing.T) {
 
 func TestAlignRefusesAPriorAsBindingDoes(t *testing.T) {
 	for prior, cause := range map[string]error{
+		"name: {a: b}":                gcpcanon.ErrWrongType,
 		"just text":                   gcpcanon.ErrWrongType,
 		"{name: a}\n---\n{name: b}":   gcpcanon.ErrTrailingData,
 		"[{name: a}, {name: {a: b}}]": gcpcanon.ErrWrongType,

@@ -33,7 +33,7 @@ func TestBindingSpellsValuesAsTheAPIDoes(t *testing.T) {
 		{"keys are camelCase and sorted", `{"text":"a","max_size":1,"block":{"text":"b","max_size":2}}`, `{"block":{"maxSize":2,"text":"b"},"maxSize":1,"text":"a"}`},
 		{"only a 64-bit number is text", `{"int":"-3","long":9223372036854775807,"ints":["1",2]}`, `{"int":-3,"ints":[1,2],"long":"9223372036854775807"}`},
 		{"a leading zero is octal only where YAML says so", `ints: [010, '010', 0x10]`, `{"ints":[8,10,16]}`},
-		{"a bare number may have a base or underscores", "int: 0o17\nlong: 1_000", `{"int":15,"long":"1000"}`},
+		{"a bare number may have a base or underscores", "ints: [0o17, 0X1F, 0b11, 1_000, 1_0]", `{"ints":[15,31,3,1000,10]}`},
 		{"a fraction has its shortest spelling", `{"float":"0.50"}`, `{"float":0.5}`},
 		{"a fraction keeps all its digits", `{"float":0.1234567890123}`, `{"float":0.1234567890123}`},
 		{"a huge fraction has an exponent", `{"float":1E30}`, `{"float":1e+30}`},

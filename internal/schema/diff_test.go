@@ -69,6 +69,15 @@ func TestADiffNamesTheSmallestPartThatChanged(t *testing.T) {
 	}
 }
 
+func TestTextsThatAMatcherPairsAreOneChange(t *testing.T) {
+	byInitial := schema.Texts.Matched(func(p *schema.Pairing) []schema.Match {
+		p.By(func(text schema.Value) string { return text.Str()[:1] })
+		return p.Matches(func(m schema.Match) string { return m.Entry().Str()[:1] })
+	})
+	model := tinyModel(schema.Fields{"names": byInitial})
+	testutil.Equal(t, bind(model, "names: [ana, ben]").Changes("", bind(model, "names: [ana, bo]"), nil).String(), `~ names[b]: "ben" -> "bo"`)
+}
+
 func TestAWholeChangeSaysWhichSideHasAValue(t *testing.T) {
 	one, two := doc.Int(1), doc.Int(2)
 	testutil.Equal(t, gcpcanon.Diff{schema.Whole("a", &one, &two), schema.Whole("b", nil, &two), schema.Whole("c", &one, nil)}, gcpcanon.Diff{

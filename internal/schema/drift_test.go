@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/internal/schema"
+	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
 func TestFillAddsWhatTheServerChoseAndNothingElse(t *testing.T) {
@@ -84,6 +85,15 @@ func TestAnEntryKeepsTheUnknownFieldsOfItsLiveOne(t *testing.T) {
 			depotHas(t, desired.KeepAllUnknown(live), c.want)
 		})
 	}
+}
+
+func TestAListOnItsOwnKeepsUnknownFieldsOnlyInItsObjects(t *testing.T) {
+	desired, live := depotOf("crates: [{name: a}]").Get("crates"), depotOf("crates: [{name: a, future: 1}]").Get("crates")
+	testutil.Equal(t, desired.KeepUnknown(live).JSON(), live.JSON())
+	testutil.Equal(t, desired.KeepAllUnknown(live).JSON(), live.JSON())
+
+	model := tinyModel(schema.Fields{"values": schema.List(schema.Any)})
+	depotHas(t, bind(model, "values: [{a: 1}]").KeepUnknown(bind(model, "values: [{b: 1}]")), "values: [{a: 1}]")
 }
 
 func TestDropIgnoredReachesABlockInABlock(t *testing.T) {

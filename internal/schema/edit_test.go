@@ -40,11 +40,11 @@ func TestEachEditOfADraftChangesOnlyWhatItNames(t *testing.T) {
 		}, "crates: [{name: z}, {image: i, name: a}]"},
 		{"AppendValue copies, and starts a list", "", func(d schema.Value) { d.AppendValue("crates", source.Items("crates")[0]).Get("name").SetText("mine") },
 			"crates: [{future: 1, name: mine}]"},
-		{"Delete needs nothing to be there", "name: a, note: b", func(d schema.Value) {
+		{"Delete needs nothing to be there", "etag: e, name: a, note: b", func(d schema.Value) {
 			d.Delete("name")
 			d.Delete("open")
 			d.Get("gate").Delete("key")
-		}, "note: b"},
+		}, "etag: e, note: b"},
 		{"DeleteFunc sees entries in order, and may change them", "steps: [a, drop, b, drop, c]", func(d schema.Value) {
 			seen := ""
 			d.Get("steps").DeleteFunc(func(step schema.Value) bool {

@@ -54,6 +54,11 @@ func TestAPartOfTheListJudgesAPartOfTheDocument(t *testing.T) {
 	testutil.Equal(t, evaluated.At("grade").Skips(depotOf("").Get("grade")), false)
 }
 
+func TestAFieldIsNotListedByItsNamesakeElsewhere(t *testing.T) {
+	root := depotOf("name: a, crates: [{name: a}]").At("")
+	testutil.Equal(t, skippedPaths(depot.Evaluating("name", "crates.image").Skipped(root)), "crates.name")
+}
+
 func TestTheFirstValueOfAnEnumMustBeListedToo(t *testing.T) {
 	testutil.Equal(t, depot.Evaluating("grades=HIGH").Skips(depotOf("grades: [NO_GRADE]")), true)
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -239,4 +240,32 @@ func TestWhatIsTakenFromAnotherValueIsCopiedAtEveryDepth(t *testing.T) {
 	scribble(empty.KeepAllUnknown(source).Raw())
 	scribble(empty.Edit(func(draft schema.Value) { draft.PutUnknownFields(source) }).Raw())
 	depotHas(t, source, fields)
+}
+
+func TestWorkGrowsInStepWithTheLengthOfAList(t *testing.T) {
+	settings := option.Apply(depotIgnoring("rules.from mounts.port crates.port"))
+	allocations := func(length int) float64 {
+		document := func(edit string) string {
+			var rules, mounts, crates, grants []any
+			for i := range length {
+				name := strconv.Itoa(i)
+				rules = append(rules, object{"title": name, "to": []string{edit}, "future": edit})
+				mounts = append(mounts, object{"mountPath": name, "source": edit})
+				crates = append(crates, object{"name": name, "image": edit})
+				grants = append(grants, object{"role": "r", "heldBy": []string{name + edit}})
+			}
+			return encode(object{"rules": rules, "mounts": mounts, "crates": crates, "grants": grants})
+		}
+		prior := fileOfText(document("a"))
+		a, b := testutil.Must(depot.BindOne(prior.Clone())), bind(depot, document("b"))
+		return testing.AllocsPerRun(1, func() {
+			testutil.Must(depot.Align(b, prior.Clone()))
+			testutil.Must(a.KeepSetAside(b, settings))
+			a.Fill(b).KeepAllUnknown(b).WithUnknownOf(b).Changes("", b, nil)
+		})
+	}
+	short, long := allocations(20), allocations(200)
+	if long > 15*short {
+		t.Errorf("20 entries take %v allocations, and 200 take %v", short, long)
+	}
 }

@@ -36,7 +36,7 @@ func TestADocumentLeavesTheKeyOfItsEnvelopeBehind(t *testing.T) {
 func TestADocumentNeedsAKeyThatIsNearlyAField(t *testing.T) {
 	model := tinyModel(schema.Fields{"name title": schema.Text})
 	for text, want := range map[string]bool{
-		`{}`: true, `{"name":"n"}`: true, `{"future":1,"title":"t"}`: true, `{"future":1,"titel":"t"}`: true, `{"future":1}`: false,
+		`{}`: true, `{"name":"n"}`: true, `{"future":1,"title":"t"}`: true, `{"future":1,"titel":"t"}`: true, `{"future":"name"}`: false,
 	} {
 		_, err := model.BindOne(fileOfText(text))
 		testutil.Equal(t, err == nil, want)

@@ -118,6 +118,15 @@ func TestAnEntryIsUnchangedIfABlockHeldOnlyWhatIsSetAside(t *testing.T) {
 	depotHas(t, testutil.Must(desired.KeepSetAside(live, option.Apply(depotIgnoring("crates.probe.code")))), "crates: [{port: p, probe: {code: c}}, {port: q}]")
 }
 
+// The canonical form drops a zero, so no comparison can pick an entry by it.
+func TestAWritePicksNoEntryByAZeroKey(t *testing.T) {
+	slots := schema.List(schema.Object(schema.Fields{"number": schema.Int, "note": schema.Text}))
+	model := depotModel(schema.Object(schema.Fields{"slots": slots}).Verbatim(), schema.Rule{Fields: "slots", Is: schema.Keyed("number")})
+	desired, live := depotIn(model, "slots: [{number: 0, note: mine}, {number: 1, note: mine}]"), depotIn(model, "slots: [{number: 0}, {number: 1}]")
+	kept := testutil.Must(desired.KeepSetAside(live, option.Apply(depotIgnoring(`slots["0"] slots["1"]`))))
+	depotHas(t, kept, "slots: [{note: mine, number: 0}, {number: 1}]")
+}
+
 func TestAnEntryIsUnchangedUnderTheCallersOptions(t *testing.T) {
 	opts := append(depotIgnoring("rules.from"), gcpcanon.IgnoreUnknownFields())
 	kept, err := depotOf("rules: [{to: [a]}]").KeepSetAside(depotOf("rules: [{from: f, future: 1, to: [a]}]"), option.Apply(opts))

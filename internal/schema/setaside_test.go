@@ -21,6 +21,7 @@ func TestAComparisonLeavesOutWhatAPathNames(t *testing.T) {
 		{"every key", `labels["*"]`, "labels: {a: v, tier: t}", ""},
 		{"a field of every entry", "crates.image", "crates: [{image: i}, {image: j, name: b}]", "crates: [{}, {name: b}]"},
 		{"two fields of every entry", "crates.image crates.port", "crates: [{image: i, name: a, port: p}]", "crates: [{name: a}]"},
+		{"no field by the name of an entry", `crates["image"] crates.port`, "crates: [{image: i, port: p}]", "crates: [{image: i}]"},
 		{"entries by name", `crates["a"]`, "crates: [{name: a}, {name: ab}, {image: a}, {name: a, image: i}]", "crates: [{name: ab}, {image: a}]"},
 		{"entries by their default name", `routes["main"]`, "routes: [{name: main}, {tag: t}, {name: Main}, {name: side}]", "routes: [{name: side}]"},
 		{"a list that differs from its default only there", "routes.share", "routes: [{name: main, share: half}]", ""},

@@ -94,6 +94,7 @@ func sortedSetKinds(random *rand.Rand) map[string]sortedSetKind {
 		"enums":          {&Type{kind: listKind, elem: Enum("NONE"), traits: traits{order: set}}, nameOrNumber, kindAndText},
 		"objects":        {objects(nil, ""), object, by("a", "b", "c")},
 		"sorted objects": {objects([]string{"c", "b"}, ""), object, by("c", "b", "a")},
+		"named objects":  {objects([]string{"c"}, ""), object, by("c", "a", "b")},
 		"joined objects": {objects(nil, "a"), object, by("b", "c", "a")},
 	}
 }

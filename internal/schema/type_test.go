@@ -13,7 +13,7 @@ func TestAnObjectHasTheFieldsOfEveryGroupInOrder(t *testing.T) {
 	shape := schema.Object(schema.Fields{"d b": schema.Text, "e": schema.Int}, schema.Fields{"c a": schema.Bool})
 	testutil.Equal(t, shape.FieldNames(), []string{"a", "b", "c", "d", "e"})
 	testutil.Panics(t, `gcpcanon: the field "a" is declared twice`, func() {
-		schema.Object(schema.Fields{"b a": schema.Text}, schema.Fields{"a": schema.Text})
+		schema.Object(schema.Fields{"b a": schema.Text}, schema.Fields{"c a": schema.Text})
 	})
 }
 

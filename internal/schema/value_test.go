@@ -119,6 +119,7 @@ func TestAChangedValueIsANewOneInWireOrder(t *testing.T) {
 func TestAListOfFieldsForgetsTheirKeysAndPointsAtTheFirst(t *testing.T) {
 	v := bind(club, "etag: e\nname: b\nnote: a")
 	list := club.At("steps").ListOf([]schema.Value{v.Get("name"), v.Get("note")})
+	testutil.Equal(t, club.At("steps").ListOf([]schema.Value{v.Get("note")}).Raw().Line, 3)
 	testutil.Equal(t, *list.Raw(), doc.Node{Kind: doc.List, Line: 2, Kids: []doc.Node{
 		{Kind: doc.String, Text: "b", Line: 2, Bare: true},
 		{Kind: doc.String, Text: "a", Line: 3, Bare: true},
