@@ -75,7 +75,7 @@ func TestAPathIsLookedForInEveryShape(t *testing.T) {
 	for path, want := range map[string]string{
 		"tags":    "<nil>",
 		"subject": "<nil>",
-		"addrezs":  `no kind of document has it: there is no field "addrezs"; did you mean "address"?`,
+		"addrezs": `no kind of document has it: there is no field "addrezs"; did you mean "address"?`,
 		"subjet":  `no kind of document has it: there is no field "subjet"; did you mean "subject"?`,
 	} {
 		testutil.Equal(t, fmt.Sprint(testutil.Must(option.ParsePath(path)).Check()), want)

@@ -251,7 +251,7 @@ func TestWorkGrowsInStepWithTheLengthOfAList(t *testing.T) {
 				name := strconv.Itoa(i)
 				rules = append(rules, object{"title": name, "to": []string{edit}, "future": edit})
 				mounts = append(mounts, object{"mountPath": name, "source": edit})
-				crates = append(crates, object{"name": name, "image": edit})
+				crates = append(crates, object{"name": name, "image": edit, "port": "p", "etag": "e", "probe": object{}})
 				grants = append(grants, object{"role": "r", "heldBy": []string{name + edit}})
 			}
 			return encode(object{"rules": rules, "mounts": mounts, "crates": crates, "grants": grants})
