@@ -125,6 +125,9 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new)).String(), "\n"), c.want)
+			// Access counts whoever owns it.
+			setAside := testutil.Must(gcpcanon.IgnorePaths("bindings", "members"))
+			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new), setAside).String(), "\n"), c.want)
 		})
 	}
 }

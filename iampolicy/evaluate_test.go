@@ -29,6 +29,7 @@ func TestEvaluateReadsEveryAttribute(t *testing.T) {
 		`!compute.isForwardingRuleCreationOperation()`:                      {CreatesForwardingRule: new(false)},
 		`compute.matchLoadBalancingSchemes(["a"])`:                          {LoadBalancingScheme: "a"},
 		`api.getAttribute("a", ["c"]).hasOnly(["a", "b"])`:                  {API: map[string]any{"a": []string{"b"}}},
+		`api.getAttribute("request.host", "") == "a"`:                       {API: map[string]any{"request.host": "a"}},
 		`api.getAttribute("a", true)`:                                       {API: map[string]any{"a": nil}},
 		`api.getAttribute("a", 0) == 1 && api.getAttribute("b", "") == "c"`: {API: map[string]any{"a": 1, "b": "c"}},
 	} {

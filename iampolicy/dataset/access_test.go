@@ -150,6 +150,9 @@ func TestTheWholeAnswerAboutTwoLists(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new)).String(), "\n"), c.want)
+			// Access counts whoever owns it.
+			setAside := testutil.Must(gcpcanon.IgnorePaths("access", "role"))
+			testutil.Equal(t, strings.Split(parse(c.old).CompareAccess(parse(c.new), setAside).String(), "\n"), c.want)
 		})
 	}
 }

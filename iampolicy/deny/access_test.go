@@ -124,6 +124,9 @@ func TestEachDoubtHasItsPathAndItsCause(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			answer := parse(c.old).CompareAccess(parse(c.new), c.option).String()
+			// A denial counts whoever owns it.
+			setAside := testutil.Must(gcpcanon.IgnorePaths("name", "rules", "denyRule"))
+			testutil.Equal(t, parse(c.old).CompareAccess(parse(c.new), c.option, setAside).String(), answer)
 			testutil.Equal(t, strings.Split(regexp.MustCompile(`#[0-9a-f]+`).ReplaceAllString(answer, "#HASH"), "\n"), c.want)
 		})
 	}

@@ -148,6 +148,9 @@ func TestWhatIsFreed(t *testing.T) {
 		"a rule that denies a permission twice": {
 			of("iam/roles.get iam/roles.list"), []rule{deny("ben", "iam/roles.get iam/roles.*")}, gains + "iam/roles.get and iam/roles.list",
 		},
+		"more rules are about the person than about the permission": {
+			of(get), append(of("iam/roles.list", "iam/keys.get"), deny("ben", get)), gains + get,
+		},
 		"permissions that share only their first rule": {
 			of("iam/roles.get iam/roles.list"), []rule{deny("ben", "iam/roles.*"), deny("ana", get), deny("ops", "iam/roles.list")}, gains + "iam/roles.list",
 		},
@@ -196,6 +199,9 @@ func TestWhenSomeoneIsFreed(t *testing.T) {
 		},
 		"an exception, while a rule without one does not apply": {
 			each("ana"), []rule{when(notOnA, ana), deny("ana -ops", get)}, gains + ` as a member of ops when request.host is "a"`,
+		},
+		"the same, with the rules in the other order": {
+			each("ana"), []rule{deny("ana -ops", get), when(notOnA, ana)}, gains + ` as a member of ops when request.host is "a"`,
 		},
 		"an exception of the second rule alone": {
 			[]rule{when(onB, ana)}, []rule{when(onA, deny("ana -ops", get)), when(onB, deny("ana -eng", get)), deny("ops", get)},
@@ -264,7 +270,9 @@ func TestAProofHoldsHoweverGoogleReadsWhatItDoesNotDocument(t *testing.T) {
 		"the case is named before what else it depends on": {
 			each("ana"), []rule{deny("Ana", get), needing("the weather", "", deny("ana", get))}, mayGain + get + onCase,
 		},
-		"a sure gain is not put in doubt": {each("ana ben"), each("Ana"), "ben gains the use of " + get},
+		"an unlisted entry does not take the blame": {each("ana"), one("Ana", get+" new/a.get"), mayGain + get + onCase},
+		"two rules spell an address with capitals":  {each("Ana"), []rule{deny("Ana ben", get), deny("Ana", "run/jobs.run")}, ""},
+		"a sure gain is not put in doubt":           {each("ana ben"), each("Ana"), "ben gains the use of " + get},
 
 		"a listed group of a whole service":                 {one("ana", "iap/a.get"), one("ana", "iap/*.*"), ""},
 		"an unlisted one":                                   {each("ana"), one("ana", "iam/*.*"), mayGain + get + unlisted},
@@ -328,6 +336,14 @@ func TestGainsComeOnceForEachClassOfPermissions(t *testing.T) {
 	testutil.Equal(t, gainsWithin(new(proof.Budget), []rule{old}, each("ana")), []denials.Gain{
 		{Principals: old.Principals[1:], Permissions: old.Permissions[:1], Path: old.Path, Answer: anyRequest},
 		{Principals: old.Principals, Permissions: old.Permissions[1:], Path: old.Path, Answer: anyRequest},
+	})
+}
+
+func TestAWitnessQuotesOddNamesInItsSummaryOnly(t *testing.T) {
+	gain := denials.Gain{Principals: []string{"a"}, Sets: []string{"s t"}, Permissions: []string{"p q", "r s"}}
+	testutil.Equal(t, gain.Witness(condition.Example{}, false), gcpcanon.Witness{
+		Summary: `a gains the use of "p q" and "r s" as a member of "s t"`, Who: "a",
+		Request: map[string]string{"principal": "a", "permission": "p q", "sets": "s t"}, Extent: map[string][]string{"permission": {"p q", "r s"}},
 	})
 }
 

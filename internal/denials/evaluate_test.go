@@ -39,6 +39,8 @@ func expect(t *testing.T, prover *condition.Prover, r rule, request denials.Requ
 func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 	prover := newProver()
 	surely, never, none := prover.All(), prover.Any(), []string{}
+	// Only how a name starts shows that it is a group, or deleted.
+	const noGroup = "principalSet" + staff + "/groupKind/group/group:deleted:a"
 	in := func(name string) *condition.Formula {
 		return prover.Unknown("whether the member is in "+member(name), member(name))
 	}
@@ -76,7 +78,7 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		{"web", "pod", nil, surely},
 		{"ana", "domain:example.com", []string{member("team")}, in("ana")},
 		{"sec", "ana", []string{member("ops")}, never},
-		{"principalSet" + staff + "/groupKind/a", "sam", none, in("principalSet" + staff + "/groupKind/a")},
+		{noGroup, "sam", none, in(noGroup)},
 		{"uid1 job", "pod", none, in("uid1")},
 		{"uid2 pod", "uid1", none, in("pod")},
 
@@ -190,6 +192,7 @@ func TestAFinderPicksEachRuleThatBearsOnAQuestionOnceAndInOrder(t *testing.T) {
 
 	one := denials.NewFinder(each("ana"))
 	testutil.Equal(t, slices.Concat(one.ForMembers([]string{member("ana")}), one.ForServicesOf(each("ben"))), each("ana", "ana"))
+	testutil.Equal(t, paths(denials.NewFinder(each("Ana", "Ana ben")).ForMembers([]string{member("ana")})), []string{"Ana", "Ana ben"})
 }
 
 func TestAFinderReadsEachListOfRulesOnce(t *testing.T) {

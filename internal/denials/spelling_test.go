@@ -42,7 +42,7 @@ func TestWhatTheNameOfAPrincipalShows(t *testing.T) {
 		{"x" + principals["customer"], "none", false, false},
 		{"x" + principals["agents"], "none", false, false},
 		{principals["agents"] + "s", "none", false, false},
-		{"e" + principals["ana"], "none", false, false},
+		{"e" + principals["sam"], "none", false, false},
 		{"group:ops@example.com", "none", false, false},
 		{"", "none", false, false},
 	} {

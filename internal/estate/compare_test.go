@@ -49,7 +49,7 @@ func TestPerimetersAreComparedInPairs(t *testing.T) {
 
 func TestReachIsCountedOnTheNewSide(t *testing.T) {
 	entries := change{
-		old: parts{guarded("", "vault", "status: {restrictedServices: [storage.googleapis.com], resources: [projects/1]}")},
+		old: parts{guarded("", "vault", "status: {restrictedServices: [storage.googleapis.com], resources: [projects/1, projects/7]}")},
 		new: parts{under(project1, archive)},
 	}.compare(t)
 	testutil.Equal(t, entries[0].Reach, 3)

@@ -234,10 +234,13 @@ func (c change) sides() (old, new *estate.Estate) {
 func (c change) compare(t *testing.T) []gcpcanon.ReportEntry {
 	t.Helper()
 	old, new := c.sides()
+	sizes := []int{len(old.Resources()), len(new.Resources())}
 	entries, err := estate.Compare(t.Context(), old, new, c.opts)
 	if err != nil {
 		t.Fatal(err)
 	}
+	// Estates are shared between goroutines, so looking for a resource must not add it.
+	testutil.Equal(t, []int{len(old.Resources()), len(new.Resources())}, sizes)
 	// A report drops these too.
 	return slices.DeleteFunc(entries, func(e gcpcanon.ReportEntry) bool { return e.Access.Relation() == gcpcanon.Same })
 }

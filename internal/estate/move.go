@@ -142,7 +142,8 @@ func (c *comparison) doubtMove(found *findings, old, new *Resource) {
 		for _, gap := range ancestor.Documents().Gaps {
 			record.Doubt("", "on "+name+", "+gap.Cause)
 		}
-		if c.sideOf(ancestor).hasUnknownFields(ancestor) {
+		// Both sides read with the same settings, so either can read an old ancestor.
+		if c.new.hasUnknownFields(ancestor) {
 			record.Doubt("", "on "+name+", "+unknownFields)
 		}
 	}
@@ -155,14 +156,6 @@ func (c *comparison) doubtMove(found *findings, old, new *Resource) {
 			record.OneWayDoubt("", "the new export does not hold the policy of "+shortName(ancestor.Name))
 		}
 	}
-}
-
-// sideOf returns the side that a resource belongs to.
-func (c *comparison) sideOf(r *Resource) *side {
-	if c.old.Find(r.Name) == r {
-		return c.old
-	}
-	return c.new
 }
 
 // ancestorsWithout returns the ancestors of r that its other side lacks.

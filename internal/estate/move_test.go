@@ -56,6 +56,15 @@ func TestAMoveIsJudgedByTheAncestorsThatDiffer(t *testing.T) {
 			both: parts{grant(org, "roles/a", ana)}, new: parts{atTop(project1)},
 			want: lines{"projects/1 (2) [moved from folders/1 to no parent; granted on organizations/1]", "- user:ana@x.com loses roles/a"},
 		},
+		"the role that both folders grant becomes known": {
+			both: parts{grant(folder2, custom, ana), grant(folder1, custom, ana)}, new: parts{moves, defined(custom, get)},
+			want: lines{
+				moved + "; granted on folders/1]", "?- " + ana + " may lose " + custom + ": " + notKnown,
+				grantedOnFolder2, "?+ " + ana + " may gain " + custom + ": " + notKnown,
+				custom + " (4) [granted on folders/1 and 1 more]",
+				"?+ " + ana + " may gain permissions of " + custom + ": " + notKnown, "?- " + ana + " may lose permissions of " + custom + ": " + notKnown,
+			},
+		},
 		"the role that both folders grant has grown": {
 			both: parts{grant(folder2, custom, ana, "allUsers"), grant(folder2, "roles/lister", "allUsers"), grant(folder1, "roles/reader", "allUsers")},
 			old:  parts{grant(folder1, custom, ana)}, new: parts{moves},
@@ -125,6 +134,14 @@ func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 				"folders/2 (3)", "+ user:ana@x.com gains 1 permission through roles/lister: " + list,
 				grantedOnFolder2, "+ user:ana@x.com gains 2 permissions through roles/lister: " + get + ", " + list,
 			},
+		},
+		"the resource's own rule blocks a part of the new parent's gain": {
+			both: parts{denyPolicy("own", project1, denying(denyGet))}, new: parts{moves, grant(folder2, "roles/lister", ana)}, opts: options{knownRoles},
+			want: lines{"folders/2 (3)", "+ user:ana@x.com gains 2 permissions through roles/lister: " + get + ", " + list},
+		},
+		"only the role of the new parent's grant changes": {
+			both: parts{grant(folder2, custom, ana)}, old: parts{disabled(custom)}, new: parts{moves, defined(custom, list)},
+			want: lines{grantedOnFolder2, anaGainsList, custom + " (3) [granted on folders/2]", anaGainsList},
 		},
 		"the new parent is new": {
 			new: parts{under(org, folder3), under(folder3, project1), grant(folder3, "roles/a", ana)}, want: lines{"folders/3 (3)", anaGains},

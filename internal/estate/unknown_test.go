@@ -69,6 +69,9 @@ func TestUnknownFieldsAreComparedOriginByOrigin(t *testing.T) {
 		"the first of two documents of one origin changes": {
 			old: parts{with("a", "x"), with("a", "z")}, new: parts{with("a", "z")}, want: lines{head + "[a]", unknownAt("x")},
 		},
+		"one changes in a document without an origin": {
+			old: parts{with("", "x")}, new: parts{with("", "y")}, want: lines{"//storage/data (1)", unknownAt("x"), unknownAt("y")},
+		},
 		"it comes with its resource": {
 			new: parts{storedPolicy("a", archive, `{"bindings":[],"x":1}`)}, want: lines{"//storage/archive (1) [a]", unknownAt("x")},
 		},

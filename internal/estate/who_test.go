@@ -206,7 +206,9 @@ func TestGapsSayWhatIsNotKnownAboveAResource(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := build(c.estate...)
+			size := len(e.Resources())
 			testutil.Equal(t, e.Inquire(e.Find(c.of), get, nil).Gaps(), c.want)
+			testutil.Equal(t, len(e.Resources()), size)
 		})
 	}
 }

@@ -58,6 +58,10 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 			lines("wider", "+ "+ana+` gains 2 permissions through wxyz when request.host is "a" or "b": w, z`,
 				"+ "+ana+` gains 1 permission through wxyz when request.host is "a": y`),
 		},
+		"a part that was held stands between others": {
+			roles, roles, list{grant(ana, "y", onA)}, list{grant(ana, "wxyz", onA)},
+			lines("wider", "+ "+ana+` gains 3 permissions through wxyz when request.host is "a": w, x, z`),
+		},
 		"a member whose parts share a doubt is named once": {
 			roles, roles,
 			list{grant(ana, "x", onA)}, list{grant(ana, "x", onA), inWeather(ana, "xy", "here")},
@@ -121,6 +125,29 @@ func TestTheWholeAnswerOfAComparisonByPermissions(t *testing.T) {
 		})
 	}
 	testutil.Equal(t, grants.ByPermissions(&option.Settings{}), false)
+}
+
+func TestTheRoleOfAnAuthorizedResourceIsJudgedByItsNameAndItsGrowth(t *testing.T) {
+	const lent = grants.Authorized + ":r"
+	const cause = " " + lent + ": it depends on what the role lets an authorized resource do, since its permissions may have changed"
+	const mayGain, mayLose = "? here: routine may gain" + cause, "? here: routine may lose" + cause
+	held := []grants.Grant{{Member: "routine", Role: lent, Path: "here"}}
+	for name, c := range map[string]struct {
+		before, after *catalogue.Catalogue
+		old           []grants.Grant
+		want          string
+	}{
+		"the role stays":   {knowing("r=x"), knowing("r=x"), held, "same"},
+		"it grows":         {knowing("r=x"), knowing("r=x,y"), held, lines("unknown", mayGain)},
+		"it becomes known": {nil, knowing("r=x"), held, lines("unknown", mayGain, mayLose)},
+		"the grant is new": {knowing("r=x"), knowing("r=x,y"), nil, lines("wider", "+ routine gains "+lent)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var record proof.Record
+			grants.Compare(&record, &option.Settings{OldRoles: c.before, NewRoles: c.after}, c.old, held)
+			testutil.Equal(t, record.Access().String(), c.want)
+		})
+	}
 }
 
 func TestARoleMayGrowUnlessItIsKnownNotTo(t *testing.T) {
