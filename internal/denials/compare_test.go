@@ -176,8 +176,11 @@ func TestAMalformedExceptionMayExemptAnyPermission(t *testing.T) {
 		"it is a pattern":            {each("ana"), but("ana", "* *"), mayGain(`"* *"`)},
 		"a second one is added":      {but("ana", "a"), but("ana", "a", "b"), mayGain("a")},
 		"it stays":                   {but("ana", "a"), but("all", "a"), ""},
-		"it goes":                    {but("ana", "a", "b"), but("ana", "b"), ""},
-		"another rule makes up":      {each("ana"), append(but("ana", "a"), each("all")...), ""},
+		"it stays, and a condition comes": {
+			but("ana", "a"), []rule{when(inProd, but("ana", "a")[0])}, mayGain("a"),
+		},
+		"it goes":               {but("ana", "a", "b"), but("ana", "b"), ""},
+		"another rule makes up": {each("ana"), append(but("ana", "a"), each("all")...), ""},
 	}.check(t)
 
 	prover := newProver()
@@ -256,8 +259,11 @@ func TestAProofHoldsHoweverGoogleReadsWhatItDoesNotDocument(t *testing.T) {
 	one := func(who, what string) []rule { return []rule{deny(who, what)} }
 	changes{
 		"an address changes its case": {each("ana"), each("Ana"), mayGain + get + onCase},
-		"a group's address does":      {each("ops"), each("Ops"), "? ops: ops may gain the use of " + get + onCase},
-		"an exception does":           {each("all -ana"), each("all -Ana"), "? all -ana: Ana may gain the use of " + get + onCase},
+		"a service account's does": {
+			each("robot"), each(strings.Replace(principals["robot"], "robot", "Robot", 1)), "? robot: robot may gain the use of " + get + onCase,
+		},
+		"a group's address does": {each("ops"), each("Ops"), "? ops: ops may gain the use of " + get + onCase},
+		"an exception does":      {each("all -ana"), each("all -Ana"), "? all -ana: Ana may gain the use of " + get + onCase},
 		"every such person is in doubt": {
 			each("ana", "ops"), each("Ana Ops"), mayGain + get + onCase + "\n? ops: ops may gain the use of " + get + onCase,
 		},

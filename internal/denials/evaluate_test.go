@@ -53,6 +53,7 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		{"ops ana", "ana", nil, surely},
 		{"ben robot accounts pool", "ana", nil, never},
 		{"Ana", "ana", nil, in("Ana")},
+		{"exAna", "ops", nil, never},
 		{"gone", "ana", nil, never},
 		{"all", "domain:example.com", nil, surely},
 		{"ana", "domain:example.com", []string{member("ops")}, in("ana")},
@@ -83,6 +84,7 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 		{"uid2 pod", "uid1", none, in("pod")},
 
 		{"all -ana", "ana", nil, never},
+		{"all -ben -ana -sam", "ana", nil, never},
 		{"all -ben", "ana", nil, surely},
 		{"all -ben", "ops", nil, prover.Not(in("ben"))},
 		{"ops -eng", "ana", nil, prover.All(in("ops"), prover.Not(in("eng")))},
@@ -154,6 +156,7 @@ func TestSurelyHoldsForAllOfAMemberAndPlainlyForThoseInNoOtherSet(t *testing.T) 
 		{"all -ops", get, false, true},
 		{"Ana", get, false, true},
 		{"ana", "iam/roles.*", false, true},
+		{"all -ben -Ana -sam", get, false, false},
 		{"all -Ana", get, false, false},
 		{"ops", get, false, false},
 		{"ana", "iam/roles.list", false, false},

@@ -116,6 +116,8 @@ func TestJoiningASetIsADoubtWhereItHasMoreThanTheMemberHad(t *testing.T) {
 			both: parts{toViewers, grant(org, "roles/other", ana, ben)}, new: parts{grant(project1, "roles/viewer", ana, ben)}, opts: options{basicRoles},
 			want: append(on(bucket), joins(ben, "viewer", "projectViewer", bucket)),
 		},
+		"another project's viewers come before the set": swapping("other", "owner", lines{head, joins(ana, "owner", "projectOwner", bucket)},
+			under(folder2, project2), grant(bucket, "roles/lister", "projectViewer:2", owners)),
 		"leaving the set is not reported": swapping("viewer", "other", nil, toViewers),
 	})
 }

@@ -52,6 +52,13 @@ func TestAMoveIsJudgedByTheAncestorsThatDiffer(t *testing.T) {
 				"//storage/data (1) [moved from projects/1 to //storage/archive; by a]", freed(everyone, denyGet),
 			},
 		},
+		"it keeps its parent as an ancestor, below a new one": {
+			both: parts{grant(folder2, "roles/a", ana), under(project1, archive)}, new: parts{moves, under(archive, bucket)},
+			want: lines{
+				"projects/1 (3) [moved from folders/1 to folders/2; granted on folders/2]", anaGains,
+				"//storage/data (1) [moved from projects/1 to //storage/archive; granted on folders/2]", anaGains,
+			},
+		},
 		"it leaves the organization": {
 			both: parts{grant(org, "roles/a", ana)}, new: parts{atTop(project1)},
 			want: lines{"projects/1 (2) [moved from folders/1 to no parent; granted on organizations/1]", "- user:ana@x.com loses roles/a"},
@@ -143,6 +150,10 @@ func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 			both: parts{grant(folder2, custom, ana)}, old: parts{disabled(custom)}, new: parts{moves, defined(custom, list)},
 			want: lines{grantedOnFolder2, anaGainsList, custom + " (3) [granted on folders/2]", anaGainsList},
 		},
+		"it is a gain there only under a condition": {
+			old: parts{grantIf("request.host != 'a'", folder2, "roles/a", ana)}, new: parts{moves, grant(folder2, "roles/a", ana)},
+			want: lines{"folders/2 (3)", anaGains + ` when request.host is "a"`, grantedOnFolder2, anaGains},
+		},
 		"the new parent is new": {
 			new: parts{under(org, folder3), under(folder3, project1), grant(folder3, "roles/a", ana)}, want: lines{"folders/3 (3)", anaGains},
 		},
@@ -201,6 +212,9 @@ func TestAMoveIsADoubtWhereTagsAreTested(t *testing.T) {
 		"in the first of several documents": moving(doubt, grantIf(onTag, org, "roles/a", ana), plannedIf(onTag, "p", bucket, "roles/a", ana), accessList(bucket), outright),
 		"only beside it":                    moving(nil, under(folder1, project2), grantIf(onTag, project2, "roles/a", ana)),
 		"only by other conditions":          moving(nil, grantIf(onHost, org, "roles/a", ana)),
+		"only on the new side, below it": {
+			both: parts{outright}, new: parts{moves, denyPolicy("guard", bucket, tagRule)}, want: doubt,
+		},
 		"far below it": {
 			both: parts{under(bucket, archive), grantIf(onTag, archive, "roles/a", ana)}, new: parts{moves},
 			want: lines{"projects/1 (3) [moved from folders/1 to folders/2]", doubt[1]},

@@ -37,30 +37,45 @@ func (c *comparison) unfollowedUses(role string) []gcpcanon.Doubt {
 // whose project may be the same one, named by its number in place of its ID or the other way round.
 func (s *side) mayGrantUnderOtherName(role string) bool {
 	own := project.Of(role)
-	return own != "" && slices.ContainsFunc(s.grantingProjects()[path.Base(role)], func(other string) bool {
-		if project.IsNumber(own) == project.IsNumber(other) {
-			return false
-		}
-		a, b := project.Key(own, s.settings), project.Key(other, s.settings)
-		return a == b || !project.IsNumber(a) || !project.IsNumber(b)
-	})
+	if own == "" {
+		return false
+	}
+	numbers := s.grantingProjects()[roleSpelling{path.Base(role), !project.IsNumber(own)}]
+	number := s.numberOf(own)
+	return numbers[number] || numbers[""] || number == "" && len(numbers) > 0
 }
 
-// findGrantingProjects returns, for the ID of each granted role of a project, the projects
-// as the grants name them.
-func (s *side) findGrantingProjects() map[string][]string {
-	granted := map[string]bool{}
+// A roleSpelling is the ID of a project's role, with the way in which its project is named.
+type roleSpelling struct {
+	id         string
+	isByNumber bool
+}
+
+// numberOf returns the number of a project, or "" if it is not known.
+func (s *side) numberOf(name string) string {
+	if number := project.Key(name, s.settings); project.IsNumber(number) {
+		return number
+	}
+	return ""
+}
+
+// findGrantingProjects returns, for each spelling of a granted role, the set of what
+// numberOf says of its projects.
+func (s *side) findGrantingProjects() map[roleSpelling]map[string]bool {
+	projects := map[roleSpelling]map[string]bool{}
 	for _, r := range s.resources {
 		for text := range r.texts() {
 			for role := range rolesIn(text) {
-				granted[role] = true
+				own := project.Of(role)
+				if own == "" {
+					continue
+				}
+				spelling := roleSpelling{path.Base(role), project.IsNumber(own)}
+				if projects[spelling] == nil {
+					projects[spelling] = map[string]bool{}
+				}
+				projects[spelling][s.numberOf(own)] = true
 			}
-		}
-	}
-	projects := map[string][]string{}
-	for role := range granted {
-		if own := project.Of(role); own != "" {
-			projects[path.Base(role)] = append(projects[path.Base(role)], own)
 		}
 	}
 	return projects

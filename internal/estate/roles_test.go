@@ -50,6 +50,10 @@ func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
 			both: parts{held, grant(folder2, custom, ana)}, old: parts{defined(custom, get, list)}, new: parts{defined(custom, get)},
 			want: lines{custom + " (3) [granted on folders/2 and 1 more]", "- user:ana@x.com loses 1 permission through " + custom + ": " + list},
 		},
+		"its name has an underscore": {
+			both: parts{grant(project1, "roles/a_b", ana)}, old: parts{defined("roles/a_b", get)}, new: parts{defined("roles/a_b", get, list)},
+			want: lines{"roles/a_b (2) [granted on projects/1]", "+ user:ana@x.com gains 1 permission through roles/a_b: " + list},
+		},
 		"it swaps a permission": {
 			both: parts{held}, old: parts{definedBy("before", custom, get, remove)}, new: parts{definedBy("after", custom, get, list)},
 			want: lines{custom + " (2) [after]", anaGainsList, "- user:ana@x.com loses 1 permission through " + custom + ": " + remove},
@@ -98,6 +102,9 @@ func TestARoleThatOneSideLacksIsNotKnownThere(t *testing.T) {
 		"it is gone, which can only be a loss": {
 			both: held, old: parts{definedBy("before", custom, get)}, new: parts{partial}, opts: options{role.ByPermissions(catalogue)},
 			want: lines{custom + " (3) [before]", either[3], either[4]},
+		},
+		"it appears beside another, and the caller knows it": {
+			both: append(parts{defined("roles/other", get)}, held...), new: parts{defined(custom, get)}, opts: options{role.ByPermissions(catalogue)}, want: either,
 		},
 		"only the caller's old catalogue has it": {both: held, opts: options{role.ByChangedPermissions(catalogue, role.NewCatalogue())}, want: either},
 		"only the caller's new catalogue has it": {both: held, opts: options{role.ByChangedPermissions(role.NewCatalogue(), catalogue)}, want: either},

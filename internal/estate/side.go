@@ -29,7 +29,7 @@ type side struct {
 	// These come from passes over every policy, which few comparisons need.
 	moveRisks        func() moveRisks
 	convenienceUses  func() map[*Resource][]convenienceUse
-	grantingProjects func() map[string][]string
+	grantingProjects func() map[roleSpelling]map[string]bool
 	perimeterRoles   func() map[string]string
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
@@ -114,6 +115,12 @@ func TestWithoutACatalogueAnyRoleMayGiveAPermission(t *testing.T) {
 	testutil.Equal(t, len(e.Inquire(e.Find(bucket), get, nil).Grants()), 1)
 }
 
+func TestAnInquirySpellsMembersAsTheOptionsSay(t *testing.T) {
+	e := build(grant(bucket, "roles/a", "projectViewer:app"))
+	found := e.Inquire(e.Find(bucket), "roles/a", options{gcpcanon.ProjectNumbers(map[string]string{"app": "1"})}).Grants()
+	testutil.Equal(t, found[0].Member, "projectViewer:1")
+}
+
 func TestRoleDoubt(t *testing.T) {
 	for _, c := range []struct{ asked, granted, want string }{
 		{"roles/admin", "roles/admin", ""},
@@ -121,10 +128,12 @@ func TestRoleDoubt(t *testing.T) {
 		{"roles/mystery", "roles/mystery", ""},
 		{get, "roles/admin", ""},
 		{get, "roles/mystery", "whether roles/mystery contains " + get},
+		{get, "roles/unlisted", "whether roles/unlisted contains " + get},
+		{"roles/unlisted", "roles/unlisted", ""},
 		{"a.b.c d", "roles/a b", `whether "roles/a b" contains "a.b.c d"`},
 		{"roles/off duty", "roles/off duty", `whether "roles/off duty" is put back to use; it is disabled, deleted or empty, and grants nothing`},
 	} {
-		testutil.Equal(t, inquire(c.asked, disabled("roles/off duty")).RoleDoubt(c.granted), c.want)
+		testutil.Equal(t, inquire(c.asked, disabled("roles/off duty"), defined("roles/unlisted")).RoleDoubt(c.granted), c.want)
 	}
 }
 

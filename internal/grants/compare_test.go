@@ -130,6 +130,13 @@ func TestTheWholeAnswerOfAComparison(t *testing.T) {
 			list{grant("allUsers", "r", onA), grant(ana, "r", onA), grant(ben, "r", onB)},
 			lines("wider", "+ "+ben+` gains r when request.host is "b"`),
 		},
+		"a set covers a member who has a grant of their own": {
+			list{grant("allUsers", "r", ""), grant(ana, "r", onA)}, list{grant("allUsers", "r", ""), grant(ana, "r", onB)}, "same",
+		},
+		"fewer grants give more": {
+			list{grant(ana, "r", onA), grant(ana, "r", onB)}, list{grant(ana, "r", `request.host in ["a", "b", "c"]`)},
+			lines("wider", "+ "+ana+` gains r when request.host is "c"`),
+		},
 		"a set covers only its own role": {
 			list{grant("allUsers", "q", "")}, list{grant("allUsers", "q", ""), grant(ana, "r", "")},
 			lines("wider", "+ "+ana+" gains r"),

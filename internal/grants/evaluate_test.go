@@ -43,6 +43,7 @@ func TestEvaluateThroughSets(t *testing.T) {
 		{"domain:example.com", robot, nil, gcpcanon.No},
 		{"domain:example.com", staffer, nil, gcpcanon.No},
 		{"domain:ample.com", ana, none, gcpcanon.No},
+		{"domain:com", ana, none, gcpcanon.No},
 		{"domain:example.co", ana, none, gcpcanon.No},
 		{"domain:example.org", ana, nil, gcpcanon.Depends},
 		{"domain:example.org", ana, none, gcpcanon.No},
@@ -110,7 +111,7 @@ func TestADecisionNamesTheGrantThatComesNearest(t *testing.T) {
 			gcpcanon.Decision{Verdict: gcpcanon.No, Reason: `nothing grants "c d" to "a b"`},
 		},
 		"a complete request is in no further set": {
-			to(ops, "projectViewer:p"), grants.Request{Member: ana, Role: "r", Attributes: condition.Request{Complete: true}},
+			to(ops, "projectViewer:p", "domain:example.com"), grants.Request{Member: ana, Role: "r", Attributes: condition.Request{Complete: true}},
 			gcpcanon.Decision{Verdict: gcpcanon.No, Reason: "nothing grants r to " + ana},
 		},
 		"the member's own grant comes before a set's": {
