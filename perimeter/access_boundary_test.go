@@ -91,6 +91,20 @@ func TestAProjectThatMayHaveBeenInsideIsNoException(t *testing.T) {
 	testutil.Equal(t, access.Gained()[0].Summary, ana+` gains egress from any project inside to projects/9 for get of a (the egress rule "out")`)
 }
 
+func TestAProjectMayStayInsideThroughTwoFolders(t *testing.T) {
+	const rule = byAna + ", sourceRestriction: SOURCE_RESTRICTION_ENABLED, sources: [{resource: projects/8}]"
+	access := comparingConfigs(besides("restrictedServices: [a]"))(membersOf(folder), membersOf("folders/6")+out(rule, "resources: [projects/9], "+getOfA))
+	want := `?+ status.egressPolicies["out"]: ` + ana + " may gain egress from projects/8 to projects/9 for get of a: the names do not show which folder, project or network holds which"
+	if !slices.Contains(answerLines(access), want) {
+		t.Errorf("%q is missing from %s", want, access)
+	}
+}
+
+func TestAProjectThatLeavesBesideANetworkSurelyGains(t *testing.T) {
+	access := comparingConfigs(besides("restrictedServices: [a]"))(membersOf("projects/1", network), membersOf(network))
+	testutil.Equal(t, access.Gained()[0].Summary, "anyone gains ingress from any source outside to projects/1 for any method of a (a change of resources)")
+}
+
 func TestAnExampleOfAnOutsiderIsAMemberOfNeitherSide(t *testing.T) {
 	const example = "projects/900000000001"
 	access := comparingConfigs(besides("restrictedServices: [a]"))(membersOf(example), "")
@@ -227,6 +241,8 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 			+ a network inside gains calls to a (accessible services)
 			  direction=inside service=a source=projects/1
 			?+ status.vpcAccessibleServices: a network inside may gain calls to any service: Google does not document the effect of "*" among the restricted services`},
+		{"though every listed one was allowed", only("a"), only(token), `unknown
+			?+ status.vpcAccessibleServices: a network inside may gain calls to any service: Google does not document the effect of "*" among the restricted services`},
 		{"so it may have allowed a service already", only(token), only(token, "z"), `unknown
 			?+ status.vpcAccessibleServices: a network inside may gain calls to z: Google does not document the effect of "*" among the restricted services`},
 		{"or all of them", only(underscored), "", `unknown
@@ -308,6 +324,11 @@ func TestAccessOfAccessibleServices(t *testing.T) {
 			?+ status.egressPolicies["out"]: user:ana@example.com may gain egress from //compute.googleapis.com/projects/host/global/networks/vpc to projects/9 for any method of a and b: service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated
 			?+ status.vpcAccessibleServices: service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated
 			?- status.vpcAccessibleServices: service patterns, "*" and unknown fields in vpcAccessibleServices are not evaluated`},
+	})
+	checkAnswers(t, comparingConfigs(besides(membersOf(folder, network)+", restrictedServices: [a], "+only("z"))), endKeys, []accessCase{
+		{"a folder is not shut off with a network", "", anyRule[2:], `wider
+			+ user:ana@example.com gains egress from folders/5 to projects/9 for any method of a (the egress rule "out")
+			  direction=egress resource=projects/9 service=a source=folders/5`},
 	})
 	checkAnswers(t, comparingConfigs(besides(membersOf(network)+", "+only("z"))), endKeys, []accessCase{
 		{"freeing a service does not open it to a network", "restrictedServices: [a]", "", `unknown

@@ -173,6 +173,8 @@ func TestAccessOfIdentityTypesInLimitedServices(t *testing.T) {
 		{"the members of a group count as listed", byUsers + ";" + byAccounts, byUsers + ";" + byAccounts + ";" + byListed(team), `unknown
 			?+ status.egressPolicies["r3"]: a service account in group:team@example.com and a user in group:team@example.com may gain egress from projects/1 to projects/9 for any method of containerregistry.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow any call to Container Registry, and a listed identity can
 			?+ status.egressPolicies["r3"]: a service account in group:team@example.com and a user in group:team@example.com may gain egress from projects/1 to projects/9 for any method of storage.googleapis.com: ANY_USER_ACCOUNT and ANY_SERVICE_ACCOUNT cannot allow a signed URL or a log sink, and a listed identity can`},
+		{"a doubtful listing covers nothing", byAccounts + ", " + byAna, byAccounts + ", " + byAna + ";" + byAna, `unknown
+			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from projects/1 to projects/9 for any method of a, containerregistry.googleapis.com and storage.googleapis.com: Google does not document the effect of identities beside identityType`},
 		{"a doubtful type keeps its own cause", byLoader, byLoader + ";" + byUsers + ", " + byLoader, `unknown
 			?+ status.egressPolicies["r2"]: any user may gain egress from projects/1 to projects/9 for any method of a, containerregistry.googleapis.com and storage.googleapis.com: Google does not document the effect of identityType beside identities`},
 	})

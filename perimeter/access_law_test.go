@@ -55,7 +55,7 @@ const (
 	twoOfEverything = `resources: <projects/1, projects/host], restrictedServices: <a, b], accessLevels: <x, z], future: 1,
 		vpcAccessibleServices: {enableRestriction: true, allowedServices: <a, b]},
 		ingressPolicies: [{title: in, ingressFrom: {identities: <"` + ana + `"], sources: [{resource: projects/8}]}, ingressTo: {resources: <projects/1], roles: <r]}}],
-		egressPolicies: [{title: out, egressFrom: {identities: <"` + team + `"]}, egressTo: {externalResources: <"s3://b"], ` + getOfA + `}}]`
+		egressPolicies: [{title: out, egressFrom: {identities: <"` + team + `"]}, egressTo: {resources: <], externalResources: <"s3://b"], ` + getOfA + `}}]`
 )
 
 func spelledWith(start, config string) perimeter.Perimeter {

@@ -47,6 +47,8 @@ func TestEvaluateAllowsForTheOtherNameOfAProject(t *testing.T) {
 		{"or with the end of its name", at(network + "c"), "//compute.googleapis.com/projects/2/global/networks/cc", no, no},
 		{"two IDs differ though only one has a number", at(otherNetwork), network, no, no},
 		{"a number tells a network from one whose ID has another", at("//compute.googleapis.com/projects/3/global/networks/vpc"), network, depends, no},
+		{"a project with the name of a network", at("projects/vpc"), networkOfTwo, no, no},
+		{"a folder with the name of a network", at(networkOfTwo), "folders/vpc", no, no},
 		{"a network of another project", at(network), otherNetwork, no, no},
 	} {
 		t.Run(c.name, func(t *testing.T) {

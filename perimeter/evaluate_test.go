@@ -152,6 +152,8 @@ func TestEvaluateNamesTheRuleThatDecides(t *testing.T) {
 		{"a rule for the other direction", guarded + out(byAnyIdentity, everything), call, lacksIngress},
 		{"one unknown field", guarded + ", future: 1", call,
 			decided(gcpcanon.Depends, "", "as far as the known fields go, "+lacksIngress.Reason, "the unknown field or value at status.future")},
+		{"one whose name looks like a path", guarded + ", status.vpcAccessibleServices.x: 1", call,
+			decided(gcpcanon.Depends, "", "as far as the known fields go, "+lacksIngress.Reason, `the unknown field or value at status["status.vpcAccessibleServices.x"]`)},
 		{"an unknown field beside another doubt", guarded + levels + ", vpcAccessibleServicesV2: 1", callBetween(perimeter.Internet, "projects/1"),
 			decided(gcpcanon.Depends, "status.accessLevels", "as far as the known fields go, the perimeter's access level office may allow it",
 				"whether the caller meets "+office, "the unknown field or value at status.vpcAccessibleServicesV2")},

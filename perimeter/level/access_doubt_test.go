@@ -88,6 +88,7 @@ func TestTwoThingsThatAreNotUnderstoodAreNotTheSame(t *testing.T) {
 		"the conditions beside an expression": {all(us) + "\n" + nobody, all(office) + "\n" + nobody},
 		"the function beside an expression":   {all(us+","+office) + "\n" + nobody, anyOf(us+","+office) + "\n" + nobody},
 		"what a twofold negation lists":       {all("{negate: true, regions: [US], requiredAccessLevels: [a]}"), all("{negate: true, regions: [US, GB], requiredAccessLevels: [a]}")},
+		"the case of a long member":           {all("{members: ['user:" + long + "a@example.com']}"), all("{members: ['user:" + long + "A@example.com']}")},
 		"the case of a test":                  {custom("f(x)"), custom("f(X)")},
 		"the policy of such a level":          {inOne + all(us) + "\n" + custom("levels.a"), inTwo + all(us) + "\n" + custom("levels.a")},
 		"the policy of text that is not CEL":  {inOne + custom("levels.a &&"), inTwo + custom("levels.a &&")},

@@ -78,6 +78,7 @@ func TestFormulasAreKeptSmall(t *testing.T) {
 		"leaves that exclude each other":    {allOf(y, x, is(w.x, "b")), "any()"},
 		"leaves that leave nothing out":     {anyOf(y, x, not(x)), "all()"},
 		"one operator is flattened":         {allOf(x, allOf(y, z)), "all(x=a y=a z=a)"},
+		"and its leaves are merged":         {allOf(is(w.x, "a", "b"), allOf(y, is(w.x, "b", "c"))), "all(x=b y=a)"},
 		"the other comes after the leaves":  {allOf(anyOf(x, y), z), "all(z=a any(x=a y=a))"},
 		"an opposite includes undetermined": {not(allOf(x, anyOf(y, z))), "any(x=b|c|undetermined all(y=b|c|undetermined z=b|c|undetermined))"},
 	} {

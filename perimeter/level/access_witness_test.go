@@ -27,6 +27,8 @@ func TestWitnessesInWords(t *testing.T) {
 		{all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), all("{}"), "the address is undetermined"},
 		{all("{ipSubnetworks: [0.0.0.0/0]}"), all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), "the address is in ::/0"},
 		{all("{ipSubnetworks: [0.0.0.0/0]}"), everybody, "the address is in ::/0 or undetermined"},
+		{all("{ipSubnetworks: [10.0.0.0/32]}"), all("{ipSubnetworks: [10.0.0.0/23]}"), "the address is in 10.0.0.1/32 or 10.0.0.2/31 or 10.0.0.4/30 or " +
+			"10.0.0.8/29 or 10.0.0.16/28 or 10.0.0.32/27 or 10.0.0.64/26 or 10.0.0.128/25 or 1 more"},
 		{nobody, all("{ipSubnetworks: [0.0.0.0/0, '::/0']}"), "the address is known"},
 
 		{nobody, custom(`origin.region_code != "US"`), "the region is known and not US"},
@@ -35,6 +37,7 @@ func TestWitnessesInWords(t *testing.T) {
 		{nobody, all("{regions: [" + eight + "]}"), eightText},
 		{nobody, all("{regions: [" + eight + ", AQ]}"), eightText + " or 1 more"},
 		{nobody, all("{members: ['user:a@example.com'], negate: true}"), "the member is not user:a@example.com"},
+		{nobody, all("{members: ['user:A@example.com']}"), "the member is user:A@example.com"},
 		{nobody, all(`{members: ['user:"a"@example.com']}`), "the member is `user:\"a\"@example.com`"},
 
 		// The values that are left out are named only if that saves two or more.
@@ -133,6 +136,8 @@ func TestWitnessesAreFewAndWide(t *testing.T) {
 			gains + "the level a is granted" + gains + "the level b is granted" + gains + "the level c is granted"},
 		{"one inside an earlier one is left out", nobody, anyOf("{regions: [GB, US]}, " + us), gains + "the region is GB or US"},
 		{"one that only overlaps it is not", nobody, anyOf("{regions: [GB, IE]}, {regions: [IE, US]}"), gains + "the region is GB or IE" + gains + "the region is IE or US"},
+		{"what matters keeps the values that were found", nobody, custom(`origin.region_code == "GB" && levels.a || origin.region_code in ["GB", "US"] && levels.b`),
+			gains + "the region is GB, and the level a is granted" + gains + "the region is GB, and the level b is granted" + gains + "the region is US, and the level b is granted"},
 		{"each requirement that is dropped has one", all(us + ", {requiredAccessLevels: [a]}"), everybody,
 			gains + "the region is not US" + gains + "it is not shown that the level a is granted"},
 	} {
