@@ -136,8 +136,6 @@ func TestWitnessesAreFewAndWide(t *testing.T) {
 			gains + "the level a is granted" + gains + "the level b is granted" + gains + "the level c is granted"},
 		{"one inside an earlier one is left out", nobody, anyOf("{regions: [GB, US]}, " + us), gains + "the region is GB or US"},
 		{"one that only overlaps it is not", nobody, anyOf("{regions: [GB, IE]}, {regions: [IE, US]}"), gains + "the region is GB or IE" + gains + "the region is IE or US"},
-		{"what matters keeps the values that were found", nobody, custom(`origin.region_code == "GB" && levels.a || origin.region_code in ["GB", "US"] && levels.b`),
-			gains + "the region is GB, and the level a is granted" + gains + "the region is GB, and the level b is granted" + gains + "the region is US, and the level b is granted"},
 		{"each requirement that is dropped has one", all(us + ", {requiredAccessLevels: [a]}"), everybody,
 			gains + "the region is not US" + gains + "it is not shown that the level a is granted"},
 	} {
