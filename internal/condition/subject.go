@@ -90,8 +90,8 @@ func apiAttribute(args []ast.Expr) (subject, bool) {
 
 func extracted(source ast.Expr, args []ast.Expr) (subject, bool) {
 	s, isSubject := subjectOf(source)
-	texts, _ := stringLiterals(args)
-	if !isSubject || s.sort != textSort || s.part != wholePart || len(texts) != 1 {
+	texts, areTexts := stringLiterals(args)
+	if !isSubject || s.sort != textSort || s.part != wholePart || !areTexts || len(texts) != 1 {
 		return subject{}, false
 	}
 	template, ok := parseTemplate(texts[0])
