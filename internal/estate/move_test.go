@@ -15,6 +15,8 @@ const moved = "projects/1 (2) [moved from folders/1 to folders/2"
 
 func TestAMoveIsJudgedByTheAncestorsThatDiffer(t *testing.T) {
 	const anaGains, grantedOnFolder2 = "+ user:ana@x.com gains roles/a", moved + "; granted on folders/2]"
+	const routine = "{role: " + custom + ", routine: {projectId: p, datasetId: d, routineId: r}}"
+	const mayDoMore = "it depends on what the role lets an authorized resource do, since its permissions may have changed"
 	checkChanges(t, map[string]change{
 		"only a shared ancestor grants and denies": {both: parts{grant(org, "roles/a", ana), denyPolicy("guard", org, denying(denyGet))}, new: parts{moves}},
 		"the folders grant to different members": {
@@ -72,6 +74,14 @@ func TestAMoveIsJudgedByTheAncestorsThatDiffer(t *testing.T) {
 				"?+ " + ana + " may gain permissions of " + custom + ": " + notKnown, "?- " + ana + " may lose permissions of " + custom + ": " + notKnown,
 			},
 		},
+		"the role that both folders give to a routine has grown": {
+			both: parts{accessList(folder1, routine), accessList(folder2, routine)},
+			old:  parts{defined(custom, get)}, new: parts{moves, defined(custom, get, list)},
+			want: lines{
+				grantedOnFolder2, "?+ routine:p/d/r may gain authorized-access:" + custom + ": " + mayDoMore,
+				custom + " (4) [granted on folders/1 and 1 more]", "?+ routine:p/d/r may gain permissions of " + custom + ": " + mayDoMore,
+			},
+		},
 		"the role that both folders grant has grown": {
 			both: parts{grant(folder2, custom, ana, "allUsers"), grant(folder2, "roles/lister", "allUsers"), grant(folder1, "roles/reader", "allUsers")},
 			old:  parts{grant(folder1, custom, ana)}, new: parts{moves},
@@ -108,6 +118,7 @@ func TestAResourceThatMovesAndChangesIsJudgedForBoth(t *testing.T) {
 
 func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 	const anaGains, grantedOnFolder2 = "+ user:ana@x.com gains roles/a", moved + "; granted on folders/2]"
+	const hidden = "?+ user:ana@x.com may gain roles/a: it depends on a hidden condition; read the policy again with requestedPolicyVersion 3"
 	const undecided = "?+ group:team@x.com may gain roles/a: it depends on whether allAuthenticatedUsers covers the member"
 	checkChanges(t, map[string]change{
 		"a kept ancestor grants more and denies less": {
@@ -153,6 +164,18 @@ func TestAChangeOnAnAncestorIsNotReportedAgainForAMove(t *testing.T) {
 		"it is a gain there only under a condition": {
 			old: parts{grantIf("request.host != 'a'", folder2, "roles/a", ana)}, new: parts{moves, grant(folder2, "roles/a", ana)},
 			want: lines{"folders/2 (3)", anaGains + ` when request.host is "a"`, grantedOnFolder2, anaGains},
+		},
+		"it is a gain there under the first of two conditions": {
+			old: parts{grantIf("request.path == '/b' && request.host != 'a'", folder2, "roles/a", ana)},
+			new: parts{moves, grantIf(onHost, folder2, "roles/a", ana), grantIf("request.path == '/b'", folder2, "roles/a", ana)},
+			want: lines{
+				"folders/2 (3)", anaGains + ` when request.host is "a"`,
+				grantedOnFolder2, anaGains + ` when request.host is "a"`, anaGains + ` when request.path is "/b"`,
+			},
+		},
+		"a grant without a witness there is judged for the resource too": {
+			new:  parts{moves, grant(folder2, "roles/a_withcond_1", ana)},
+			want: lines{"folders/2 (3)", hidden, grantedOnFolder2, hidden},
 		},
 		"the new parent is new": {
 			new: parts{under(org, folder3), under(folder3, project1), grant(folder3, "roles/a", ana)}, want: lines{"folders/3 (3)", anaGains},

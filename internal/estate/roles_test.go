@@ -45,6 +45,8 @@ func TestARoleIsFollowedToTheGrantsThatStay(t *testing.T) {
 			both: parts{grant(project1, `roles/a"b`, ana)}, old: parts{defined(`roles/a"b`, get)}, new: parts{defined(`roles/a"b`, get, list)},
 			want: lines{`roles/a"b (2) [granted on projects/1]`, "+ user:ana@x.com gains 1 permission through `roles/a\"b`: " + list},
 		},
+		"it is among roles that stay as they are": growing(
+			lines{onProject, anaGainsList}, held, defined("organizations/1/roles/a", get), defined(other, get)),
 		"it is held beside a deny policy": growing(lines{onProject, anaGainsList}, held, denyPolicy("guard", project1, denying(denyPublish))),
 		"it shrinks in two places": {
 			both: parts{held, grant(folder2, custom, ana)}, old: parts{defined(custom, get, list)}, new: parts{defined(custom, get)},
@@ -169,6 +171,18 @@ func TestARoleUnderAProjectIDMayBeGrantedUnderItsNumber(t *testing.T) {
 		"it appears under a number that no granted ID has": {
 			both: held, new: parts{defined("projects/2/roles/custom", get)}, opts: options{gcpcanon.ProjectNumbers(map[string]string{"shop": "3", "zoo": "4"})},
 		},
+		"an organization's role is granted before it": {
+			both: parts{grant(bucket, custom, ana), grant(bucket, byNumber, ana)}, old: parts{defined(byID, get)}, new: parts{defined(byID, get, list)}, want: gained,
+		},
+		"its number is one of several": {
+			both: parts{grant(bucket, "projects/0/roles/custom", ana), grant(bucket, byNumber, ana), grant(bucket, "projects/2/roles/custom", ana)},
+			old:  parts{defined(byID, get)}, new: parts{defined(byID, get, list)},
+			opts: options{gcpcanon.ProjectNumbers(map[string]string{"app": "1"})}, want: gained,
+		},
+		"the grant under its number ends": {
+			old: parts{defined(byID, get), grant(bucket, byNumber, ana)}, new: parts{defined(byID, get, list)},
+			want: lines{"//storage/data (1)", "- " + ana + " loses " + byNumber},
+		},
 		"it is an organization's": growing(nil, held...),
 	})
 }
@@ -178,7 +192,7 @@ func TestARoleThatGrowsWidensThePerimetersThatNameIt(t *testing.T) {
 	doubt := func(user string) lines {
 		return lines{custom + " (0)", "?+ a rule of the perimeter " + user + " names the role, and lets through whatever it gains"}
 	}
-	const roles = "{roles: [roles/a, " + custom + ", roles/z]}"
+	const roles = "{roles: [organizations/1/roles/a, " + custom + ", roles/z]}"
 	const ingress, egress = "{ingressPolicies: [{}, {ingressTo: " + roles + "}, {title: z}]}", "{egressPolicies: [{}, {egressTo: " + roles + "}, {title: z}]}"
 	in, inDryRun := guarded("", "in", "status: "+ingress), guarded("", "dry", "useExplicitDryRunSpec: true, spec: "+ingress)
 	dryRun := growing(doubt("dry"), inDryRun)
@@ -192,7 +206,10 @@ func TestARoleThatGrowsWidensThePerimetersThatNameIt(t *testing.T) {
 		"the role is held too":     growing(append(doubt("in"), custom+" (1) [granted on //storage/data]", anaGainsList), in, grant(bucket, custom, ana)),
 		"the role appears":         {both: parts{in}, new: parts{defined(custom, get)}, want: doubt("in")},
 		"the role shrinks":         {both: parts{in}, old: parts{defined(custom, get, list)}, new: parts{defined(custom, get)}},
-		"the role is gone":         {both: parts{in}, old: parts{defined(custom, get)}},
+		"the rule is only on the new side": {
+			old: parts{defined(custom, get)}, new: parts{in, defined(custom, get, list)}, want: doubt("in"),
+		},
+		"the role is gone": {both: parts{in}, old: parts{defined(custom, get)}},
 	})
 }
 

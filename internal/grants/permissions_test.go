@@ -163,6 +163,9 @@ func TestARoleMayGrowUnlessItIsKnownNotTo(t *testing.T) {
 			t.Errorf("from %s to %s: want %t", c.before, c.after, c.want)
 		}
 	}
+	// The permissions of an entry prove nothing unless it is known.
+	unknown := catalogue.Entry{Permissions: roles.Entry("x").Permissions}
+	testutil.Equal(t, grants.MayGrow(unknown, roles.Entry("x")), true)
 }
 
 func TestAGainOfPermissionsSaysWhenTheyWereHeldAndWhenTheyAre(t *testing.T) {

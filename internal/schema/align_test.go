@@ -46,6 +46,7 @@ func TestAlignTouchesOnlyWhatChanged(t *testing.T) {
 		{"a sequence is aligned by position",
 			"crates: [{name: a, image: i}, {name: b, image: j}]", "crates: [{name: a, image: i}, {name: b, image: k}, {name: c, image: l}, {name: d}]",
 			"crates: [{name: a, image: i}, {name: b, image: k}, {image: l, name: c}, {name: d}]"},
+		{"an entry that live only spells differently stays", "name: a, routes: [{name: b}]", "name: c, routes: [{name: B}]", "name: c, routes: [{name: b}]"},
 		{"a changed entry takes live's spelling", "routes: [{name: a}]", "routes: [{name: B}]", "routes: [{name: B}]"},
 		{"a sequence takes live's order and length", "steps: [a, b, c]", "steps: [b, a]", "steps: [b, a]"},
 		{"a keyed list keeps its order, and new keys come last",

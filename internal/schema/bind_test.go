@@ -115,6 +115,7 @@ func TestBindingSaysWhatDoesNotFitAndWhere(t *testing.T) {
 		{"maxSize: null\nmax_size: 1", gcpcanon.ErrDuplicateKey, 2, "max_size", "maxSize is given in two spellings; keep one"},
 		{"maxSize: 1\nmax_size: null", gcpcanon.ErrDuplicateKey, 2, "max_size", "maxSize is given in two spellings; keep one"},
 		{"text: a\nMaxSize: 1", gcpcanon.ErrSyntax, 2, "MaxSize", `keys are matched exactly; write "maxSize"`},
+		{"text: a\nmax-size: 1", gcpcanon.ErrSyntax, 2, `["max-size"]`, `keys are matched exactly; write "maxSize"`},
 		{`{"unrelated":1,"other":2}`, gcpcanon.ErrWrongKind, 1, "", `want a club, which has no field "unrelated"`},
 		{`[{"unrelated":1}]`, gcpcanon.ErrWrongKind, 1, "[0]", `want a club, which has no field "unrelated"`},
 		{`[{"int":true}]`, wrongType, 1, "[0].int", "want a whole number, got true"},

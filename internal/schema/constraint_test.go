@@ -90,6 +90,14 @@ spares:
 	}
 }
 
+func TestARowWhoseFieldsAnObjectLacksLeavesTheLaterRowsInForce(t *testing.T) {
+	got := breachesOf("owner:\n  id: a\n  probe: {path: /}",
+		schema.Constraint{In: "*", Fields: "id", Must: schema.Absent, Message: "{field}"},
+		schema.Constraint{In: "owner.probe", Fields: "path", Must: schema.Absent, Message: "{field}"},
+	)
+	testutil.Equal(t, got, []string{"2 owner.id id", "3 owner.probe.path path"})
+}
+
 func TestASiteDeepInADocumentKnowsWhatHoldsIt(t *testing.T) {
 	model := tinyModel(schema.Fields{"outer": schema.Object(schema.Fields{"inner": constrainedShape()})})
 	around := schema.Custom("never", func(s schema.Site) { s.Fail(s.Outer(0), s.Outer(1).Path+" in "+s.Outer(2).Path) })

@@ -48,6 +48,7 @@ owner: {id: 0.1}
 		{"labels", "absent Key key Other", schema.OneOf("V", "w", "x"), "It is one of `V`, `w`, `x`", []string{`8 labels.Key Key/"v"/`}},
 		{"", "size", schema.Between(1, 6.5), "It is from 1 to 6.5", []string{`2 size size/"7"/`}},
 		{"", "size", schema.Between(7.5, 9), "It is from 7.5 to 9", []string{`2 size size/"7"/`}},
+		{"", "size", schema.Between(6, 8), "It is from 6 to 8", nil},
 		{"", "size", schema.Between(7, 7), "It is from 7 to 7", nil},
 		{"owner", "id", schema.Between(0, 0.1), "It is from 0 to 0.1", nil},
 		{"", "name", schema.Between(0, 1), "It is from 0 to 1", []string{`1 name name/"{field}"/`}},
