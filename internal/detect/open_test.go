@@ -41,6 +41,8 @@ func TestEnvelopesAreOpened(t *testing.T) {
 		{detect.IAM, `{"policy":{"version":3},"update_mask":"m","resource":"r","etag":"e","other":null,"blank":""}`, `{"version":3,"etag":"e"}`},
 		{detect.IAM, `{"policy":{"etag":"e"},"etag":"e"}`, `{"etag":"e"}`},
 		{detect.IAM, `{"policy":{"etag":"e"},"etag":""}`, `{"etag":"e"}`},
+		// An etag that is no text is passed on, so that binding refuses it.
+		{detect.IAM, `{"policy":{},"etag":{}}`, `{"etag":{}}`},
 		{detect.Role, `{"role":{"title":"t"},"roleId":"r","parent":"p"}`, `{"title":"t"}`},
 		{detect.Role, `{"roles":[{"title":"a"},{"title":"b"}]}`, `{"title":"a"} {"title":"b"}`},
 		{detect.Perimeter, `{"servicePerimeters":[{},{}],"parent":"p","etag":"e"}`, `{"etag":"e"} {"etag":"e"}`},

@@ -281,3 +281,10 @@ func TestAFileKeepsItsSyntaxWhenItIsCopied(t *testing.T) {
 	testutil.Equal(t, doc.Document{Root: doc.True()}.File(), doc.File{Roots: one})
 	testutil.Equal(t, doc.Document{Root: doc.True(), IsYAML: true}.File(), doc.File{Roots: one, IsYAML: true})
 }
+
+// The YAML parser would take these too, but by YAML's rules for bare values.
+func TestJSONWithAByteOrderMarkIsStillJSON(t *testing.T) {
+	for _, text := range []string{"\ufeff{}", "\xff\xfe{\x00}\x00", "\xfe\xff\x00{\x00}"} {
+		testutil.Equal(t, testutil.Must(doc.Read([]byte(text))).IsYAML, false)
+	}
+}
