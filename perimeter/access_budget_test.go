@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/internal/testutil/prooftest"
@@ -201,5 +202,31 @@ func TestAChangedRuleCostsTheSameInALargerPerimeter(t *testing.T) {
 	}
 	if small, large := allocationsForMoreRules(2), allocationsForMoreRules(40); large > 1.5*small {
 		t.Errorf("ten more rules take %.0f allocations in a small perimeter, and %.0f in a large one", small, large)
+	}
+}
+
+// Every witness is evaluated, so a pass over the members for each would be quadratic.
+// The member in each case holds the source, so that a pass shows in the result.
+func TestAWitnessGetsAPassOverTheMembersOnlyForAMappedNetwork(t *testing.T) {
+	const network = computePrefix + "projects/host/global/networks/vpc"
+	hostIsTwo := map[string]string{"host": "2"}
+	for _, c := range []struct {
+		name, source, member string
+		numbers              map[string]string
+		wantsPass            bool
+	}{
+		{"a project is mapped already", "projects/host", "projects/2", hostIsTwo, false},
+		{"a network has no number to map to", network, "projects/host", nil, false},
+		{"a network has one", network, "projects/2", hostIsTwo, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := &option.Settings{ProjectNumbers: c.numbers}
+			e := evaluation{
+				boundary: &boundary{settings: s, members: newMembers([]string{c.member}, s)},
+				call:     newCall(Request{Source: Place{Name: c.source}, DistinctNames: true}, s),
+			}
+			isSure, isPossible := e.isRespelledMember(sourcePart)
+			testutil.Equal(t, []bool{isSure, isPossible}, []bool{c.wantsPass, c.wantsPass})
+		})
 	}
 }

@@ -63,6 +63,12 @@ func TestAccessOfOperations(t *testing.T) {
 		{"and in one rule", calling("a "+needsP) + ";" + calling("a "+needsQ), calling("a " + needsPQ), `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for p and q together of a (the egress rule "r1")
 			  permission=p,q service=a`},
+		{"one operation covers a set among others that list part of it", calling("a {permission: o}, "+needsQ, "a "+needsPQ+", {permission: r}", "a "+needsQ+", {permission: s}"),
+			calling("a {permission: o}, "+needsQ, "a "+needsPQ+", {permission: r}", "a "+needsQ+", {permission: s}", "a "+needsPQ), "same"},
+		{"a permission that is listed twice stands for no other", calling("a {method: get, permission: p}, "+needsP, "a "+needsQ),
+			calling("a {method: get, permission: p}, "+needsP, "a "+needsPQ), `wider
+			+ user:ana@example.com gains egress from projects/1 to projects/9 for p and q together of a (the egress rule "r1")
+			  permission=p,q service=a`},
 		{"a permission alone says enough", calling("a " + needsP), calling("a " + needsPQ), `wider
 			+ user:ana@example.com gains egress from projects/1 to projects/9 for q of a (the egress rule "r1")
 			  permission=q service=a`},
@@ -218,6 +224,13 @@ func TestAccessOfRulesAloneAllowsForEveryService(t *testing.T) {
 }
 
 // Two listings may say the same, and a doubt about the caller then joins their lines.
+func TestAnOperationWithoutAServiceAllowsNothingInRulesAlone(t *testing.T) {
+	rules := func(operations ...string) perimeter.Rules[perimeter.EgressRule] {
+		return must(perimeter.ParseRules[perimeter.EgressRule]([]byte(rulesOf(operationRule, calling(operations...)))))
+	}
+	testutil.Equal(t, rules("a "+needsP).CompareAccess(rules("a "+needsP, " "+anyMethod)).String(), "same")
+}
+
 func TestAccessSaysAWildcardOnce(t *testing.T) {
 	const from = "ingressFrom: {" + byUsers + ", " + byAna + `, sources: [{accessLevel: "*"}, {resource: "*"}]}`
 	rules := enforcing("ingressPolicies: [{title: r, " + from + ", ingressTo: {" + toAll + ", " + calling("*", "* {method: get}") + "}}]").Config(enforced).IngressRules()

@@ -171,7 +171,7 @@ func TestAccessOfEgressTargets(t *testing.T) {
 		{"other clouds", "", clouds("s3://b", "azure://a/c"), `wider
 			+ user:ana@example.com gains egress from projects/1 to azure://a/c and s3://b for get of a (the egress rule "r1")
 			  externalResource=azure://a/c|s3://b`},
-		{"a bucket covers its paths", clouds("s3://b"), clouds("s3://b", "s3://b/x", "s3://b/x/y/z", "s3://bb"), `wider
+		{"a bucket covers its paths", clouds("s3://b"), clouds("s3://b", "s3://b/logs", "s3://b/x/y/z", "s3://bb"), `wider
 			+ user:ana@example.com gains egress from projects/1 to s3://bb for get of a (the egress rule "r1")
 			  externalResource=s3://bb`},
 		{"a container covers its paths", clouds("azure://a/c"), clouds("azure://a/c", "azure://a/c/x/y", "azure://a/d"), `wider
@@ -191,6 +191,9 @@ func TestAccessOfEgressTargets(t *testing.T) {
 		{"it may reach further than one as a resource", toAll, toAll + ";" + clouds("*"), `unknown
 			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from projects/1 to a resource of another cloud for get of a: Google does not document whether "*" covers the resources of other clouds
 			?+ status.egressPolicies["r2"]: user:ana@example.com may gain egress from a project that joins later to a resource of another cloud for get of a: "*" covers more than a list of today's members`},
+		{"and further than one bucket", toAll + ";" + clouds("s3://b"), toAll + ";" + clouds("s3://b") + ";" + clouds("*"), `unknown
+			?+ status.egressPolicies["r3"]: user:ana@example.com may gain egress from projects/1 to a resource of another cloud for get of a: Google does not document whether "*" covers the resources of other clouds
+			?+ status.egressPolicies["r3"]: user:ana@example.com may gain egress from a project that joins later to a resource of another cloud for get of a: "*" covers more than a list of today's members`},
 		{"it covers itself and may cover a bucket", clouds("*"), clouds("*", "s3://b"), `unknown
 			?+ status.egressPolicies["r1"]: user:ana@example.com may gain egress from projects/1 to s3://b for get of a: Google does not document whether "*" covers the resources of other clouds`},
 		{"both kinds of target", "", "resources: [projects/8], " + clouds("s3://b"), `unknown

@@ -34,6 +34,7 @@ func TestEvaluateAllowsForTheOtherNameOfAProject(t *testing.T) {
 		{"and so are two numbers", at("projects/2"), "projects/3", no, no},
 		{"the request gives the number", at("projects/host", "projects/2"), "projects/3", no, no},
 		{"the request gives the ID", at("projects/7/buckets/b", "projects/host"), "projects/2", depends, yes},
+		{"each holder is spelled as the perimeter spells it", at("objects/o", folder, "projects/host/buckets/b"), "projects/host/buckets/b", yes, yes},
 		{"a project is no folder", at("projects/host"), folder, no, no},
 		{"a folder is no project", at(folder), "projects/host", no, no},
 		{"nor is something in a project", at("projects/2"), "projects/host/buckets/b", no, no},
@@ -106,4 +107,21 @@ func TestAProjectThatIsNamedByItsIDMayCallFromAMemberNetwork(t *testing.T) {
 	testutil.Equal(t, p.Evaluate(r).DependsOn, []string{"whether the source is inside the perimeter"})
 	r.FromNetwork = new(false)
 	testutil.Equal(t, p.Evaluate(r), noEndInside)
+}
+
+func TestANetworkMayLieInAProjectButNotInAnotherCloud(t *testing.T) {
+	r := callBetween(network, perimeter.Internet)
+	r.Service, r.DistinctNames = "a", true
+	holding := func(member string) perimeter.Perimeter {
+		return enforcing("restrictedServices: [a], " + membersOf(member))
+	}
+	testutil.Equal(t, holding("projects/1").Evaluate(r).DependsOn, []string{"whether the source is inside the perimeter"})
+	testutil.Equal(t, holding("s3://b").Evaluate(r), noEndInside)
+}
+
+func TestAWildcardAsAnExternalResourceDependsOnGoogleAlone(t *testing.T) {
+	r := callBetween("projects/1", "projects/9")
+	r.Service = "a"
+	decision := enforcing(oneGuarded + out(byAnyone, `externalResources: ["*"], `+anyCall)).Evaluate(r)
+	testutil.Equal(t, decision.DependsOn, []string{`how Google reads a rule: Google does not document the effect of "*" as an external resource`})
 }

@@ -135,6 +135,13 @@ func TestTheSearchGoesOnAfterADoubt(t *testing.T) {
 	testutil.Equal(t, record.Access().String(), "wider\n+ a request gains the level when x is b, and y is a\n? a request may gain the level: it depends on f")
 }
 
+func TestTheSearchKeepsItsFirstDoubt(t *testing.T) {
+	w := newSmallWorld()
+	s := search{budget: &proof.Budget{}, most: mostWitnesses}
+	s.explore(anyOf(allOf(is(w.x, "a"), is(w.f, "true")), allOf(is(w.x, "b"), is(w.g, "true"))), box{})
+	testutil.Equal(t, s.doubt.noun, "f")
+}
+
 // A smallRequest has a point for each variable.
 type smallRequest map[*variable]point
 

@@ -136,6 +136,11 @@ func TestWitnessesAreFewAndWide(t *testing.T) {
 			gains + "the level a is granted" + gains + "the level b is granted" + gains + "the level c is granted"},
 		{"one inside an earlier one is left out", nobody, anyOf("{regions: [GB, US]}, " + us), gains + "the region is GB or US"},
 		{"one that only overlaps it is not", nobody, anyOf("{regions: [GB, IE]}, {regions: [IE, US]}"), gains + "the region is GB or IE" + gains + "the region is IE or US"},
+		{"they are grouped by what the new level admits", custom("levels.c && levels.d"), custom("levels.c && levels.d || levels.a || levels.b"),
+			gains + "it is not shown that the level c is granted, and the level a is granted" +
+				gains + "it is not shown that the level d is granted, and the level a is granted" +
+				gains + "it is not shown that the level c is granted, and the level b is granted" +
+				gains + "it is not shown that the level d is granted, and the level b is granted"},
 		{"each requirement that is dropped has one", all(us + ", {requiredAccessLevels: [a]}"), everybody,
 			gains + "the region is not US" + gains + "it is not shown that the level a is granted"},
 	} {
