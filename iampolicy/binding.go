@@ -1,11 +1,10 @@
 package iampolicy
 
 import (
-	"strings"
-
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/celexpr"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/lazy"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
@@ -20,13 +19,8 @@ var rolePattern = lazy.Regexp(`^((projects|organizations)/[^/\s]+/)?roles/[^/\s]
 // does not know whether such a role exists.
 func (r Role) IsValid() bool { return rolePattern().MatchString(string(r)) }
 
-// base returns the role without the suffix that the server adds when a policy
-// is read below version 3. BigQuery documents the second spelling.
-func (r Role) base() Role {
-	base, _, _ := strings.Cut(string(r), "_withcond_")
-	base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
-	return Role(base)
-}
+// base returns the role without the suffix that hides a condition.
+func (r Role) base() Role { return Role(grants.BaseRole(string(r))) }
 
 func (r Role) hidesCondition() bool { return r.base() != r }
 

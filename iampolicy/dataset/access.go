@@ -116,7 +116,9 @@ func grantsIn(entries schema.Value, views map[Resource][]Resource, s *option.Set
 }
 
 // grantedRole returns the full name of an entry's role, without the mark of a hidden condition.
-func grantedRole(entry schema.Value) string { return string(fullRole(baseRole(entry.Str("role")))) }
+func grantedRole(entry schema.Value) string {
+	return string(fullRole(grants.BaseRole(entry.Str("role"))))
+}
 
 // unknownIn returns what an entry may need beyond its expression.
 func unknownIn(entry schema.Value, s *option.Settings) grants.Unknown {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/conditioncheck"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -76,7 +77,7 @@ func grantConstraints() []schema.Constraint {
 		}),
 			Code: gcpcanon.CodeInvalidRole, Severity: gcpcanon.SeverityWarning,
 			Message: "{value} is a role for a whole project; write OWNER, WRITER or READER", Evidence: "`OWNER` is `roles/bigquery.dataOwner`, and not `roles/owner`."},
-		{In: "access", Fields: "role", Must: schema.Each("It hides no condition", func(role string) bool { return baseRole(role) == role }),
+		{In: "access", Fields: "role", Must: schema.Each("It hides no condition", func(role string) bool { return grants.BaseRole(role) == role }),
 			Code: gcpcanon.CodeHiddenCondition, Severity: gcpcanon.SeverityError,
 			Message: "the condition is hidden; " + readAgain, Evidence: "The server puts a suffix on the role in place of a condition that a read did not ask to see."},
 	}
@@ -131,7 +132,7 @@ func resourceConstraints() []schema.Constraint {
 }
 
 func checkOwner(s schema.Site) {
-	isOwner := func(entry schema.Value) bool { return fullRole(baseRole(entry.Str("role"))) == Owner }
+	isOwner := func(entry schema.Value) bool { return fullRole(grants.BaseRole(entry.Str("role"))) == Owner }
 	if s.Has("access") && !slices.ContainsFunc(s.Items("access"), isOwner) {
 		s.Fail(s.Field("access"), "")
 	}

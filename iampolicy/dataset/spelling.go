@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -44,15 +45,9 @@ func fullRole(role string) iampolicy.Role {
 	return iampolicy.Role(role)
 }
 
-// baseRole returns the role without the suffix that the server adds when a dataset is
-// read below access policy version 3. Google documents both spellings.
-func baseRole(role string) string {
-	base, _, _ := strings.Cut(role, "_withcond_")
-	base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
-	return base
+func hidesCondition(entry schema.Value) bool {
+	return grants.BaseRole(entry.Str("role")) != entry.Str("role")
 }
-
-func hidesCondition(entry schema.Value) bool { return baseRole(entry.Str("role")) != entry.Str("role") }
 
 var specialGroups = []string{"projectOwners", "projectWriters", "projectReaders", "allAuthenticatedUsers"}
 

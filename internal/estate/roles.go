@@ -88,9 +88,7 @@ func (c *comparison) roles(ctx context.Context) ([]gcpcanon.ReportEntry, error) 
 func rolesIn(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for name := range following(text, `"role":"`) {
-			base, _, _ := strings.Cut(name, "_withcond_")
-			base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
-			if !yield(base) {
+			if !yield(grants.BaseRole(name)) {
 				return
 			}
 		}

@@ -34,6 +34,14 @@ const Authorized = "authorized-access"
 // DefinedRole returns the name under which a catalogue lists the role of a grant.
 func DefinedRole(role string) string { return strings.TrimPrefix(role, Authorized+":") }
 
+// BaseRole returns a role without the suffix that hides its condition, which the server
+// adds when a policy or a dataset is read below version 3. Google documents both spellings.
+func BaseRole(role string) string {
+	base, _, _ := strings.Cut(role, "_withcond_")
+	base, _, _ = strings.Cut(base, "_with_conditionalbinding_")
+	return base
+}
+
 // An Unknown is something that a grant needs and that cannot be evaluated. Two
 // that are equal are taken to be the same thing.
 type Unknown struct {
