@@ -87,9 +87,9 @@ func kindOf(name string, s *option.Settings) placeKind {
 	}
 }
 
-// mayLieIn reports whether a source or target of this kind could be inside a
+// mayLieIn reports whether a source of this kind could be inside a
 // perimeter because of a member with another name, though the names do not show it.
-func (k placeKind) mayLieIn(member placeKind, p part) bool {
+func (k placeKind) mayLieIn(member placeKind) bool {
 	switch {
 	case k == outsidePlace:
 		return false
@@ -98,7 +98,7 @@ func (k placeKind) mayLieIn(member placeKind, p part) bool {
 	case k == projectPlace:
 		// A source that is a project may lie in a member that is a network, because
 		// the call may come from one of the project's networks.
-		return p == sourcePart && member.isNetwork()
+		return member.isNetwork()
 	case member.isNetwork():
 		return (k == numberedNetwork) != (member == numberedNetwork)
 	default:
@@ -218,7 +218,7 @@ func (m *membership) canMake(name string, p part, want move) (possible bool, cav
 	// that a source could.
 	for member := range placeKindCount {
 		for other := range move(moveCount) {
-			if !m.moves[member][other] || !kind.mayLieIn(member, sourcePart) {
+			if !m.moves[member][other] || !kind.mayLieIn(member) {
 				continue
 			}
 			if other|want == want {

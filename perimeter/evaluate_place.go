@@ -81,7 +81,7 @@ func (c *call) mayLieIn(p part, holder placeKind) bool {
 		// project's networks the call comes from, so that stays open.
 		return p == sourcePart && !c.isFromNetwork().isNo()
 	default:
-		return place.Within == nil && kindOf(place.Name, c.settings).mayLieIn(holder, p)
+		return place.Within == nil && kindOf(place.Name, c.settings).mayLieIn(holder)
 	}
 }
 
