@@ -67,7 +67,8 @@ func skippedIn(policy schema.Value, s *option.Settings) []proof.Skipped {
 	return append(proof.SkippedFields(evaluated(), rest.At("")), proof.SkippedEntries(ofBindings, odd.Value, bindingPath)...)
 }
 
-// Packages above get the same with binder.View.
+// This lets the packages that import this one get the skipped parts of a whole policy
+// with binder.View.
 var _ = binder.RegisterView(func(p Policy, s *option.Settings) []proof.Skipped { return skippedIn(p.value(), s) })
 
 // rolesToJudge returns the roles whose bindings changed or, with a catalogue, every

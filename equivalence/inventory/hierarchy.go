@@ -30,14 +30,15 @@ var innerParents = []struct {
 	parent   string
 	children []string
 }{
-	// These three guides say that the children inherit.
+	// The guides of these three services say that the children inherit.
 	{"bigquery", "datasets", []string{"tables", "routines", "models"}},
 	{"cloudkms", "keyRings", []string{"cryptoKeys"}},
 	{"bigtable", "instances", []string{"tables", "clusters"}},
 	{"bigtable", "tables", []string{"authorizedViews"}},
 	{"bigtable", "clusters", []string{"backups"}},
 
-	// These two guides list both as levels of the hierarchy, down which IAM passes policies.
+	// The guides of these two list parent and child as levels of the resource hierarchy,
+	// and IAM passes a policy down that hierarchy.
 	{"spanner", "instances", []string{"databases", "backups"}},
 	{"healthcare", "datasets", []string{"dicomStores", "fhirStores", "hl7V2Stores", "consentStores"}},
 }

@@ -73,7 +73,7 @@ func (c *comparison) resource(old, new *Resource) []gcpcanon.ReportEntry {
 	}
 	r := cmp.Or(new, old)
 	searches := c.searches(&found, r.Name)
-	forward := searches[0]
+	forward := searches[0] // It leads from the old side to the new.
 	doubtUnknownFields(&found, forward.from.own.skipped, forward.to.own.skipped)
 	for _, s := range searches {
 		if grantsDiffer {
