@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/reach"
-	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
 // A Holder is one member's grant of one role, with what decides whether it can be used.
@@ -64,14 +62,14 @@ type Denial struct {
 	Certain bool `json:"certain"`
 }
 
-func holderOf(w *world.World, h reach.Holding) Holder {
+func holderOf(h reach.Holding, grantedOn gcpcanon.Resource) Holder {
 	holder := Holder{
-		Member: h.Member, Role: h.Role, GrantedOn: w.Resource(h.On.Name), Condition: h.Condition, Kind: GrantKind(h.Kind),
+		Member: h.Member, Role: h.Role, GrantedOn: grantedOn, Condition: h.Condition(), Kind: GrantKind(h.Kind),
 		Verdict: h.Verdict, Lapse: Lapse(h.Lapse), DependsOn: append([]string(nil), h.DependsOn...),
 	}
 	for _, block := range h.Blocks {
 		holder.Denials = append(holder.Denials, Denial{
-			Rule: estate.RulePath(block.Rule), Permissions: slices.Clone(block.Permissions), Condition: block.Rule.Condition, Certain: len(block.DependsOn) == 0,
+			Rule: block.Path(), Permissions: slices.Clone(block.Permissions), Condition: block.Rule.Condition, Certain: len(block.DependsOn) == 0,
 		})
 	}
 	return holder

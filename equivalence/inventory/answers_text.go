@@ -76,8 +76,10 @@ func (p *page) end(gaps []Gap, notes []string) string {
 	return p.String()
 }
 
+// mostNamed is the number of names that stand for a longer list.
+const mostNamed = 5
+
 func firstOf[T ~string](names []T) string {
-	const mostNamed = 5
 	var words []string
 	for _, name := range names[:min(len(names), mostNamed)] {
 		words = append(words, string(name))
@@ -293,16 +295,29 @@ func (p *page) grants(grants []*Holder) {
 }
 
 func (p *page) countsOfRoles(grants []*Holder) {
-	places := map[gcpcanon.Role][]string{}
+	places := map[gcpcanon.Role]map[string]bool{}
 	for _, grant := range grants {
-		if grant.Lapse == "" {
-			places[grant.Role] = append(places[grant.Role], naming.Short(string(grant.GrantedOn)))
+		if grant.Lapse != "" {
+			continue
 		}
+		if places[grant.Role] == nil {
+			places[grant.Role] = map[string]bool{}
+		}
+		places[grant.Role][naming.Short(string(grant.GrantedOn))] = true
 	}
 	for _, role := range slices.Sorted(maps.Keys(places)) {
-		slices.Sort(places[role])
-		p.line(1, string(role), " on ", firstOf(slices.Compact(places[role])))
+		p.line(1, string(role), " on ", firstOf(leastFirst(slices.Collect(maps.Keys(places[role])))))
 	}
+}
+
+// leastFirst returns some names with as many sorted to the front as firstOf shows. A role can be
+// granted in a million places.
+func leastFirst(names []string) []string {
+	for i := range min(len(names), mostNamed) {
+		least := i + slices.Index(names[i:], slices.Min(names[i:]))
+		names[i], names[least] = names[least], names[i]
+	}
+	return names
 }
 
 // String returns the verdict, each way step by step, and what the verdict depends on. Control
@@ -329,12 +344,12 @@ func (e Explanation) String() string {
 	if len(e.DependsOn) > 0 {
 		p.title("It depends on")
 	}
-	const mostNamed = 20
-	for _, phrase := range e.DependsOn[:min(len(e.DependsOn), mostNamed)] {
+	const mostPhrases = 20
+	for _, phrase := range e.DependsOn[:min(len(e.DependsOn), mostPhrases)] {
 		p.line(1, "? ", phrase)
 	}
-	if len(e.DependsOn) > mostNamed {
-		p.line(1, fmt.Sprintf("? %d more, which the JSON lists", len(e.DependsOn)-mostNamed))
+	if len(e.DependsOn) > mostPhrases {
+		p.line(1, fmt.Sprintf("? %d more, which the JSON lists", len(e.DependsOn)-mostPhrases))
 	}
 	return p.end(e.Doubts, e.Notes)
 }

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
-	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
@@ -31,11 +29,12 @@ const (
 // An asset is what one line says. Its name, its policy and its documents may be kept. Its
 // other strings are slices of a whole piece of the input, and must be copied first.
 type asset struct {
-	name, policy string
-	assetType    string
-	ancestors    []string
-	uses         []estate.Use // These are the policy's.
-	parent       string       // This is resource.parent.
+	name      string
+	policy    schema.Packed
+	assetType string
+	ancestors []string
+	uses      []estate.Use // These are the policy's.
+	parent    string       // This is resource.parent.
 	// skipped is the asset type or the content that Diff counts and does not compare, or "".
 	skipped string
 	// details is nil for an asset that has only a policy, as most do.
@@ -163,7 +162,7 @@ func (a *asset) addDocument(kind *documentKind, data *doc.Node, isYAML bool) err
 	return err
 }
 
-// appendPolicy appends the wire form of the line's allow policy, if it has one, and gives the
+// appendPolicy appends the line's allow policy, packed, if it has one, and gives the
 // asset its uses. It binds the policy to its shape, and makes no model, since this runs for
 // nearly every line.
 func (l *line) appendPolicy(kept []byte, a *asset) ([]byte, error) {
@@ -177,28 +176,26 @@ func (l *line) appendPolicy(kept []byte, a *asset) ([]byte, error) {
 			return kept, doc.Within(root.Key, err)
 		}
 	}
-	// Without these, a policy that was only written again has the same text.
+	// Without these, a policy that was only written again is packed alike.
 	root.DeleteFunc(func(field *doc.Node) bool { return field.Key == "etag" || field.Key == "version" })
-	value, err := policyModel().Bind(detect.Document{Root: root, IsYAML: l.isYAML})
+	value, err := estate.PolicyModel().Bind(detect.Document{Root: root, IsYAML: l.isYAML})
 	if err != nil {
 		return kept, doc.Within(root.Key, err)
 	}
 	a.uses = estate.AppendUses(nil, value)
-	if isPlainPolicy(value) {
-		start := len(kept)
-		kept = value.Raw().AppendJSON(kept)
-		if len(kept)-start <= gcpcanon.MaxDocumentSize {
-			return kept, nil
-		}
+	start := len(kept)
+	kept = value.AppendPacked(kept)
+	// A diff reads the policy back from its JSON, so one that could fail then is tried now.
+	const largestGrowth = 16
+	if isPlainPolicy(value) && largestGrowth*(len(kept)-start) <= gcpcanon.MaxDocumentSize {
+		return kept, nil
 	}
-	text := policyModel().JSON(value)
-	if _, err := iampolicy.Parse(text); err != nil {
+	_, err = iampolicy.Parse(estate.PolicyModel().JSON(value))
+	if err != nil {
 		return kept, doc.Within(root.Key, onLine(root.Line, err))
 	}
-	return append(kept, text...), nil
+	return kept, nil
 }
-
-var policyModel = sync.OnceValue(func() *schema.Model { return binder.Model(detect.IAM) })
 
 // isPlainPolicy reports whether a policy has no field that could make its text pass for
 // another kind of document when it is parsed.

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 )
 
 // A batch is the assets of one piece, up to its first error.
@@ -35,7 +36,7 @@ func parsePiece(p piece) *batch {
 	kept, start := string(b.kept), 0
 	for i, s := range b.spans {
 		b.assets[i].name = kept[start:s.nameEnd]
-		b.assets[i].policy = kept[s.nameEnd:s.policyEnd]
+		b.assets[i].policy = schema.Packed(kept[s.nameEnd:s.policyEnd])
 		start = s.policyEnd
 	}
 	return b

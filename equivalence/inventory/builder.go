@@ -132,7 +132,7 @@ func (b *builder) addToResource(r *estate.Resource, a *asset) error {
 		r.Policy = a.policy
 		ofType := b.assetsOf(a.assetType)
 		ofType.withPolicy = append(ofType.withPolicy, r)
-	case len(policyKind.diff(r.Policy, a.policy, nil)) > 0:
+	case len(policyKind.diff(policyDocument(r.Policy).text, policyDocument(a.policy).text, nil)) > 0:
 		return errRepeated(a, r.Name)
 	default:
 		r.Policy = min(r.Policy, a.policy)

@@ -75,7 +75,7 @@ type state struct {
 func (e *Export) state(name string) state {
 	s := state{resource: e.estate.Find(name), content: e.documents[name]}
 	if s.resource != nil && s.resource.Policy != "" {
-		s.policy = document{kind: policyKind, text: s.resource.Policy}
+		s.policy = policyDocument(s.resource.Policy)
 	}
 	if s.content.kind == denyKind {
 		s.hiddenVersion, _ = s.content.hiddenRules()

@@ -16,7 +16,9 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
+	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/perimeter"
 	"github.com/gcpcanon/gcpcanon/perimeter/level"
 )
@@ -85,6 +87,10 @@ func kindOf[M model[M]](isResource bool) *documentKind {
 			return parse(old).Diff(parse(new), opts...)
 		},
 	}
+}
+
+func policyDocument(policy schema.Packed) document {
+	return document{kind: policyKind, text: string(estate.PolicyJSON(policy))}
 }
 
 func kindOfAssetType(assetType string) *documentKind {

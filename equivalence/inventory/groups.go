@@ -167,10 +167,16 @@ func addressInName(path string) string {
 
 func isAddress(text string) bool {
 	local, domain, _ := strings.Cut(text, "@")
-	isOdd := func(r rune) bool {
-		return r <= ' ' || r == ':' || r == ',' || r == ';' || r == '<' || r == '"' || r == '[' || r == utf8.RuneError || r > '~' && !unicode.IsPrint(r)
+	for _, r := range text {
+		if isOddInAddress(r) {
+			return false
+		}
 	}
-	return local != "" && domain != "" && !strings.Contains(domain, "@") && !strings.ContainsFunc(text, isOdd)
+	return local != "" && domain != "" && !strings.Contains(domain, "@")
+}
+
+func isOddInAddress(r rune) bool {
+	return r <= ' ' || r == ':' || r == ',' || r == ';' || r == '<' || r == '"' || r == '[' || r == utf8.RuneError || r > '~' && !unicode.IsPrint(r)
 }
 
 // memberAt returns the one name of the member with a type and an address.

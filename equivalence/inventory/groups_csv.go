@@ -118,7 +118,8 @@ func (h header) addRow(groups map[string]*option.Group, row []string) (fault str
 	}
 	address, member, typ := strings.TrimPrefix(cell(h.group), "group:"), cell(h.member), cell(h.typ)
 	hasReturn := func(cell string) bool { return strings.Contains(cell, "\r") }
-	isValid := groups[address] != nil || isAddress(address)
+	group := groups[address]
+	isValid := group != nil || isAddress(address)
 	switch {
 	case address == "" && strings.TrimSpace(strings.Join(row, "")) == "":
 		return ""
@@ -132,11 +133,12 @@ func (h header) addRow(groups map[string]*option.Group, row []string) (fault str
 	case len(row) <= h.member || len(row) > h.width && strings.TrimSpace(strings.Join(row[h.width:], "")) != "":
 		return fmt.Sprintf("the row has %d cells, and the header %d", len(row), h.width)
 	}
-	if groups[address] == nil {
-		groups[address] = new(option.Group)
+	if group == nil {
+		group = new(option.Group)
+		groups[address] = group
 	}
 	// A row with no member is how a file says that a group is empty.
-	if (member != "" || typ != "") && !addMember(groups[address], member, typ, option.Membership{}) {
+	if (member != "" || typ != "") && !addMember(group, member, typ, option.Membership{}) {
 		return "want the address of a member, got " + usertext.Quote(member)
 	}
 	return ""

@@ -50,8 +50,8 @@ const (
 
 func (e *Export) grantOf(w *world.World, g reach.Grant) Grant {
 	return Grant{
-		Resource: w.Resource(g.On.Name), Member: g.Member, Role: g.Role, Condition: g.Condition, Kind: GrantKind(g.Kind),
-		Doubt: g.Unknown.Code, IsPrevented: e.estate.Prevention(g.On, g.Member) == estate.Prevented,
+		Resource: w.Resource(g.On.Name), Member: g.Member, Role: g.Role, Condition: g.Condition(), Kind: GrantKind(g.Kind),
+		Doubt: g.Doubt(), IsPrevented: e.estate.Prevention(g.On, g.Member) == estate.Prevented,
 	}
 }
 

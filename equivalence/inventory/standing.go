@@ -103,10 +103,10 @@ func (s *survey) addAll(findings proof.Findings) {
 }
 
 func (s *survey) addGrant(g reach.Grant) {
-	finding := gcpcanon.Doubt{Code: g.Unknown.Code, Delta: on(s.world, g.On.Name)}
+	finding := gcpcanon.Doubt{Code: g.Doubt(), Delta: on(s.world, g.On.Name)}
 	finding.Cause, finding.Who, finding.Role, finding.Origin.Reach = gcpcanon.CauseGrant, g.Member, g.Role, int(g.On.Reach)
-	if g.Condition != "" {
-		finding.Condition = &gcpcanon.Condition{Expressions: []string{g.Condition}}
+	if g.Condition() != "" {
+		finding.Condition = &gcpcanon.Condition{Expressions: []string{g.Condition()}}
 	}
 	if finding.Code != "" {
 		finding.Effect = gcpcanon.MayGain
@@ -121,7 +121,7 @@ func (s *survey) addGrant(g reach.Grant) {
 	case world.Parse(g.Member).Deleted:
 		warn(gcpcanon.CodeDeletedMember, "the member is deleted")
 		return
-	case s.network.HasExpired(g.Condition):
+	case s.network.HasExpired(g.Condition()):
 		warn(gcpcanon.CodeConditionExpired, "its condition has expired")
 		return
 	case s.estate.Prevention(g.On, g.Member) == estate.Prevented:
@@ -149,13 +149,13 @@ func (s *survey) ancestorThatGives(g reach.Grant) *estate.Resource {
 		if !isRead {
 			passed = map[passedGrant]bool{}
 			for _, own := range s.audit.GrantsOn(s.view, s.world, ancestor) {
-				if own.Unknown.Code == "" && own.Kind == reach.Binding {
-					passed[passedGrant{own.Member, own.Role, own.Condition}] = true
+				if own.Doubt() == "" && own.Kind == reach.Binding {
+					passed[passedGrant{own.Member, own.Role, own.Condition()}] = true
 				}
 			}
 			s.passedOn[ancestor] = passed
 		}
-		if passed[passedGrant{g.Member, g.Role, ""}] || passed[passedGrant{g.Member, g.Role, g.Condition}] {
+		if passed[passedGrant{g.Member, g.Role, ""}] || passed[passedGrant{g.Member, g.Role, g.Condition()}] {
 			return ancestor
 		}
 	}

@@ -54,16 +54,36 @@ func (e *Export) What(ctx context.Context, member gcpcanon.Principal, opts ...gc
 	if err != nil {
 		return Holdings{}, err
 	}
-	holdings := Holdings{Member: member, Grants: make([]Holding, len(found.Holdings)), Doubts: gapsOf(found.Gaps), Notes: notesOn(opts, e)}
+	holdings := Holdings{Member: member, Grants: byLink(w, found), Doubts: gapsOf(found.Gaps), Notes: notesOn(opts, e)}
 	// The first link is the member itself, which takes no step.
+	holdings.Links = slices.Grow(holdings.Links, len(found.Links)-1)
 	for _, l := range found.Links[1:] {
 		from := found.Links[l.Previous].Principal
 		holdings.Links = append(holdings.Links, Link{From: from, Step: l.Step(l.Principal), DependsOn: l.DependsOn, Parent: l.Previous - 1})
 	}
-	for i, h := range found.Holdings {
-		holdings.Grants[i] = Holding{holderOf(w, h), h.Link - 1}
-	}
 	return holdings, nil
+}
+
+// byLink returns the holdings in the order of their links, and otherwise in their own.
+func byLink(w *world.World, found reach.Holdings) []Holding {
+	// next has the position of the next holding of each link.
+	next := make([]int, len(found.Links)+1)
+	for i := range found.Holdings {
+		next[found.Holdings[i].Link+1]++
+	}
+	for link := range found.Links {
+		next[link+1] += next[link]
+	}
+	holdings := make([]Holding, len(found.Holdings))
+	var on gcpcanon.Resource
+	for i, h := range found.Holdings {
+		if i == 0 || h.On != found.Holdings[i-1].On {
+			on = w.Resource(h.On.Name)
+		}
+		holdings[next[h.Link]] = Holding{holderOf(h, on), h.Link - 1}
+		next[h.Link]++
+	}
+	return holdings
 }
 
 // checkedMember returns the one name of a member. A misspelt one would seem to hold nothing.

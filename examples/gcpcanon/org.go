@@ -44,12 +44,15 @@ func (inv *invocation) orgAccess() (passed bool, err error) {
 	return inv.gate(report, err)
 }
 
-// These say by how many percent the heap may grow before garbage is collected. Go's own 100
-// would double the memory that a large input takes.
+// These say by how many percent the heap may grow before garbage is collected. Nearly all that is
+// read of an export is text that stays, so there is little garbage for a collection to find.
 const (
-	// Nearly all that is read is text that stays, so collecting it often costs little time.
-	whileReadingExports = 30
-	whileJudging        = 50
+	// Two exports are the largest input that there is, and Go's own 100 would double their memory.
+	whileReadingTwo = 30
+	whileComparing  = 50
+	// One is read for a question, whose answer takes more memory than all that garbage.
+	whileReadingOne = 300
+	whileAnswering  = 100
 )
 
 // collectGarbageAt sets that growth, unless the user has.
@@ -82,8 +85,13 @@ func (inv *invocation) readLiveExport() error {
 
 // readExports reads files or folders, and shows its progress on a terminal.
 func (inv *invocation) readExports(names ...string) ([]*inventory.Export, error) {
-	collectGarbageAt(whileReadingExports)
-	defer collectGarbageAt(whileJudging)
+	if len(names) > 1 {
+		collectGarbageAt(whileReadingTwo)
+		defer collectGarbageAt(whileComparing)
+	} else {
+		collectGarbageAt(whileReadingOne)
+		defer collectGarbageAt(whileAnswering)
+	}
 	status := newStatusLine(inv.stderr)
 	defer status.clear()
 	var exports []*inventory.Export

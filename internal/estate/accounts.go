@@ -48,24 +48,18 @@ func (c *comparison) grantorsToRemade(ctx context.Context) (map[*Resource]bool, 
 	// What an export under a plan grants to the address stays with the account that is deleted.
 	isOfExport := func(r *Resource) bool { return c.old.base != nil && r.Policy != "" }
 	resources := slices.DeleteFunc(slices.Clone(c.mayDiffer()), isOfExport)
-	batches := slices.Collect(slices.Chunk(resources, policiesPerStream))
-	found, err := Collect(ctx, batches, c.grantorsToRemadeAmong)
+	found, err := Collect(ctx, resources, func(r *Resource) []*Resource {
+		// Documents other than a policy are few, and are judged in full.
+		if len(r.Documents()) > 0 || r.Policy != "" && c.namesRemade(OpenPolicy(r.Policy).Raw()) {
+			return []*Resource{r}
+		}
+		return nil
+	})
 	grantors := make(map[*Resource]bool, len(found))
 	for _, r := range found {
 		grantors[r] = true
 	}
 	return grantors, err
-}
-
-func (c *comparison) grantorsToRemadeAmong(resources []*Resource) []*Resource {
-	var grantors []*Resource
-	eachPolicy(resources, func(r *Resource, policy *doc.Node) {
-		// Whatever comes without a tree is judged in full.
-		if policy == nil || c.namesRemade(policy) {
-			grantors = append(grantors, r)
-		}
-	})
-	return grantors
 }
 
 func (c *comparison) namesRemade(policy *doc.Node) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -133,10 +134,10 @@ func hasMoved(old, new *Resource) bool {
 
 // isWrittenAlike reports whether two resources, which may be nil, plainly have the same documents.
 func isWrittenAlike(a, b *Resource) bool {
-	return policyText(a) == policyText(b) && slices.EqualFunc(a.Documents(), b.Documents(), Document.isWrittenLike)
+	return policyOf(a) == policyOf(b) && slices.EqualFunc(a.Documents(), b.Documents(), Document.isWrittenLike)
 }
 
-func policyText(r *Resource) string {
+func policyOf(r *Resource) schema.Packed {
 	if r == nil {
 		return ""
 	}

@@ -114,7 +114,7 @@ func TestAComparisonThatIsStoppedAtAnyPointFails(t *testing.T) {
 // TestOnlyWhatAChangeTouchesIsParsed gives the other resources a policy that panics if it
 // is parsed. With millions of resources, parsing them all would take minutes.
 func TestOnlyWhatAChangeTouchesIsParsed(t *testing.T) {
-	const unparsable = `{"role":"roles/other" and no more JSON`
+	const unparsable = "no packed policy"
 	c := change{
 		both: parts{under(org, folder3), func(e *estate.Estate) { e.Resource(folder3).Policy = unparsable }, grant(bucket, custom, ana), grantIf(atCorp, project1, "roles/a", ana), grant(org, "roles/editor", ana)},
 		old:  parts{defined(custom, get), corpIn("FR")},

@@ -104,8 +104,19 @@ func documentsOf(r *Resource) []Document {
 	if r == nil || r.Policy == "" {
 		return r.Documents()
 	}
-	return append(slices.Clip(r.Documents()), Stored(nil, detect.IAM, r.Policy))
+	return append(slices.Clip(r.Documents()), Document{kind: detect.IAM, value: OpenPolicy(r.Policy)})
 }
+
+// PolicyModel returns the shape of an allow policy.
+var PolicyModel = sync.OnceValue(func() *schema.Model { return binder.Model(detect.IAM) })
+
+// OpenPolicy returns the allow policy that a resource holds packed.
+func OpenPolicy(policy schema.Packed) schema.Value {
+	return new(schema.Unpacker).Open(PolicyModel().Type, policy)
+}
+
+// PolicyJSON returns the wire form of an allow policy that a resource holds packed.
+func PolicyJSON(policy schema.Packed) []byte { return PolicyModel().JSON(OpenPolicy(policy)) }
 
 func read(w *world.World, documents ...Document) *contents {
 	c := new(contents)

@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -90,10 +91,9 @@ type Resource struct {
 	// Parent may be a resource of a base that an overlay has changed. [Estate.Lineage] finds
 	// the one that counts.
 	Parent *Resource
-	// Policy is the resource's allow policy as JSON that is known to parse, or "". It is
-	// parsed only if it changed or if something below it did. Whoever sets it must
-	// [Estate.Record] its uses.
-	Policy string
+	// Policy is the resource's allow policy, or "". It is opened only if it changed or if
+	// something below it did. Whoever sets it must [Estate.Record] its uses.
+	Policy schema.Packed
 	// Reach counts the resource and all below it, or is 0 if that is not known.
 	Reach int32
 	// Placed says that Parent is known, even if there is none.

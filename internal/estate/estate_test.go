@@ -57,7 +57,7 @@ func TestRulesThatMovedResourcesShareAreNotChanged(t *testing.T) {
 
 func TestListingThePoliciesOfAResourceDoesNotWriteToIt(t *testing.T) {
 	withRoom := make([]Document, 2)
-	r := &Resource{Policy: "{}", rest: &attached{documents: withRoom[:1]}}
-	testutil.Equal(t, documentsOf(r)[1].text, "{}")
-	testutil.Equal(t, withRoom[1].text, "")
+	r := &Resource{Policy: Pack("{}"), rest: &attached{documents: withRoom[:1]}}
+	testutil.Equal(t, string(documentsOf(r)[1].Value().JSON()), "{}")
+	testutil.Equal(t, withRoom[1].Value().Exists(), false)
 }

@@ -1,6 +1,7 @@
 package estate_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/iampolicy/dataset"
 	"github.com/gcpcanon/gcpcanon/iampolicy/deny"
 	"github.com/gcpcanon/gcpcanon/iampolicy/role"
-	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -116,11 +116,21 @@ func unplaced(name string) part {
 // policy sets the allow policy of a resource, as an export does.
 func policy(on, text string) part {
 	return func(e *estate.Estate) {
-		e.Resource(on).Policy = text
+		r := e.Resource(on)
+		r.Policy = ""
 		if text != "" {
-			e.Record(e.Resource(on), estate.AppendUses(nil, estate.Stored(nil, detect.IAM, text).Value()))
+			r.Policy = estate.Pack(text)
+			e.Record(r, estate.AppendUses(nil, estate.OpenPolicy(r.Policy)))
 		}
 	}
+}
+
+// textOf returns the allow policy of a resource, or "".
+func textOf(r *estate.Resource) string {
+	if r.Policy == "" {
+		return ""
+	}
+	return string(estate.PolicyJSON(r.Policy))
 }
 
 // grant adds to the allow policy of a resource.
@@ -129,10 +139,7 @@ func grant(on, role string, members ...string) part { return grantIf("", on, rol
 func grantIf(expression, on, role string, members ...string) part {
 	return func(e *estate.Estate) {
 		r := e.Resource(on)
-		var p iampolicy.Policy
-		if r.Policy != "" {
-			p = testutil.Must(iampolicy.Parse([]byte(r.Policy)))
-		}
+		p := testutil.Must(iampolicy.Parse([]byte(cmp.Or(textOf(r), "{}"))))
 		policy(on, granting(p, expression, role, members).String())(e)
 	}
 }

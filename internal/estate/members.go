@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -71,7 +71,7 @@ func (s *scope) listed(set gcpcanon.Principal) (members []gcpcanon.Principal, is
 		return s.groups().Members(set), s.groups().IsComplete(set)
 	}
 	project := s.side.container("projects/" + id)
-	isComplete = project != nil && s.side.Whole && policyText(s.side.bottom().Find(project.Name)) != ""
+	isComplete = project != nil && s.side.Whole && policyOf(s.side.bottom().Find(project.Name)) != ""
 	for at := range s.side.Lineage(project) {
 		isComplete = isComplete && len(View{s.side}.Gaps(at)) == 0
 		for _, grant := range s.side.readAncestor(at).grants {
@@ -95,9 +95,9 @@ func (s *scope) readersOf(path string) (readers []gcpcanon.Principal) {
 		if r == nil {
 			continue
 		}
-		View{s.side}.EachGrant([]*Resource{r}, func(_ *Resource, grant grants.Grant) {
+		for grant := range (View{s.side}).Grants(r, new(schema.Unpacker)) {
 			readers = append(readers, MemberOn(s.side.world, grant.Member, r.Name))
-		})
+		}
 	}
 	return readers
 }

@@ -37,7 +37,7 @@ func TestAnOverlayIsJudgedAsTheSameEstateBuiltAfresh(t *testing.T) {
 				under(r.ParentName(), r.Name)(overlay)
 			}
 			overlay.Resource(r.Name).Detach()
-			policy(r.Name, r.Policy)(overlay)
+			policy(r.Name, textOf(r))(overlay)
 			overlay.Attach(overlay.Resource(r.Name), r.Documents()...)
 		}
 		testutil.Equal(t, withoutReach(t, base, overlay), withoutReach(t, base, afresh))

@@ -8,6 +8,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
@@ -16,6 +17,11 @@ const (
 	grantOnHost = `{"bindings":[{"role":"roles/a","members":["user:ana@x.com"],"condition":{"expression":"request.host == 'a'"}}]}`
 	denyToAll   = `{"rules":[{"denyRule":{"deniedPrincipals":["principalSet://goog/public:all"],"deniedPermissions":["storage.googleapis.com/objects.get"]}}]}`
 )
+
+// Pack returns an allow policy as a resource holds it.
+func Pack(text string) schema.Packed {
+	return schema.Packed(Stored(nil, detect.IAM, text).Value().AppendPacked(nil))
+}
 
 func comparisonOf(before, after *Estate) *comparison {
 	w := world.New(new(option.Settings))
@@ -32,7 +38,7 @@ func exhaust(budget *proof.Budget) {
 func TestASearchWithoutBudgetIsInDoubtAndLeavesTheOtherWhole(t *testing.T) {
 	var old, new Estate
 	old.Attach(old.Resource("r"), Stored(nil, detect.Deny, denyToAll))
-	new.Resource("r").Policy = grantOnHost
+	new.Resource("r").Policy = Pack(grantOnHost)
 	searches := comparisonOf(&old, &new).searches(new.Find("r"))
 	exhaust(&searches[0].record.Budget)
 	searches[0].ownGrants()
@@ -51,7 +57,7 @@ func TestWhatMovesShareDoesNotDependOnTheBudgetOfTheFirst(t *testing.T) {
 	var old, new Estate
 	old.Resource("r").Parent = old.Resource("from")
 	new.Resource("r").Parent = new.Resource("to")
-	new.Resource("to").Policy = grantOnHost
+	new.Resource("to").Policy = Pack(grantOnHost)
 	s := comparisonOf(&old, &new).searches(new.Find("r"))[0]
 	exhaust(&s.record.Budget)
 	s.inheritedChanges()

@@ -22,7 +22,9 @@ type side struct {
 	// ancestors has the contents of each resource that has been read as an ancestor. Many
 	// changes share few ancestors, which are then parsed and prepared once.
 	ancestors world.Cache[*Resource, *contents]
-	spellings denials.Spellings
+	// withSkippedParts says of a resource whether its documents have parts that no prover evaluates.
+	withSkippedParts world.Cache[*Resource, bool]
+	spellings        denials.Spellings
 	// arrivals has the inheritance of a move from a parent on the other side to one on this.
 	arrivals world.Cache[[2]*Resource, inheritance]
 	// undenied holds the accounts that a plan makes again. A deny rule that names one goes on

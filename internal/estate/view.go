@@ -1,14 +1,15 @@
 package estate
 
 import (
-	"bytes"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/gcpcanon/gcpcanon/internal/denials"
+	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -26,99 +27,95 @@ func (e *Estate) View(w *world.World) View {
 // Roles returns what roles contain: the estate's own over the caller's.
 func (v View) Roles() *world.Roles { return v.side.roles }
 
-// EachGrant passes each grant that stands on one of some resources to use, in no particular
-// order. A grant may come twice, and lacks its source.
-func (v View) EachGrant(resources []*Resource, use func(*Resource, grants.Grant)) {
-	eachPolicy(resources, func(r *Resource, policy *doc.Node) {
-		if policy != nil && !slices.ContainsFunc(policy.Items("bindings"), isUnusual) {
-			v.usePlain(r, policy.Items("bindings"), use)
+// Grants yields each grant that stands on a resource, in no particular order. A grant may come
+// twice, and lacks its source. Calls that follow one another can share an unpacker.
+func (v View) Grants(r *Resource, unpacker *schema.Unpacker) iter.Seq[grants.Grant] {
+	return func(yield func(grants.Grant) bool) {
+		granting := slices.DeleteFunc(slices.Clone(r.Documents()), func(d Document) bool { return d.kind == detect.Deny })
+		if r.Policy != "" {
+			// Nearly all policies are plain, and an audit reads millions of them.
+			policy := unpacker.Open(PolicyModel().Type, r.Policy)
+			bindings := policy.Raw().Items("bindings")
+			if !arePlain(bindings) {
+				granting = append(granting, Document{kind: detect.IAM, value: policy})
+			} else if !v.yieldPlain(bindings, yield) {
+				return
+			}
+		}
+		if len(granting) == 0 {
 			return
 		}
-		for _, grant := range read(v.side.world, documentsOf(r)...).grants {
-			grant.Source = grants.Source{}
-			use(r, grant)
+		for _, grant := range read(v.side.world, granting...).grants {
+			if !yield(sourceless(grant)) {
+				return
+			}
 		}
-	})
-}
-
-// eachPolicy passes each resource that has documents to use, with the tree of its allow policy.
-// The tree is nil if the resource has other documents, and it is valid only during the call.
-// Reading many policies as one stream, and not binding them to their shape again, takes a
-// fraction of the time and memory that parsing each would.
-func eachPolicy(resources []*Resource, use func(r *Resource, policy *doc.Node)) {
-	var text bytes.Buffer
-	var waiting []*Resource
-	for _, r := range resources {
-		if len(r.Documents()) > 0 || strings.Contains(r.Policy, "\n") {
-			use(r, nil)
-		} else if r.Policy != "" {
-			text.WriteString(r.Policy)
-			text.WriteByte('\n')
-			waiting = append(waiting, r)
-		}
-	}
-	for piece, err := range doc.Pieces(&text) {
-		if err == nil {
-			err = piece.Each(func(d doc.Document) error {
-				use(waiting[0], &d.Root)
-				waiting = waiting[1:]
-				return nil
-			})
-		}
-		if err != nil {
-			break
-		}
-	}
-	// Nothing is left unless the stream failed, and no resource may be lost then.
-	for _, r := range waiting {
-		use(r, nil)
 	}
 }
 
 // WithOwnGaps returns, in order, the resources for which [View.OwnGaps] may find any.
 func (v View) WithOwnGaps() []*Resource {
-	resources := v.side.Resources()
-	hasUnknownField := map[*Resource]bool{}
-	for batch := range slices.Chunk(resources, policiesPerStream) {
-		eachPolicy(batch, func(r *Resource, policy *doc.Node) {
-			if (policy == nil || !hasOnlyCommonFields(policy)) && len(read(v.side.world, documentsOf(r)...).skipped) > 0 {
-				hasUnknownField[r] = true
-			}
-		})
+	var found []*Resource
+	var unpacker schema.Unpacker
+	for _, r := range v.side.Resources() {
+		if len(r.Gaps()) > 0 || v.hasSkippedParts(r, &unpacker) {
+			found = append(found, r)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(resources), func(r *Resource) bool { return !hasUnknownField[r] && len(r.Gaps()) == 0 })
+	return found
 }
 
-const policiesPerStream = 1024
+func (v View) hasSkippedParts(r *Resource, unpacker *schema.Unpacker) bool {
+	documents := r.Documents()
+	if r.Policy != "" && !hasOnlyCommonFields(unpacker.Open(PolicyModel().Type, r.Policy).Raw()) {
+		documents = documentsOf(r)
+	}
+	return len(documents) > 0 && len(read(v.side.world, documents...).skipped) > 0
+}
 
 // hasOnlyCommonFields reports whether a policy plainly has no field that the provers skip.
 func hasOnlyCommonFields(policy *doc.Node) bool {
-	return hasOnly(policy, "version", "etag", "bindings") && !slices.ContainsFunc(policy.Items("bindings"), isUnusual)
+	return hasOnly(policy, "version", "etag", "bindings") && arePlain(policy.Items("bindings"))
 }
 
 func hasOnly(object *doc.Node, keys ...string) bool {
-	return !slices.ContainsFunc(object.Kids, func(field doc.Node) bool { return !slices.Contains(keys, field.Key) })
-}
-
-// isUnusual reports whether a binding has more than a role, members and an ordinary condition,
-// and so needs grants.ReadPolicy.
-func isUnusual(binding doc.Node) bool {
-	role := binding.Str("role")
-	if role == "" || naming.BaseRole(role) != role || binding.Get("members") == nil || !hasOnly(&binding, "role", "members", "condition") {
-		return true
-	}
-	condition := binding.Get("condition")
-	return condition != nil && (condition.Str("expression") == "" || !hasOnly(condition, "title", "description", "expression"))
-}
-
-func (v View) usePlain(r *Resource, bindings []doc.Node, use func(*Resource, grants.Grant)) {
-	for i := range bindings {
-		role := v.side.world.Role(bindings[i].Str("role"))
-		condition := bindings[i].Str("condition", "expression")
-		for _, member := range bindings[i].Items("members") {
-			use(r, grants.Grant{Member: v.side.world.Principal(member.Text), Role: role, Condition: condition})
+	for i := range object.Kids {
+		if !slices.Contains(keys, object.Kids[i].Key) {
+			return false
 		}
 	}
+	return true
+}
+
+// arePlain reports whether each binding has only a role, members and an ordinary condition. Any
+// other needs grants.ReadPolicy.
+func arePlain(bindings []doc.Node) bool {
+	for i := range bindings {
+		binding := &bindings[i]
+		role := binding.Str("role")
+		if role == "" || naming.BaseRole(role) != role || binding.Get("members") == nil || !hasOnly(binding, "role", "members", "condition") {
+			return false
+		}
+		condition := binding.Get("condition")
+		if condition != nil && (condition.Str("expression") == "" || !hasOnly(condition, "title", "description", "expression")) {
+			return false
+		}
+	}
+	return true
+}
+
+func (v View) yieldPlain(bindings []doc.Node, yield func(grants.Grant) bool) (more bool) {
+	for i := range bindings {
+		grant := grants.Grant{Role: v.side.world.Role(bindings[i].Str("role")), Condition: bindings[i].Str("condition", "expression")}
+		members := bindings[i].Items("members")
+		for j := range members {
+			grant.Member = v.side.world.Principal(members[j].Text)
+			if !yield(grant) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Rules returns the deny rules that are attached to a resource. The origin of each has the

@@ -3,14 +3,13 @@ package estate_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/iampolicy"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/option"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
@@ -27,12 +26,17 @@ func TestAStoredPolicyGivesTheGrantsOfABuiltOne(t *testing.T) {
 		`{"role":"roles/b","members":["allUsers"]}`,
 	} {
 		policy := testutil.Must(iampolicy.Parse([]byte(`{"bindings":[` + binding + `]}`)))
-		stored.Resource(fmt.Sprint(i)).Policy = strings.TrimSpace(policy.String())
+		stored.Resource(fmt.Sprint(i)).Policy = estate.Pack(policy.String())
 		built.Attach(built.Resource(fmt.Sprint(i)), estate.Built(nil, policy))
 	}
 	grantsOf := func(e *estate.Estate) (all []string) {
 		view := e.View(world.New(&option.Settings{Projects: naming.Projects{"app": "1"}}))
-		view.EachGrant(e.Resources(), func(r *estate.Resource, g grants.Grant) { all = append(all, fmt.Sprint(r.Name, g)) })
+		var unpacker schema.Unpacker
+		for _, r := range e.Resources() {
+			for g := range view.Grants(r, &unpacker) {
+				all = append(all, fmt.Sprint(r.Name, g))
+			}
+		}
 		return slices.Sorted(slices.Values(all))
 	}
 	testutil.Equal(t, grantsOf(stored), grantsOf(built))

@@ -12,6 +12,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/usertext"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
@@ -164,7 +165,7 @@ func (v View) OwnGaps(at *Resource) []Gap {
 	for _, gap := range at.Gaps() {
 		gaps = append(gaps, Gap{Obstacle: gap.after("on " + at.Name), Hides: gap.Hides})
 	}
-	if len(v.side.readAncestor(at).skipped) > 0 {
+	if v.side.withSkippedParts.Get(at, func() bool { return v.hasSkippedParts(at, new(schema.Unpacker)) }) {
 		gaps = append(gaps, Gap{Obstacle: unknownFields.after("on " + at.Name)})
 	}
 	return gaps

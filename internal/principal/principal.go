@@ -102,7 +102,8 @@ func BeforeDeletion(member string) string {
 
 // Key returns the spelling under which a member is compared.
 func Key(member string, s *option.Settings) string {
-	if !hasUpper(member[strings.IndexByte(member, ':')+1:]) && len(s.Projects) == 0 {
+	mayNameProject := len(s.Projects) > 0 && (strings.HasPrefix(member, "project") || strings.HasPrefix(member, deletedPrefix))
+	if !mayNameProject && !hasUpper(member[strings.IndexByte(member, ':')+1:]) {
 		return member
 	}
 	p := Split(member)
@@ -125,12 +126,21 @@ func Key(member string, s *option.Settings) string {
 
 // hasUpper reports whether s holds an ASCII capital.
 func hasUpper(s string) bool {
-	return strings.ContainsFunc(s, func(r rune) bool { return 'A' <= r && r <= 'Z' })
+	// This runs for every member of an export, and strings.ContainsFunc would decode each rune.
+	for i := range len(s) {
+		if 'A' <= s[i] && s[i] <= 'Z' {
+			return true
+		}
+	}
+	return false
 }
 
 // lowerASCII lowers the letters A to Z. It leaves other letters alone, because
 // nothing says that Google ignores their case.
 func lowerASCII(s string) string {
+	if !hasUpper(s) {
+		return s
+	}
 	lowered := []byte(s)
 	for i, c := range lowered {
 		if c-'A' <= 'Z'-'A' {

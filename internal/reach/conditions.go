@@ -259,11 +259,11 @@ func (n *Network) HasExpired(expression string) bool {
 }
 
 // applies says whether a grant's condition is met by all the requests of a target from now on, or by none.
-func (n *Network) applies(expression string, unknown grants.Unknown, t *target) (verdict gcpcanon.Verdict, dependsOn []string) {
-	if n.HasExpired(expression) {
+func (n *Network) applies(r requirement, t *target) (verdict gcpcanon.Verdict, dependsOn []string) {
+	if n.HasExpired(r.condition) {
 		return gcpcanon.No, nil
 	}
-	return n.settle(requirement{expression, unknown}, t)
+	return n.settle(r, t)
 }
 
 // settle is applies for requests of any time.

@@ -23,7 +23,7 @@ type denyRules struct {
 	deniedGroups   []gcpcanon.Principal
 	deniedSets     []*world.Member
 	isDeniedByName map[gcpcanon.Principal]bool
-	// inDeniedGroups lists, for each member, the positions of the denied groups that hold it.
+	// inDeniedGroups lists, for each member that is no user, the positions of the denied groups that hold it.
 	inDeniedGroups func() map[gcpcanon.Principal][]int
 	barriers       map[barrierKey]*barrier
 	spellings      denials.Spellings
@@ -35,6 +35,8 @@ type denyRules struct {
 
 type rule struct {
 	*denials.Rule
+	// path names the rule and its policy.
+	path             string
 	denied, excepted []ruleName
 	// forAll holds the rule alone, as if it named everyone and had no exception.
 	forAll *denials.List
@@ -58,7 +60,7 @@ func (n *Network) readRules() {
 			forAll := written
 			forAll.Principals, forAll.ExceptionPrincipals = []string{principal.Everyone}, nil
 			n.rulesOn[r] = append(n.rulesOn[r], &rule{
-				Rule: &written, denied: n.readNames(written.Principals), excepted: n.readNames(written.ExceptionPrincipals),
+				Rule: &written, path: estate.RulePath(&written), denied: n.readNames(written.Principals), excepted: n.readNames(written.ExceptionPrincipals),
 				forAll: denials.NewList([]denials.Rule{forAll}),
 			})
 		}
@@ -102,16 +104,32 @@ func (n *Network) classOf(who *world.Member) string {
 	}
 	// An organization can deny a group in each project. A group says the same of all whom it
 	// is not known to hold, so only the few that hold this member tell it apart.
-	for _, position := range n.inDeniedGroups()[who.Name] {
+	for _, position := range n.deniedGroupsOf(who.Name) {
 		class = strconv.AppendInt(append(class, ','), int64(position), 10)
 	}
 	return string(class)
 }
 
+// deniedGroupsOf returns the positions of the denied groups that hold a member. A search for
+// holdings has one user at most, and groups hold a great many.
+func (n *Network) deniedGroupsOf(member gcpcanon.Principal) []int {
+	if !world.IsUser(member) {
+		return n.inDeniedGroups()[member]
+	}
+	var positions []int
+	above := world.Closure(member, n.groups.Parents)
+	for position, group := range n.deniedGroups {
+		if above[group] {
+			positions = append(positions, position)
+		}
+	}
+	return positions
+}
+
 func (n *Network) findMembersOfDeniedGroups() map[gcpcanon.Principal][]int {
 	positions := map[gcpcanon.Principal][]int{}
 	for position, group := range n.deniedGroups {
-		for member := range n.closure(group) {
+		for member := range world.Closure(group, n.groups.OtherThanUsers) {
 			positions[member] = append(positions[member], position)
 		}
 	}
@@ -148,6 +166,9 @@ type Block struct {
 	DependsOn []string
 	read      *rule
 }
+
+// Path names the deny policy and the rule in it.
+func (b Block) Path() string { return b.read.path }
 
 // A barrier is the deny rules that are about one permission or role in one place, whomever
 // they name. The nil barrier has none.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -63,41 +63,60 @@ const (
 
 // A Grant is a grant of any kind, with the resource on which it stands.
 type Grant struct {
-	Member    gcpcanon.Principal
-	Role      gcpcanon.Role
-	Condition string
-	Unknown   grants.Unknown
-	Kind      Kind
-	On        *estate.Resource
+	Member gcpcanon.Principal
+	Role   gcpcanon.Role
+	Kind   Kind
+	On     *estate.Resource
+	// needs is nil if the grant always applies, as nearly all of an organization's millions do.
+	needs *requirement
 }
 
-// GrantsOn returns the grants of every kind that stand on some resources, sorted by the name
-// of the resource and then by member and role. It has no repeats, although the grants of a
+func (g *Grant) requirement() requirement {
+	if g.needs == nil {
+		return requirement{}
+	}
+	return *g.needs
+}
+
+// Condition returns the CEL under which the grant applies, or "".
+func (g *Grant) Condition() string { return g.requirement().condition }
+
+// Doubt returns the code of what else the grant needs and that cannot be evaluated, or "".
+func (g *Grant) Doubt() gcpcanon.DoubtCode { return g.requirement().unknown.Code }
+
+// GrantsOn returns the grants of every kind that stand on some resources, in their order
+// and then by member and role. It has no repeats, although the grants of a
 // dataset can stand both in its policy and in its access list.
 func (f Facts) GrantsOn(v estate.View, w *world.World, resources ...*estate.Resource) []Grant {
 	const usualGrants = 3
 	all := make([]Grant, 0, usualGrants*len(resources))
-	v.EachGrant(resources, func(r *estate.Resource, g grants.Grant) {
-		all = append(all, Grant{Member: estate.MemberOn(w, g.Member, r.Name), Role: g.Role, Condition: g.Condition, Unknown: g.Unknown, On: r})
-	})
+	var unpacker schema.Unpacker
 	for _, r := range resources {
+		first := len(all)
+		for g := range v.Grants(r, &unpacker) {
+			own := Grant{Member: estate.MemberOn(w, g.Member, r.Name), Role: g.Role, On: r}
+			if needs := (requirement{g.Condition, g.Unknown}); needs != (requirement{}) {
+				own.needs = new(needs)
+			}
+			all = append(all, own)
+		}
 		for _, g := range f.Settings[r.Name].Grants {
 			g.Member, g.On = w.Principal(string(g.Member)), r
 			all = append(all, g)
 		}
+		slices.SortFunc(all[first:], compareOnOneResource)
 	}
-	slices.SortFunc(all, func(a, b Grant) int {
-		// Nearly all pairs differ in one of these two, and cmp.Or would compare every field.
-		if a.On != b.On {
-			return byName(a.On, b.On)
-		}
-		if a.Member != b.Member {
-			return cmp.Compare(a.Member, b.Member)
-		}
-		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Kind, b.Kind),
-			cmp.Compare(a.Condition, b.Condition), cmp.Compare(a.Unknown.Identity, b.Unknown.Identity))
-	})
-	return slices.Compact(all)
+	return slices.CompactFunc(all, func(a, b Grant) bool { return a.On == b.On && compareOnOneResource(a, b) == 0 })
+}
+
+func compareOnOneResource(a, b Grant) int {
+	// Nearly all pairs differ in their members, and cmp.Or would compare every field.
+	if a.Member != b.Member {
+		return cmp.Compare(a.Member, b.Member)
+	}
+	return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Kind, b.Kind),
+		cmp.Compare(a.Condition(), b.Condition()), cmp.Compare(a.Doubt(), b.Doubt()),
+		cmp.Compare(a.requirement().unknown.Identity, b.requirement().unknown.Identity))
 }
 
 // Batches cuts some resources, sorted by name, into batches that are worth reading together.

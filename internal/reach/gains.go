@@ -25,7 +25,8 @@ const (
 // An extension works out what follows from the gains of one comparison.
 type extension struct {
 	*Network
-	readIndex func() (index, error)
+	// readIndex returns the grants of the whole estate by their members.
+	readIndex func() (map[gcpcanon.Principal][]*Grant, error)
 	pool      int
 	// parts has the findings in small lists, since one that grew would be copied many times.
 	parts []proof.Findings
@@ -44,13 +45,12 @@ func Extend(ctx context.Context, found *proof.Findings, new *estate.Estate, w *w
 		return nil
 	}
 	roles := new.View(w).Roles()
+	// Thousands of gains can have one role, or one part of it.
 	var roleWays world.Cache[gcpcanon.Role, []*way]
+	var partWays world.Cache[gcpcanon.Permissions, []*way]
 	gainedWays := func(d *gcpcanon.Delta) []*way {
 		if d.Permissions.Len() > 0 {
-			return waysAmong(d.Permissions)
-		}
-		if d.Role == "" && d.Who != "" && d.Cause == gcpcanon.CauseGrant {
-			return []*way{unknownWay}
+			return partWays.Get(d.Permissions, func() []*way { return waysAmong(d.Permissions) })
 		}
 		if d.Role == "" && d.Cause == gcpcanon.CauseGrant {
 			return []*way{unknownWay}
@@ -135,7 +135,10 @@ func newExtension(ctx context.Context, n *Network) *extension {
 	}
 	return &extension{
 		Network: n, pool: smallestPool + poolPerEntry*entries, examples: map[string]*gcpcanon.Condition{},
-		readIndex: sync.OnceValues(func() (index, error) { return n.readAll(ctx) }),
+		readIndex: sync.OnceValues(func() (map[gcpcanon.Principal][]*Grant, error) {
+			all, err := n.readAll(ctx)
+			return all.byMember(), err
+		}),
 	}
 }
 
@@ -278,10 +281,10 @@ func (c *consequence) addHoldings(who gcpcanon.Principal, chain []gcpcanon.Step,
 		}
 		d := gcpcanon.Delta{
 			Cause: gcpcanon.CauseGrant, Who: who, Role: h.Role, Permissions: c.view.Roles().Of(h.Role).Permissions,
-			Resource: c.world.Resource(h.On.Name), Condition: c.example(h.Condition),
+			Resource: c.world.Resource(h.On.Name), Condition: c.example(h.Condition()),
 			Chain: slices.Concat(chain, chainTo(held.links, h.Link)), Origin: c.source.Origin,
 		}
-		c.add(d, len(h.DependsOn) > 0 || h.Unknown.Code != "" || h.Condition != "" && d.Condition == nil)
+		c.add(d, len(h.DependsOn) > 0 || h.Doubt() != "" || h.Condition() != "" && d.Condition == nil)
 	}
 	if obstacle.Exists() {
 		// The first account stands for all, and an empty role and resource for any.

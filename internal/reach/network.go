@@ -7,7 +7,6 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
@@ -73,10 +72,9 @@ type door struct {
 }
 
 type doorKey struct {
-	on        *estate.Resource
-	role      gcpcanon.Role
-	condition string
-	unknown   grants.Unknown
+	on   *estate.Resource
+	role gcpcanon.Role
+	requirement
 }
 
 // New returns the network of an estate. It reads the policies of containers and accounts,
@@ -107,10 +105,8 @@ func New(e *estate.Estate, w *world.World, facts Facts) *Network {
 	for _, found := range all {
 		n.noteMembers(found)
 	}
-	for _, group := range n.groups.All() {
-		for _, member := range n.groups.Members(group) {
-			n.account(member)
-		}
+	for _, member := range n.groups.Accounts() {
+		n.account(member)
 	}
 	return n
 }
@@ -229,7 +225,7 @@ func (n *Network) addDoors(own []Grant) {
 		if len(n.waysOf(g.Role)) == 0 || isDeleted(g.Member) {
 			continue
 		}
-		key := doorKey{g.On, g.Role, g.Condition, g.Unknown}
+		key := doorKey{g.On, g.Role, g.requirement()}
 		if doors[key] == nil {
 			doors[key] = &door{doorKey: key, ways: n.waysOf(g.Role)}
 			n.doorsOn[g.On] = append(n.doorsOn[g.On], doors[key])

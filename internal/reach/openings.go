@@ -70,7 +70,7 @@ func (o *opening) rank() (rank int) {
 
 // open returns one way through a door into an account, or nil if it leads nowhere.
 func (n *Network) open(d *door, w *way, a *account, at place) *opening {
-	verdict, dependsOn := n.applies(d.condition, d.unknown, n.foreignTarget(at))
+	verdict, dependsOn := n.applies(d.requirement, n.foreignTarget(at))
 	if verdict == gcpcanon.No {
 		return nil
 	}

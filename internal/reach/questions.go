@@ -64,7 +64,7 @@ func (n *Network) holdingOf(g *Grant, on *estate.Resource, dependsOn []string) H
 		h.Lapse = Deleted
 	case prevention == estate.Prevented:
 		h.Lapse = Prevented
-	case n.HasExpired(g.Condition):
+	case n.HasExpired(g.Condition()):
 		h.Lapse = Expired
 	case n.IsDisabled(g.Member):
 		h.Lapse = Disabled
@@ -90,7 +90,7 @@ func (n *Network) holdingsFor(q Question) []Holding {
 		own := slices.DeleteFunc(n.grantsOn(r), func(g Grant) bool { return !q.inquiry.MayGive(g.Role) })
 		n.noteMembers(own)
 		for _, g := range own {
-			verdict, dependsOn := n.settle(requirement{g.Condition, g.Unknown}, t)
+			verdict, dependsOn := n.settle(g.requirement(), t)
 			if doubt := q.inquiry.RoleDoubt(g.Role); doubt != "" {
 				dependsOn = append([]string{doubt}, dependsOn...)
 			}

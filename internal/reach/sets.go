@@ -55,7 +55,7 @@ func (n *Network) addBasicHolders(own []Grant) {
 // starts from a member.
 func (n *Network) noteMembers(list []Grant) {
 	for _, g := range list {
-		if strings.HasPrefix(string(g.Member), "user:") || n.account(g.Member) != nil {
+		if world.IsUser(g.Member) || n.account(g.Member) != nil {
 			continue
 		}
 		key := world.Key(g.Member)

@@ -269,3 +269,20 @@ func TestWorkGrowsInStepWithTheLengthOfAList(t *testing.T) {
 		t.Errorf("20 entries take %v allocations, and 200 take %v", short, long)
 	}
 }
+
+func TestAPackedValueOpensAsItWas(t *testing.T) {
+	var unpacker schema.Unpacker
+	forDepotPairs(t, func(t *testing.T, _ string, a, b object) {
+		b["name"], b["future"] = "b", object{strings.Repeat("long", 5000): []any{object{"name": nil}, "\x00é"}}
+		var packed []schema.Packed
+		for _, fields := range []object{a, b} {
+			value := bind(depot, encode(fields))
+			packed = append(packed, schema.Packed(value.AppendPacked(nil)))
+			opened := unpacker.Open(depot.Type, packed[len(packed)-1])
+			testutil.Equal(t, string(opened.JSON()), string(value.JSON()))
+			testutil.Equal(t, string(opened.Canonical(nil).JSON()), string(value.Canonical(nil).JSON()))
+			testutil.Equal(t, opened.HasUnknown(), value.HasUnknown())
+		}
+		testutil.Equal(t, packed[0] == packed[1], false)
+	})
+}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,10 +20,29 @@ func (t *Type) compareIdentity(a, b *doc.Node) int {
 	case t.order == keyed:
 		return 0
 	case t.join != "":
-		restA, restB := a.Without(t.join), b.Without(t.join)
-		return doc.Compare(&restA, &restB)
+		return compareApartFrom(t.join, a.Kids, b.Kids)
 	}
 	return doc.Compare(a, b)
+}
+
+// compareApartFrom orders the members of two objects as doc.Compare would without the one with a key.
+func compareApartFrom(key string, a, b []doc.Node) int {
+	for {
+		switch {
+		case len(a) > 0 && a[0].Key == key:
+			a = a[1:]
+		case len(b) > 0 && b[0].Key == key:
+			b = b[1:]
+		case len(a) == 0 || len(b) == 0:
+			return cmp.Compare(len(a), len(b))
+		case a[0].Key != b[0].Key:
+			return strings.Compare(a[0].Key, b[0].Key)
+		case !doc.Same(&a[0], &b[0]):
+			return doc.Compare(&a[0], &b[0])
+		default:
+			a, b = a[1:], b[1:]
+		}
+	}
 }
 
 // wireOrder returns the order of a set in the wire form. It is compareIdentity with

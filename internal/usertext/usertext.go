@@ -17,7 +17,7 @@ import (
 // The escapes are JSON's, so a JSON string stays the same string.
 func Line(line string) string {
 	// A report can have thousands of long lines, and nearly all are plain ASCII.
-	if !strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if isPrintableASCII(line) {
 		return line
 	}
 	var out strings.Builder
@@ -31,6 +31,15 @@ func Line(line string) string {
 		}
 	}
 	return out.String()
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Quote quotes users' text for a path or a message. Very long text is cut,

@@ -10,7 +10,10 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/option"
 )
 
-const groupPrefix = "group:"
+const (
+	groupPrefix = "group:"
+	userPrefix  = "user:"
+)
 
 // Groups says who is in which group, as far as the caller's files show. It is safe for
 // concurrent use.
@@ -84,15 +87,39 @@ func (g *Groups) Members(group gcpcanon.Principal) []gcpcanon.Principal { return
 func (g *Groups) IsComplete(group gcpcanon.Principal) bool { return g.isComplete[group] }
 
 // Parents returns, sorted, the groups that list a member. The list is shared: do not change it.
-func (g *Groups) Parents(member gcpcanon.Principal) []gcpcanon.Principal { return g.parents()[member] }
+func (g *Groups) Parents(member gcpcanon.Principal) []gcpcanon.Principal {
+	if !IsUser(member) {
+		return g.parents()[member]
+	}
+	// Nearly all members are users, and a question is about one at most, so they have no index.
+	var parents []gcpcanon.Principal
+	for group, members := range g.members {
+		if _, isListed := slices.BinarySearch(members, member); isListed {
+			parents = append(parents, group)
+		}
+	}
+	slices.Sort(parents)
+	return parents
+}
 
-// All returns, sorted, the groups that the files have.
-func (g *Groups) All() []gcpcanon.Principal { return slices.Sorted(maps.Keys(g.members)) }
+// IsUser reports whether a principal is a person's account.
+func IsUser(p gcpcanon.Principal) bool { return strings.HasPrefix(string(p), userPrefix) }
+
+// OtherThanUsers is [Groups.Members] for the groups and the service accounts, which sort first.
+func (g *Groups) OtherThanUsers(group gcpcanon.Principal) []gcpcanon.Principal {
+	firstUser, _ := slices.BinarySearch(g.members[group], userPrefix)
+	return g.members[group][:firstUser]
+}
+
+// Accounts returns, sorted, the service accounts that some group lists.
+func (g *Groups) Accounts() []gcpcanon.Principal {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.parents())), IsGoogleGroup)
+}
 
 func (g *Groups) findParents() map[gcpcanon.Principal][]gcpcanon.Principal {
 	parents := map[gcpcanon.Principal][]gcpcanon.Principal{}
-	for _, group := range g.All() {
-		for _, member := range g.members[group] {
+	for _, group := range slices.Sorted(maps.Keys(g.members)) {
+		for _, member := range g.OtherThanUsers(group) {
 			parents[member] = append(parents[member], group)
 		}
 	}
