@@ -16,6 +16,7 @@ type yamlReader struct {
 	text        string
 	linesBefore int // how many lines of the stream come before the text
 	anchors     map[*yaml.Node]extent
+	depthLimit  depthLimit
 }
 
 // An extent is the size of a YAML value once its aliases expand.
@@ -156,7 +157,7 @@ func (r *yamlReader) roots() ([]Node, error) {
 	if err := r.refuseGcloudMessage(); err != nil {
 		return nil, err
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(r.text), yaml.WithPlugin(depthLimit{}))
+	loader, err := yaml.NewLoader(strings.NewReader(r.text), yaml.WithPlugin(&r.depthLimit))
 	if err != nil {
 		return nil, r.loadError(err)
 	}

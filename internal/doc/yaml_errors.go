@@ -25,7 +25,7 @@ func (r *yamlReader) loadError(err error) error {
 		return errSyntax(0, err.Error()+encodingAdvice)
 	}
 	at := r.at(loadErr.Mark.Line)
-	if strings.Contains(loadErr.Message, gcpcanon.ErrTooDeep.Error()) {
+	if r.depthLimit.isExceeded {
 		return errTooDeep(&at)
 	}
 	lines := strings.SplitN(r.text, "\n", loadErr.Mark.Line+1)
@@ -91,15 +91,17 @@ var yamlMends = sync.OnceValue(func() []yamlMend {
 	}
 })
 
-// depthLimit stops the YAML scanner at our depth limit.
-type depthLimit struct{}
+// depthLimit stops the YAML scanner at our depth limit. It remembers having done so, because the
+// library keeps only the text of the error that it is given.
+type depthLimit struct{ isExceeded bool }
 
-func (depthLimit) CheckDepth(depth int, _ *yaml.DepthContext) error {
+func (l *depthLimit) CheckDepth(depth int, _ *yaml.DepthContext) error {
 	if depth > gcpcanon.MaxDocumentDepth {
+		l.isExceeded = true
 		return gcpcanon.ErrTooDeep
 	}
 	return nil
 }
 
 // CheckAlias has nothing to do: the library expands no alias into a yaml.Node.
-func (depthLimit) CheckAlias(_, _ int) error { return nil }
+func (*depthLimit) CheckAlias(_, _ int) error { return nil }
