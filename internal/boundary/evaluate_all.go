@@ -2,8 +2,8 @@ package boundary
 
 import (
 	"maps"
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -13,10 +13,10 @@ import (
 // An Evaluator judges calls by several perimeters together. It is safe for concurrent use.
 type Evaluator struct {
 	regular, bridges []namedBoundary
-	// listers has the perimeters that list each member.
-	listers     map[string][]*boundary
-	definitions definitions
-	settings    *option.Settings
+	// These have each member under its listingKey.
+	listers, bridgeListers listings[*boundary]
+	definitions            definitions
+	settings               *option.Settings
 }
 
 type namedBoundary struct {
@@ -28,11 +28,16 @@ type namedBoundary struct {
 
 // NewEvaluator reads perimeters and access levels once, for any number of calls.
 func NewEvaluator(perimeters, levels []schema.Value, s *option.Settings) *Evaluator {
-	v := &Evaluator{definitions: newDefinitions(levels, s), settings: s, listers: map[string][]*boundary{}}
+	v := &Evaluator{definitions: newDefinitions(levels, s), settings: s, listers: listings[*boundary]{}, bridgeListers: listings[*boundary]{}}
 	for _, p := range perimeters {
 		b := namedBoundary{boundary: readPerimeter(p, "", s).boundary(), name: p.Str("name"), isPlain: true}
+		listers := v.listers
+		if b.typ == bridge {
+			listers = v.bridgeListers
+		}
 		for _, member := range b.members.names {
-			v.listers[member] = append(v.listers[member], b.boundary)
+			key := listingKey(member, s)
+			listers[key] = append(listers[key], b.boundary)
 			b.isPlain = b.isPlain && isProjectNumber(member)
 		}
 		if b.typ == bridge {
@@ -91,12 +96,33 @@ func (r Ruling) of(perimeter string) Ruling {
 	return r
 }
 
+// listingKey returns the one spelling of a member. The canonical form gives every member that but
+// a network, whose name has its project's ID or number.
+func listingKey(name string, s *option.Settings) string {
+	if !isNetwork(name) {
+		return name
+	}
+	return computePrefix + s.Projects.NameKey(strings.TrimPrefix(name, computePrefix))
+}
+
+// lineageOf returns the keys of the source or the target and of all that holds it, the nearest first.
+func (v *Evaluator) lineageOf(c *call, p part) []string {
+	lineage := make([]string, 0, len(c.ends[p].holders))
+	for _, holder := range c.ends[p].holders {
+		lineage = append(lineage, listingKey(holder, v.settings))
+		if isNetwork(holder) {
+			lineage = append(lineage, hostOf(holder, v.settings))
+		}
+	}
+	return lineage
+}
+
 // holding returns a function that says whether a perimeter holds the source or the target. It
 // spares most of an organization's perimeters a search of their members.
-func (v *Evaluator) holding(c *call, p part) func(namedBoundary) gcpcanon.Verdict {
+func (v *Evaluator) holding(c *call, p part, listed listings[*boundary]) func(namedBoundary) gcpcanon.Verdict {
 	var listers []*boundary
-	for _, holder := range c.ends[p].holders {
-		listers = slices.Concat(listers, v.listers[holder], v.listers[hostOf(holder, v.settings)])
+	for _, place := range v.lineageOf(c, p) {
+		listers = append(listers, listed[place]...)
 	}
 	return func(b namedBoundary) gcpcanon.Verdict {
 		if b.isPlain && c.ends[p].isPlain && !slices.Contains(listers, b.boundary) {
@@ -109,31 +135,22 @@ func (v *Evaluator) holding(c *call, p part) func(namedBoundary) gcpcanon.Verdic
 // place says for each regular perimeter whether it holds the source or the target. wasInside is
 // what a log says of that for the perimeter that stopped the call, which is -1 if there is none.
 func (v *Evaluator) place(c *call, p part, stopper int, wasInside bool) []gcpcanon.Verdict {
-	const unlisted = math.MaxInt
 	holds := make([]gcpcanon.Verdict, len(v.regular))
-	// A height counts the steps from the place up to the member that holds it.
-	heights := make([]int, len(v.regular))
-	lowest := unlisted
-	isHeldBy := v.holding(c, p)
+	protectors, _ := v.listers.lowest(v.lineageOf(c, p))
+	isHeldBy := v.holding(c, p, v.listers)
 	for i, b := range v.regular {
 		holds[i] = isHeldBy(b)
-		if holds[i] == gcpcanon.Yes {
-			heights[i] = max(0, slices.IndexFunc(c.ends[p].holders, func(name string) bool { return has(b.members.names, name) }))
-			lowest = min(lowest, heights[i])
-		}
-	}
-	// A place is in one regular perimeter, and the lowest listing wins. Only a network is lower than a project.
-	for i, b := range v.regular {
-		mayBeLower := p == sourcePart && b.members.haveNetworks() && c.mayBeFromAnyNetwork()
-		if holds[i] == gcpcanon.Yes && heights[i] > lowest || holds[i] == gcpcanon.Depends && lowest != unlisted && !mayBeLower {
-			holds[i] = gcpcanon.No
+		// Only a network is lower than a project.
+		mayBeLower := holds[i] == gcpcanon.Depends && p == sourcePart && b.members.haveNetworks() && c.mayBeFromAnyNetwork()
+		if protectors != nil && !mayBeLower {
+			holds[i] = known(slices.Contains(protectors, b.boundary)).verdict()
 		}
 	}
 	if stopper < 0 {
 		return holds
 	}
 	// People often manage the members apart from the rules, so a perimeter that lists none shows nothing.
-	isOpen := holds[stopper] == gcpcanon.Depends || len(v.regular[stopper].members.names) == 0 && lowest == unlisted
+	isOpen := holds[stopper] == gcpcanon.Depends || len(v.regular[stopper].members.names) == 0 && protectors == nil
 	switch {
 	case wasInside && (isOpen || holds[stopper] == gcpcanon.Yes):
 		for i := range holds {
@@ -160,7 +177,7 @@ func inOther(holds []gcpcanon.Verdict, except int) answer {
 // findBridge says whether a bridge joins the ends of a call, and names one that surely does.
 func (v *Evaluator) findBridge(c *call) (bridged answer, name string) {
 	const joins = "whether a bridge joins the source and the target"
-	holdsSource, holdsTarget := v.holding(c, sourcePart), v.holding(c, targetPart)
+	holdsSource, holdsTarget := v.holding(c, sourcePart, v.bridgeListers), v.holding(c, targetPart, v.bridgeListers)
 	for _, b := range v.bridges {
 		both := answerOf(holdsSource(b), joins).and(answerOf(holdsTarget(b), joins))
 		if len(b.unevaluated) > 0 {

@@ -16,14 +16,27 @@ import (
 // whether those are surely all. The nil Hierarchy knows of none.
 type Hierarchy func(place string) (above []string, isComplete bool)
 
-// A Territory says which perimeter holds a project or a folder, on one side of a change. If a
-// project and its folders are listed by several perimeters, the lowest listing decides. The
+// listings has the perimeters that list each place.
+type listings[P any] map[string][]P
+
+// lowest returns the perimeters that protect the first place of a lineage, and the position of the
+// place that they list, or -1. If several places of it are listed, the lowest listing decides.
+func (l listings[P]) lowest(lineage []string) (perimeters []P, height int) {
+	for i, place := range lineage {
+		if l[place] != nil {
+			return l[place], i
+		}
+	}
+	return nil, -1
+}
+
+// A Territory says which perimeter holds a project or a folder, on one side of a change. The
 // enforced configurations make one territory, and the dry runs another.
 type Territory struct {
 	settings  *option.Settings
 	hierarchy Hierarchy
-	// listedBy has the perimeters that list each place. Bridges play no part.
-	listedBy map[string][]string
+	// listedBy leaves out the bridges.
+	listedBy listings[string]
 	// hasFolder holds the perimeters that list a folder.
 	hasFolder map[string]bool
 	// isVague says that some member has a name which may stand for any project.
@@ -32,7 +45,7 @@ type Territory struct {
 
 // NewTerritory returns the territory of some perimeters, which are given by name.
 func NewTerritory(perimeters map[string]schema.Value, hierarchy Hierarchy, s *option.Settings) *Territory {
-	t := &Territory{settings: s, hierarchy: hierarchy, listedBy: map[string][]string{}, hasFolder: map[string]bool{}}
+	t := &Territory{settings: s, hierarchy: hierarchy, listedBy: listings[string]{}, hasFolder: map[string]bool{}}
 	for name, p := range perimeters {
 		if p.Str("perimeterType") == bridge {
 			continue
@@ -70,13 +83,13 @@ func (t *Territory) holds(perimeter, place string) gcpcanon.Verdict {
 		above, isComplete = t.hierarchy(lineage[len(lineage)-1])
 		lineage = append(lineage, above...)
 	}
-	lowest := slices.IndexFunc(lineage, func(name string) bool { return t.listedBy[name] != nil })
+	protectors, height := t.listedBy.lowest(lineage)
 	switch {
-	case lowest != 0 && t.isVague:
+	case height != 0 && t.isVague:
 		return gcpcanon.Depends
-	case lowest >= 0 && slices.Contains(t.listedBy[lineage[lowest]], perimeter):
+	case slices.Contains(protectors, perimeter):
 		return gcpcanon.Yes
-	case lowest < 0 && !isComplete && t.hasFolder[perimeter]:
+	case height < 0 && !isComplete && t.hasFolder[perimeter]:
 		return gcpcanon.Depends
 	}
 	return gcpcanon.No
