@@ -96,7 +96,6 @@ func grantConstraints() []schema.Constraint {
 }
 
 func memberConstraints() []schema.Constraint {
-	isPublic := func(member string) bool { return member == "allUsers" || member == "allAuthenticatedUsers" }
 	return []schema.Constraint{
 		{In: "access", Fields: "userByEmail groupByEmail", Must: schema.Faultless("It is one address", addressFault),
 			Code: gcpcanon.CodeInvalidMember, Severity: gcpcanon.SeverityError,
@@ -119,7 +118,7 @@ func memberConstraints() []schema.Constraint {
 		{In: "access", Fields: "userByEmail groupByEmail iamMember", Must: schema.Each("It is not deleted", func(text string) bool { return !strings.HasPrefix(text, "deleted:") }),
 			Code: gcpcanon.CodeDeletedMember, Severity: gcpcanon.SeverityWarning,
 			Message: "{value} was deleted; remove it unless it is to be restored", Evidence: "It does not match a new account with the same address."},
-		{In: "access", Fields: "specialGroup iamMember", Must: schema.Each("It is not the public", func(text string) bool { return !isPublic(text) }),
+		{In: "access", Fields: "specialGroup iamMember", Must: schema.Each("It is not the public", func(text string) bool { return !principal.IsPublic(text) }),
 			Code: gcpcanon.CodePublicAccess, Severity: gcpcanon.SeverityWarning,
 			Message: "{value} opens the dataset to the public; remove it unless that is meant", Evidence: "Anyone can get a Google account."},
 	}

@@ -76,7 +76,7 @@ func filtered(list []grants.Grant, keep func(grants.Grant) bool) []grants.Grant 
 // everything that the side s.from allows there.
 func (s search) grantGains(candidates []grants.Grant) []grants.Gain {
 	if s.to.prevention == Prevented {
-		candidates = filtered(candidates, func(grant grants.Grant) bool { return !isPublic(grant.Member) })
+		candidates = filtered(candidates, func(grant grants.Grant) bool { return !principal.IsPublic(grant.Member) })
 	}
 	if len(candidates) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
@@ -44,7 +45,7 @@ const WhetherPrevented = "whether public access is prevented"
 
 // Prevention returns what applies to the public grants that reach a resource.
 func (e *Estate) Prevention(r *Resource, member gcpcanon.Principal) Prevention {
-	if !isPublic(member) {
+	if !principal.IsPublic(member) {
 		return NotPrevented
 	}
 	return e.preventionOn(r.Name, r)

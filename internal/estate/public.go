@@ -24,10 +24,6 @@ const (
 	Prevented
 )
 
-func isPublic(member gcpcanon.Principal) bool {
-	return member == gcpcanon.AllUsers || member == gcpcanon.AllAuthenticatedUsers
-}
-
 // preventionOn returns what applies to the resource with a name, whose lineage starts at
 // nearest. It is never PreventionInherited.
 func (e *Estate) preventionOn(name string, nearest *Resource) Prevention {

@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/boundary"
 	"github.com/gcpcanon/gcpcanon/internal/denials"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -133,7 +134,7 @@ func (st standing) grantsThatMayCover(members ...gcpcanon.Principal) []grants.Gr
 	for _, layer := range st.layers() {
 		byHolder := layer.byHolder()
 		for _, key := range keys {
-			if st.prevention == NotPrevented || !isPublic(gcpcanon.Principal(key)) {
+			if st.prevention == NotPrevented || !principal.IsPublic(key) {
 				covering = append(covering, byHolder[key]...)
 			}
 		}

@@ -14,6 +14,11 @@ const (
 	AllAuthenticatedUsers = "allAuthenticatedUsers"
 )
 
+// IsPublic reports whether a member is one of those two, or everyone as a deny rule spells that.
+func IsPublic[M ~string](member M) bool {
+	return member == AllUsers || member == AllAuthenticatedUsers || member == Everyone
+}
+
 // A value says what follows a member's type.
 type value uint8
 

@@ -106,3 +106,11 @@ func TestKeyFoldsTheOnlyCapitalAtEitherEndOfAShortMember(t *testing.T) {
 		testutil.Equal(t, principal.Key("domain:"+rest+"Z", new(option.Settings)), "domain:"+rest+"z")
 	}
 }
+
+func TestIsPublic(t *testing.T) {
+	for member, want := range map[string]bool{
+		"allUsers": true, "allAuthenticatedUsers": true, "principalSet://goog/public:all": true, "domain:example.com": false, "": false,
+	} {
+		testutil.Equal(t, principal.IsPublic(member), want)
+	}
+}
