@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"strings"
 
@@ -15,8 +16,9 @@ const OrgPolicyContent = "ORG_POLICY"
 // memory with the tree that it was made from. The zero Asset is one that does not exist.
 type Asset struct {
 	// kind is nil for a type that the table lacks.
-	kind  *kind
-	owner string
+	kind *kind
+	// owner is the nearest ancestor, and home the project in the asset's own name.
+	owner, home string
 	// kept is JSON. For a type that the table lacks it is only a digest.
 	kept string
 }
@@ -47,7 +49,8 @@ func Reduce(assetType, owner string, data *doc.Node) Asset {
 		digest := sha256.Sum256(kept)
 		return Asset{kept: string(digest[:])}
 	}
-	return Asset{kind: k, owner: strings.Clone(owner), kept: string(kept)}
+	home := projectIn(cmp.Or(data.Str("selfLink"), data.Str("name")))
+	return Asset{kind: k, owner: strings.Clone(owner), home: strings.Clone(home), kept: string(kept)}
 }
 
 // Data returns what was kept, in the API's field names. It returns nil for the zero Asset
@@ -83,6 +86,6 @@ func CompareAssets(before, after Asset) []Effect {
 	case latest.kind == nil || before != Asset{} && before.kind != latest.kind:
 		return []Effect{newEffect(Unknown, UnlistedType, unlistedConcern)}
 	}
-	comparing := comparison{dialect: dialect{isAsset: true}, owner: latest.owner}
+	comparing := comparison{dialect: dialect{isAsset: true}, owner: latest.owner, home: latest.home}
 	return comparing.resource(latest.kind, before.Data(), after.Data(), false)
 }

@@ -36,11 +36,11 @@ func (c Change) Effects() []Effect {
 	if k == nil || !isGoogle {
 		return []Effect{newEffect(Unknown, UnlistedType, unlistedConcern)}
 	}
-	comparing := comparison{isConfigured: c.IsConfigured}
-	project := textOf(new.Get("project"))
-	if project == textOf(old.Get("project")) {
-		comparing.project = project
+	comparing := comparison{isConfigured: c.IsConfigured, home: textOf(new.Get("project"))}
+	if comparing.home == textOf(old.Get("project")) {
+		comparing.project = comparing.home
 	}
+	comparing.bootsFromImage = textOf(member(member(new.Get("boot_disk"), "initialize_params"), "image")) != ""
 	return comparing.resource(k, old, new, c.Replaces)
 }
 

@@ -94,7 +94,6 @@ func TestDataThatGetsOtherReaders(t *testing.T) {
 		{"compute_disk", ``, `{snapshot: a}`, "unknown changed snapshot"},
 		{"compute_disk", ``, `{image: a}`, ""},
 		{"compute_instance", ``, `{boot_disk: [{source: a}]}`, "unknown changed boot_disk.source"},
-		{"compute_instance", ``, `{boot_disk: [{source: "?"}]}`, ""},
 		{"pubsub_subscription", ``, `{topic: a, push_config: [{push_endpoint: b}]}`, "unknown changed push_config.push_endpoint"},
 		{"pubsub_subscription", ``, `{topic: a}`, ""},
 		{"cloudfunctions_function", ``, `{event_trigger: [{event_type: a, resource: b}]}`, "unknown changed event_trigger.event_type"},
@@ -160,6 +159,69 @@ func TestValuesLeftToTheServer(t *testing.T) {
 	update := sample{"compute_instance", `{service_account: []}`, `{service_account: "?"}`, ""}.change()
 	update.IsConfigured = func(Path) bool { return false }
 	testutil.Equal(t, outline(update.Effects()), "unknown unknown-value service_account")
+}
+
+func TestAnUnknownOriginOfANewResource(t *testing.T) {
+	const private = `settings: [{ip_configuration: [{ipv4_enabled: false}]}]`
+	for _, c := range []struct {
+		sample
+		// expressions is the resource's block in the configuration, if the plan has that.
+		expressions string
+	}{
+		{sample{"sql_database_instance", ``, `{master_instance_name: "?", ` + private + `}`, ""}, `{}`},
+		{sample{"sql_database_instance", ``, `{master_instance_name: "?", ` + private + `}`, "unknown unknown-value master_instance_name"}, ``},
+		{sample{"sql_database_instance", ``, `{master_instance_name: "?", ` + private + `}`, "unknown unknown-value master_instance_name"},
+			`{master_instance_name: {references: [x]}}`},
+		{sample{"compute_instance", ``, `{boot_disk: [{source: "?"}]}`, ""}, `{boot_disk: [{}]}`},
+		{sample{"compute_instance", ``, `{boot_disk: [{source: "?"}]}`, "unknown unknown-value boot_disk.source"}, ``},
+		{sample{"compute_instance", ``, `{boot_disk: [{source: "?"}]}`, "unknown unknown-value boot_disk.source"}, `{boot_disk: [{source: {references: [x]}}]}`},
+		// The configuration leaves out a dynamic block.
+		{sample{"compute_instance", ``, `{boot_disk: [{initialize_params: [{image: "?", snapshot: "?"}]}]}`,
+			"unknown unknown-value boot_disk.initialize_params.snapshot"}, `{boot_disk: [{}]}`},
+		{sample{"compute_instance", ``, `{boot_disk: [{source: "?", initialize_params: [{image: a, snapshot: "?"}]}]}`, ""}, ``},
+	} {
+		checkSamples(t, []sample{c.sample}, func(s sample) []Effect {
+			change := s.change()
+			change.IsConfigured = ConfiguredIn(tree(c.expressions), change.After)
+			return change.Effects()
+		})
+	}
+}
+
+func TestACopyPassesOnlyInTheProjectOfItsSource(t *testing.T) {
+	for typ, attribute := range map[string]string{
+		"alloydb_backup": "cluster_name", "compute_image": "source_image", "compute_instant_snapshot": "source_disk",
+		"compute_snapshot": "source_disk", "filestore_backup": "source_instance", "netapp_backup": "source_volume", "pubsub_subscription": "topic",
+	} {
+		of := func(project, source string) string {
+			return fmt.Sprintf(`{project: %q, %s: %q}`, project, attribute, source)
+		}
+		changed := "unknown changed " + attribute
+		checkSamples(t, []sample{
+			{typ, ``, of("shop", "a"), ""},
+			{typ, ``, of("?", "a"), ""},
+			{typ, ``, of("shop", "projects/shop/things/a"), ""},
+			{typ, ``, of("shop", "https://www.googleapis.com/compute/v1/projects/shop/things/a"), ""},
+			{typ, ``, of("shop", "projects/shop-prod/things/a"), changed},
+			{typ, ``, of("shop", "projects/other/things/projects/shop/a"), changed},
+			{typ, ``, of("shop", "other/a"), changed},
+			{typ, of("shop", "a"), of("shop", "b"), changed},
+		}, planned)
+	}
+	checkSamples(t, []sample{
+		{"compute_snapshot", ``, `{project: "?", source_disk: projects/shop/zones/z/disks/a}`, "unknown changed source_disk"},
+		{"compute_snapshot", ``, `{project: shop, source_disk: "?"}`, "unknown unknown-value source_disk"},
+		{"compute_image", ``, `{project: shop, raw_disk: [{source: a}]}`, "unknown changed raw_disk.source"},
+		{"pubsub_subscription", ``, `{project: shop, topic: "?"}`, ""},
+	}, planned)
+
+	const snapshot = `{selfLink: "https://www.googleapis.com/compute/v1/projects/%s/global/snapshots/s", sourceDisk: projects/shop/zones/z/disks/a}`
+	checkSamples(t, []sample{
+		{"compute/Snapshot", ``, fmt.Sprintf(snapshot, "shop"), ""},
+		{"compute/Snapshot", ``, fmt.Sprintf(snapshot, "other"), "unknown changed sourceDisk"},
+		{"pubsub/Subscription", ``, `{name: projects/shop/subscriptions/s, topic: projects/shop/topics/t}`, ""},
+		{"pubsub/Subscription", ``, `{name: projects/other/subscriptions/s, topic: projects/shop/topics/t}`, "unknown changed topic"},
+	}, exported)
 }
 
 func TestMarksOfUnknownValues(t *testing.T) {

@@ -13,6 +13,10 @@ type comparison struct {
 	isConfigured func(Path) bool
 	// project is the ID of the project that a planned resource stays in.
 	project string
+	// home is the ID of the project that holds the resource after the change, or "".
+	home string
+	// bootsFromImage says that the resource is a VM with a known image.
+	bootsFromImage bool
 	// owner is the nearest ancestor of an asset, such as projects/111.
 	owner string
 	// isCreation says that no resource stood in this one's place.
@@ -280,8 +284,10 @@ func (c *comparison) unknown(s site) {
 	r := s.row
 	switch {
 	case !s.isNew && scaleOf(r.word).isLoosest(s.old):
-	case s.isNew && r.word == assigned:
-		// Modules pass null here, and the plan does not tell that from a configured value.
+	case s.isNew && r.word == feeds:
+		// This is how a subscription looks whose topic the same plan creates.
+	case s.isNew && r.word == bootOrigin && c.bootsFromImage:
+		// Google takes one of an image, a snapshot and a disk, so a module passes null here.
 	case !c.isServerChosen(s):
 		c.unknownConfigured(s)
 	case r.word == onByDefault:
@@ -290,7 +296,7 @@ func (c *comparison) unknown(s site) {
 	case r.word == "off" && r.countsWhenNew, r.word == offOrUnseen && s.isNew:
 		s.new = nil
 		c.judge(s)
-	case r.class == relevant && r.word != assigned && c.prune(r, s.old) != nil:
+	case r.class == relevant && r.word != assigned && r.word != bootOrigin && c.prune(r, s.old) != nil:
 		c.doubt(s, LeftToServer)
 	case r.children != nil:
 		s.isLeftToServer = true

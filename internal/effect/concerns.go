@@ -1,6 +1,10 @@
 package effect
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+)
 
 // The concern of whatever the table lacks.
 const unlistedConcern = "unlisted"
@@ -40,7 +44,7 @@ var reasons = map[string]string{
 	"rules":       "it holds rules that decide what callers may do",
 	"script":      "it runs statements or scripts that may grant access",
 	"serves":      "it decides what is served to callers",
-	"service":     "enabling this API may create a default account that holds Editor",
+	"service":     "enabling this API may give a broad role to a default account or a service agent",
 	"settings":    "these settings may include ones that decide access",
 	"share":       "it makes data available in another place",
 	"signin":      "it decides who can sign in, and how",
@@ -117,7 +121,7 @@ func (s subject) describe(e *Effect, resource site) {
 		e.Who = databaseUser(e.Who.Identities[0], textOf(resource.at(s.userType...).latest()))
 	}
 	for _, identity := range e.Who.Identities {
-		e.IsEveryone = e.IsEveryone || e.Direction != Closes && isPublic(identity)
+		e.IsEveryone = e.IsEveryone || e.Direction != Closes && principal.IsPublic(identity)
 	}
 }
 
@@ -135,5 +139,3 @@ func databaseUser(name, userType string) Party {
 	}
 	return Party{Identities: []string{name}}
 }
-
-func isPublic(entity string) bool { return entity == "allUsers" || entity == "allAuthenticatedUsers" }

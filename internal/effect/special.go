@@ -60,13 +60,32 @@ func addGuards(guards map[string]*doc.Node, prefix string, fields *doc.Node) {
 	}
 }
 
-// quietServices lists APIs that neither create a default service account nor depend on
-// one that does, as far as a model knows. Compute Engine and App Engine do create one.
-const quietServices = "accesscontextmanager artifactregistry bigquery bigqueryconnection bigquerydatapolicy bigquerystorage " +
-	"bigtable bigtableadmin billingbudgets certificatemanager cloudasset cloudbilling clouderrorreporting cloudidentity cloudkms " +
-	"cloudprofiler cloudquotas cloudresourcemanager cloudtrace datacatalog dlp essentialcontacts iam iamcredentials logging " +
-	"monitoring orgpolicy privateca pubsub recommender secretmanager serviceusage spanner sqladmin storage storage-api " +
-	"storage-component sts"
+// copies judges the name of what a resource copies its data from. A new copy in the project of its
+// source stands under the same policies. The provider looks for a bare name in that project.
+func (c *comparison) copies(s site) {
+	source := textOf(s.new)
+	isBare := source != "" && !strings.Contains(source, "/")
+	isAtHome := isBare || c.home != "" && projectIn(source) == c.home
+	if !s.isNew || !isAtHome {
+		c.anyChange(s)
+	}
+}
+
+// projectIn returns the project in a path or a link, or "".
+func projectIn(name string) string {
+	_, path, _ := strings.Cut("/"+name, "/projects/")
+	project, _, _ := strings.Cut(path, "/")
+	return project
+}
+
+// quietServices lists the APIs that are harmless to enable. Compute Engine and App Engine are not,
+// since they create a default account, and nor is an API that depends on them. Nor is one whose
+// service agent can then act as an account (pubsub), read what another service stores (cloudasset,
+// dlp, spanner), or call a workload or a database (monitoring, bigqueryconnection).
+const quietServices = "accesscontextmanager artifactregistry bigquery bigquerydatapolicy bigquerystorage bigtable " +
+	"bigtableadmin billingbudgets certificatemanager cloudbilling clouderrorreporting cloudidentity cloudkms cloudprofiler " +
+	"cloudquotas cloudresourcemanager cloudtrace datacatalog essentialcontacts iam iamcredentials logging orgpolicy " +
+	"privateca recommender secretmanager serviceusage sqladmin storage storage-api storage-component sts"
 
 func (c *comparison) services(s site) {
 	name, isGoogles := strings.CutSuffix(textOf(s.new), ".googleapis.com")

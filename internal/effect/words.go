@@ -10,6 +10,8 @@ import (
 // These words are asked for by name elsewhere.
 const (
 	assigned        = "assigned"
+	bootOrigin      = "boot-origin"
+	feeds           = "feeds"
 	offOrUnseen     = "off-or-unseen"
 	onByDefault     = "on-by-default"
 	query           = "query"
@@ -19,7 +21,7 @@ const (
 // judgeOf returns the meaning of a word of the table, or nil if there is no such word.
 func judgeOf(word string) func(*comparison, site) {
 	switch word {
-	case "", assigned:
+	case "", assigned, bootOrigin:
 		return (*comparison).anyChange
 	case "admits":
 		return (*comparison).admits
@@ -41,6 +43,8 @@ func judgeOf(word string) func(*comparison, site) {
 		return (*comparison).query
 	case "columns":
 		return (*comparison).columns
+	case "copies", feeds:
+		return (*comparison).copies
 	case "services":
 		return (*comparison).services
 	case "bucket-acl":

@@ -87,7 +87,8 @@ func TestWords(t *testing.T) {
 			`[{"name":"r","fields":[{"name":"a","policyTags":{"names":["t"]}}]}]`, `[{"name":"r","fields":[{"name":"a"}]}]`, changed,
 			`[{"name":"a"}]`, `[{"name"`, changed),
 		"services": {
-			{"project_service", ``, `{service: pubsub.googleapis.com}`, ""},
+			{"project_service", ``, `{service: secretmanager.googleapis.com}`, ""},
+			{"project_service", ``, `{service: pubsub.googleapis.com}`, "unknown changed service"},
 			{"project_service", ``, `{service: compute.googleapis.com}`, changed + " service"},
 			{"project_service", ``, `{service: pubsub}`, changed + " service"},
 		},
