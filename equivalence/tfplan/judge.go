@@ -75,8 +75,9 @@ func (p *Plan) judge(ctx context.Context, w *world.World, export *live.Organizat
 	j.groups = sync.OnceValue(j.world.Groups)
 	j.created, j.authorizations, j.deniesGroup = sync.OnceValue(j.findCreations), sync.OnceValue(j.findAuthorizations), sync.OnceValue(j.findDeniedGroup)
 	j.constrained = sync.OnceValue(j.findConstrained)
+	defaultProjects := p.config.believedProjects(w)
 	for _, c := range p.changes {
-		j.changes = append(j.changes, c.withDefaults(j.world.Settings))
+		j.changes = append(j.changes, c.withDefaults(defaultProjects))
 	}
 	for _, c := range j.changes {
 		j.sort(c)

@@ -25,6 +25,9 @@ func (j *judgement) notes() []string {
 	if !j.world.Settings.DryRun && slices.ContainsFunc(j.targets, j.changesDryRun) {
 		notes = append(notes, "The dry run of a perimeter changes. It enforces nothing, and was not judged.")
 	}
+	if len(j.config.believedProjects(j.world)) < len(j.world.Settings.DefaultProjects) {
+		notes = append(notes, "A default project was given and not used, since the plan points to another for that provider.")
+	}
 	return append(notes, j.export.Notes...)
 }
 

@@ -36,6 +36,28 @@ func TestTheProjectOfAProvider(t *testing.T) {
 	testutil.Equal(t, []string{verdictUnder(tfplan.DefaultProject("variable", "shop")), verdictUnder()}, []string{"same", "doubt"})
 }
 
+func TestADefaultProjectThatThePlanContradictsIsNotUsed(t *testing.T) {
+	held := destroy("google_pubsub_topic_iam_member.old", granting(object{"project": "shop", "topic": "orders"}))
+	added := create("google_pubsub_topic_iam_member.new", granting(object{"project": unknown, "topic": "orders"})).omitting("project").by("variable")
+	topicIn := func(project string) resource {
+		return keep("google_pubsub_topic."+project, object{"project": project, "name": "refunds"}).omitting("project").by("variable")
+	}
+	newIn := func(project string) resource {
+		return create("google_pubsub_topic."+project, topicIn(project).after).omitting("project").by("variable")
+	}
+	shop := tfplan.DefaultProject("variable", "shop")
+	check(t,
+		when("its resources are all elsewhere", "doubt", held, added, topicIn("other")).under(shop).with(unknownAt("project")),
+		when("one of them is there", "same", held, added, topicIn("other"), topicIn("shop")).under(shop),
+		when("one that names its project is elsewhere", "same", held, added, topicIn("other").omitting()).under(shop),
+		when("new resources disagree", "doubt", held, added, newIn("other"), newIn("shop")).under(shop),
+	)
+	for value, want := range map[string]string{"shop": "same", "sho": "same", "other": "doubt"} {
+		plan := with(planOf(held, added), "variables", object{"project": object{"value": value}})
+		testutil.Equal(t, verdictOf(judge(t, plan, shop)), want)
+	}
+}
+
 func TestWhatTheProviderDoes(t *testing.T) {
 	const onKey, onDataset = "google_kms_crypto_key_iam_member.one", "google_bigquery_dataset_iam_binding.one"
 	key := granting(object{"crypto_key_id": "us/main/ledger"})

@@ -232,6 +232,7 @@ func (r *planReader) finish() (*Plan, error) {
 		return nil, refusal("the plan was sanitized, so values that differ look alike; give it as show -json prints it, since no report shows a sensitive value")
 	}
 	r.secrets.seal()
+	r.config.showVariables(&r.variables)
 	r.secrets.addCounterparts(r.changes)
 	for _, c := range r.changes {
 		r.config.apply(c)
