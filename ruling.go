@@ -43,6 +43,7 @@ const (
 	OpenRole        OpenQuestion = "role"        // What is gained.
 	OpenPermissions OpenQuestion = "permissions" // What a role contains.
 	OpenResource    OpenQuestion = "resource"    // Where it is gained.
+	OpenAccounts    OpenQuestion = "accounts"    // What the accounts hold that it lets someone act as.
 )
 
 // Fails reports whether the finding breaks a guardrail, or may, and is not accepted. The nil

@@ -13,12 +13,15 @@ type Scope interface {
 	Permissions(role Role) (permissions Permissions, isKnown bool)
 	// Members returns, sorted, all that a group or a set such as projectViewer: holds, at any
 	// depth, and whether that is surely all. For any other principal it returns none, and false.
-	// An authorized view holds those who are granted something on it or on its dataset.
+	// An authorized view holds those who may read it by a grant on it, on its dataset or above.
 	// The empty principal stands for the members whose names are secrets of a plan.
 	Members(set Principal) (members []Principal, isComplete bool)
 	// Project returns the ID and the number of a project. One is empty if it is not known.
 	// isOurs says that an export shows the project in its organization.
 	Project(idOrNumber string) (id, number string, isOurs bool)
+	// HidesAccounts reports whether a resource may be a service account, or stand above one, that
+	// holds more than the input shows. Only an export shows all.
+	HidesAccounts(resource Resource) bool
 }
 
 // WithScope returns the report with a scope. A scope is not stored with the report.

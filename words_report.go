@@ -120,6 +120,7 @@ var openWords = map[OpenQuestion]string{
 	OpenRole:        "what is gained",
 	OpenPermissions: "what a role contains, for which a catalogue of roles is needed",
 	OpenResource:    "which resources it reaches",
+	OpenAccounts:    "what the service accounts hold that it gives a way into",
 }
 
 // words says which guardrails a finding matches, or returns "" if it matches none.

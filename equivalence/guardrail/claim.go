@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/effect"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
 )
 
 // A claim is a gain or a doubt in the terms of a guardrail: who may gain what, and where.
@@ -19,6 +20,8 @@ type claim struct {
 	parties []*party
 	// granted is the group that gains, if the finding only repeats that for one of its members.
 	granted *party
+	// asGroup is the group that the one party may be instead, since only its address is known.
+	asGroup *party
 	// mayBeAnyone says that someone gains who is not known.
 	mayBeAnyone bool
 	// excludesPublic says that they must hold a key or a password, or be called first.
@@ -113,10 +116,12 @@ func (j *judge) claimOf(finding *gcpcanon.Doubt) claim {
 }
 
 // isPublicByName reports whether a special member gains, as by an ACL, and no address.
-func (c *claim) isPublicByName() bool { return len(c.parties) == 1 && isPublic(c.parties[0].Name) }
+func (c *claim) isPublicByName() bool {
+	return len(c.parties) == 1 && principal.IsPublic(c.parties[0].Name)
+}
 
 func unlessPublic(who gcpcanon.Principal) gcpcanon.Principal {
-	if isPublic(who) {
+	if principal.IsPublic(who) {
 		return ""
 	}
 	return who
@@ -159,6 +164,8 @@ func (j *judge) addCrossing(c *claim, finding *gcpcanon.Doubt) {
 		j.addWho(c, unlessPublic(finding.Who))
 	default:
 		j.addWho(c, finding.Who)
+		// Whoever owns the place that data may be taken to gains as well.
+		c.isForeign = calls.Direction == "egress" && !j.areOurs(calls.Targets)
 	}
 	if calls == nil || calls.Direction != "ingress" || len(calls.Targets.Classes) > 0 || len(calls.Targets.Names) == 0 {
 		return
@@ -169,6 +176,15 @@ func (j *judge) addCrossing(c *claim, finding *gcpcanon.Doubt) {
 		c.places = append(c.places, gcpcanon.Resource(name))
 		c.mayBeElsewhere = c.mayBeElsewhere || !naming.IsContainer(name)
 	}
+}
+
+// areOurs reports whether some targets are all proved ours. Those that are withheld are not.
+func (j *judge) areOurs(targets gcpcanon.Selection) bool {
+	isOutside := func(class gcpcanon.Class) bool {
+		return class != gcpcanon.ClassInside && class != gcpcanon.ClassJoining
+	}
+	isForeign := func(name string) bool { return !j.ours.hasProject(projectOfPlace(name), j.scope) }
+	return len(targets.Names)+len(targets.Classes) > 0 && !slices.ContainsFunc(targets.Classes, isOutside) && !slices.ContainsFunc(targets.Names, isForeign)
 }
 
 // projectOfPlace returns the project in the name of a project or a network, or "".
@@ -207,7 +223,7 @@ func (j *judge) addRequests(c *claim, finding *gcpcanon.Doubt) {
 		}
 	case networks != nil:
 		c.isByPlace = true
-		c.isForeign = slices.ContainsFunc(networks, func(name string) bool { return !j.ours.hasProject(projectOfPlace(name), j.scope) })
+		c.isForeign = !j.areOurs(gcpcanon.Selection{Names: networks})
 	case blocks != nil:
 		j.addAddresses(c, blocks, false)
 	default:
@@ -249,6 +265,9 @@ func (j *judge) addSetting(c *claim, finding *gcpcanon.Doubt) {
 	j.addAddresses(c, setting.From, setting.Tagged)
 	if finding.Who != "" {
 		j.addWho(c, finding.Who)
+	}
+	if setting.Concern == "member" && len(finding.Chain) == 0 && j.mayBeGroup(finding.Who) {
+		c.asGroup = j.opened(gcpcanon.Principal("group:" + c.parties[0].ID))
 	}
 	if setting.Public {
 		c.isByPlace, c.isForeign, c.isPublic = true, true, true

@@ -6,6 +6,8 @@ import (
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
+	"github.com/gcpcanon/gcpcanon/internal/reach"
 )
 
 // rule returns what the rules say of a claim.
@@ -38,10 +40,47 @@ func (j *judge) rule(c *claim) gcpcanon.Ruling {
 		ruling.Open = append(ruling.Open, open...)
 		ruling.Members = append(ruling.Members, who.members...)
 	}
+	if j.leadsOutOfSight(c) {
+		j.addUnseenHoldings(&ruling, c)
+	}
 	slices.Sort(ruling.Open)
 	slices.Sort(ruling.Members)
 	ruling.Open, ruling.Members = slices.Compact(ruling.Open), slices.Compact(ruling.Members)
 	return ruling
+}
+
+// leadsOutOfSight reports whether a claim may let someone act as a service account that holds more
+// than the input shows. What it does show of an account has findings of its own.
+func (j *judge) leadsOutOfSight(c *claim) bool {
+	if c.givesNoRole || c.finding.Cause == gcpcanon.CauseSetting {
+		return false
+	}
+	// Nobody can sign in as a service agent, and nearly every API gives its own such a role.
+	if len(c.parties) == 1 && c.parties[0].isOurs && principal.IsServiceAgent(string(c.parties[0].Name)) {
+		return false
+	}
+	what := gained{role: c.role, permissions: c.permissions}
+	mayGiveWay := j.givesWay.Get(what, func() bool {
+		permissions, isKnown := j.permissionsOf(what)
+		if !isKnown {
+			return what.role == "" || reach.MayGiveWay(what.role)
+		}
+		return reach.GivesWay(func(way gcpcanon.Permission) bool { return j.overlaps(patternOfPermission(string(way)), permissions) })
+	})
+	return mayGiveWay && slices.ContainsFunc(c.places, j.scope.HidesAccounts)
+}
+
+// addUnseenHoldings adds the other rules about those who gain, since such an account may hold any
+// role on any resource.
+func (j *judge) addUnseenHoldings(ruling *gcpcanon.Ruling, c *claim) {
+	for i := range j.rules {
+		rule := &j.rules[i]
+		isMatched := slices.Contains(ruling.Breaks, rule.name) || slices.Contains(ruling.MayBreak, rule.name)
+		if !isMatched && j.mayConcern(rule, c).verdict != gcpcanon.No {
+			ruling.MayBreak = append(ruling.MayBreak, rule.name)
+			ruling.Open = append(ruling.Open, gcpcanon.OpenAccounts)
+		}
+	}
 }
 
 // gained is what a claim gives. Thousands of findings have the same.

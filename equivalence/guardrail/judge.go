@@ -58,6 +58,8 @@ type run struct {
 	// direct has the gains of groups. It is nil in an audit, where every member's finding has one behind it.
 	direct func() map[grant]bool
 	judges map[string]*judge
+	// users has those whom the caller's groups show to be users. It is made on first use.
+	users map[gcpcanon.Principal]bool
 }
 
 func (g Guardrails) newRun(opts []gcpcanon.Option) *run {
@@ -91,6 +93,7 @@ type judge struct {
 	parties           map[gcpcanon.Principal]*party
 	isOpened          map[*party]bool
 	candidates        map[gained][]candidate
+	givesWay          world.Cache[gained, bool]
 	deniedGroups      map[gcpcanon.Permissions][]pattern
 	lastPlace         gcpcanon.Resource
 	overlapsLastPlace map[gcpcanon.Resource]gcpcanon.Verdict

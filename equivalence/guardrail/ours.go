@@ -62,7 +62,7 @@ func with(set map[string]bool, text string) map[string]bool {
 }
 
 func (o *ours) addMember(text string) (fault string) {
-	if isPublic(gcpcanon.Principal(text)) {
+	if principal.IsPublic(text) {
 		return "the public cannot be ours; accept the finding instead"
 	}
 	return o.members.add(text)
@@ -80,15 +80,11 @@ func (o *ours) addRange(text string) (fault string) {
 	return ""
 }
 
-func isPublic(who gcpcanon.Principal) bool {
-	return who == gcpcanon.AllUsers || who == gcpcanon.AllAuthenticatedUsers || who == principal.Everyone
-}
-
 // holds reports whether the name of a member proves that it is ours.
 func (o *ours) holds(m *world.Member, scope gcpcanon.Scope) bool {
 	pool, inPool := principal.Pool(string(m.Name))
 	switch {
-	case isPublic(m.Name):
+	case principal.IsPublic(m.Name):
 		return false
 	case o.members.name(m), slices.Contains(grants.SpecialGroups, string(m.Name)):
 		// The special groups of a dataset are the holders of basic roles in its own project.

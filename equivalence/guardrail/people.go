@@ -29,6 +29,11 @@ func (p *people) name(m *world.Member) bool {
 	return false
 }
 
+// list reports whether these people have a member itself, and not only its domain or its pool.
+func (p *people) list(name gcpcanon.Principal) bool {
+	return p != nil && slices.ContainsFunc(p.members, func(listed world.Member) bool { return listed.Name == name })
+}
+
 // names reports whether a member of the file is another, or is its pool or its domain. In the
 // file, allUsers stands for that member alone, and not for each person.
 func names(listed, m *world.Member) bool {
@@ -138,12 +143,39 @@ func (j *judge) mayConcern(rule *entry, c *claim) whoMatch {
 			j.matchParty(&match, rule, p)
 		}
 	}
+	if c.asGroup != nil && !rule.except.list(c.parties[0].Name) && !rule.except.name(&c.asGroup.Member) {
+		ifGroup := whoMatch{verdict: gcpcanon.No}
+		j.matchParty(&ifGroup, rule, c.asGroup)
+		if ifGroup.verdict != gcpcanon.No {
+			match.add(gcpcanon.Depends, gcpcanon.OpenMembers)
+		}
+	}
 	return match
+}
+
+// mayBeGroup reports whether someone who joins a group, and stands in a finding as a user, may be
+// a group. A membership has a bare address.
+func (j *judge) mayBeGroup(who gcpcanon.Principal) bool {
+	member := j.party(who)
+	if member.Type != "user" || principal.IsConsumerDomain(member.Domain()) || j.ours.members.list(who) {
+		return false
+	}
+	if j.users == nil {
+		j.users = map[gcpcanon.Principal]bool{}
+		for _, group := range j.settings.Groups {
+			for _, listed := range group.Members {
+				if !listed.MayBeGroup {
+					j.users[gcpcanon.Principal(listed.Member)] = true
+				}
+			}
+		}
+	}
+	return !j.users[who]
 }
 
 func (j *judge) matchParty(match *whoMatch, rule *entry, p *party) {
 	who := rule.who
-	if who == nil || who.public && isPublic(p.Name) || who.outsider && !p.isOurs {
+	if who == nil || who.public && principal.IsPublic(p.Name) || who.outsider && !p.isOurs {
 		match.add(gcpcanon.Yes, "")
 		return
 	}
@@ -159,7 +191,7 @@ func (j *judge) matchParty(match *whoMatch, rule *entry, p *party) {
 		match.add(gcpcanon.Depends, gcpcanon.OpenMembers)
 	}
 	for _, member := range p.outsiders {
-		isMeant := who.outsider || who.public && isPublic(member.Name)
+		isMeant := who.outsider || who.public && principal.IsPublic(member.Name)
 		if isMeant && !rule.except.name(&member.Member) {
 			addMember(member)
 		}
@@ -199,7 +231,7 @@ func shareSomeone(listed, p *party) gcpcanon.Verdict {
 		return gcpcanon.Yes
 	case listed.IsIndividual && p.IsIndividual:
 		return p.Holds(&listed.Member)
-	case isPublic(listed.Name), p.isComplete, !listed.MayShare(&p.Member):
+	case principal.IsPublic(listed.Name), p.isComplete, !listed.MayShare(&p.Member):
 		return gcpcanon.No
 	case listed.Type == "domain" && (p.IsIndividual || p.Type == "domain"):
 		return gcpcanon.No
@@ -227,12 +259,14 @@ func isSameAtGmail(a, b *world.Member) bool {
 // surelyConcerns reports whether an acceptance names all those who gain by a claim.
 func (p *people) surelyConcerns(c *claim) bool {
 	isNamed := func(gainer *party) bool {
-		return p.name(&gainer.Member) || p.public && isPublic(gainer.Name) || p.outsider && !gainer.isOurs
+		return p.name(&gainer.Member) || p.public && principal.IsPublic(gainer.Name) || p.outsider && !gainer.isOurs
 	}
 	switch {
 	case c.granted != nil && isNamed(c.granted):
 		return true
 	case c.mayBeAnyone, len(c.parties) == 0 && !c.isByPlace:
+		return false
+	case c.asGroup != nil && !p.list(c.parties[0].Name) && !isNamed(c.asGroup):
 		return false
 	case c.isPublic && (p.public || c.isPublicByName() && p.name(&c.parties[0].Member)):
 		return true

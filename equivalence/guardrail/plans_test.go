@@ -154,3 +154,112 @@ func TestEgressLetsNobodyIn(t *testing.T) {
 	wantRulings(t, map[string]bool{"who: outsider": false}, created(address, rule("EGRESS"), object{"destination_ranges": true}))
 	wantRulings(t, map[string]bool{"who: public": false}, created(address, rule("INGRESS", "10.0.0.0/8"), nil))
 }
+
+func rulingOnFirstGain(t *testing.T, rule string, plan []byte, opts ...gcpcanon.Option) gcpcanon.Ruling {
+	return *testutil.Must(forbidding(rule).Judge(reportOnPlan(t, plan, opts...), opts...)).Access().Gains()[0].Ruling
+}
+
+var (
+	passing      = gcpcanon.Ruling{}
+	someAccounts = gcpcanon.Ruling{MayBreak: []string{"rule"}, Open: []gcpcanon.OpenQuestion{gcpcanon.OpenAccounts}}
+	someMembers  = gcpcanon.Ruling{MayBreak: []string{"rule"}, Open: []gcpcanon.OpenQuestion{gcpcanon.OpenMembers}}
+)
+
+func TestAnAccountMayHoldAnythingUnlessAnExportShowsIt(t *testing.T) {
+	const owners, agent = "roles: roles/owner", "serviceAccount:service-111@gcp-sa-pubsub.iam.gserviceaccount.com"
+	onAccount := func(project, member, role string) []byte {
+		name := "projects/" + project + "/serviceAccounts/etl@" + project + ".iam.gserviceaccount.com"
+		return planOf(created("google_service_account_iam_member.x", object{"service_account_id": name, "role": role, "member": member}, nil))
+	}
+	onProject := func(member, role string) []byte {
+		return planOf(created("google_project_iam_member.x", inProject(member, role), nil))
+	}
+	export := inventory.WithExport(testutil.Must(inventory.Read(t.Context(), strings.NewReader(`{
+		"name": "//cloudresourcemanager.googleapis.com/projects/111", "asset_type": "cloudresourcemanager.googleapis.com/Project",
+		"ancestors": ["projects/111", "organizations/1"], "iam_policy": {"bindings": [{"role": "roles/browser", "members": ["`+ben+`"]}]}}`))))
+	exported := []gcpcanon.Option{export, gcpcanon.ProjectNumbers(map[string]string{"shop-prod": "111"})}
+	for _, c := range []struct {
+		name, rule string
+		plan       []byte
+		opts       []gcpcanon.Option
+		want       gcpcanon.Ruling
+	}{
+		{"a token", owners, onAccount("shop-prod", ana, tokens), nil, someAccounts},
+		{"another project", "resources: projects/shop-dev", onAccount("shop-prod", ana, tokens), nil, someAccounts},
+		{"every account of a project", owners, onProject(ana, "roles/iam.serviceAccountUser"), nil, someAccounts},
+		{"a role of unknown contents", owners, onProject(ana, "projects/shop-prod/roles/ops"), nil, someAccounts},
+		{"an account that runs users' code", owners, onProject("serviceAccount:111@cloudbuild.gserviceaccount.com", tokens), nil, someAccounts},
+		{"our service agent", owners, onProject(agent, tokens), nil, passing},
+		{"a role that gives no way", owners, onAccount("shop-prod", ana, "roles/iam.serviceAccountViewer"), nil, passing},
+		{"a resource without accounts", owners, planOf(created("google_storage_bucket_iam_member.x", onBucket("b", ana, "roles/editor"), nil)), nil, passing},
+		{"a rule about others", owners + ", who: outsider", onAccount("shop-prod", ana, tokens), nil, passing},
+		{"an exception", owners + ", except: '" + ana + "'", onAccount("shop-prod", ana, tokens), nil, passing},
+		{"an export of the account's project", owners, onAccount("shop-prod", ana, tokens), exported, passing},
+		{"an export without it", owners, onAccount("elsewhere", ana, tokens), exported, someAccounts},
+	} {
+		t.Run(c.name, func(t *testing.T) { testutil.Equal(t, rulingOnFirstGain(t, c.rule, c.plan, c.opts...), c.want) })
+	}
+}
+
+func TestEgressFromAPerimeterReachesThoseWhoOwnItsTarget(t *testing.T) {
+	for target, passes := range map[string]bool{"projects/111": true, "projects/999": false, "*": false, "s3://bucket": false} {
+		to := object{"resources": []string{target}, "operations": []object{{"service_name": "*"}}}
+		if strings.HasPrefix(target, "s3:") {
+			to = object{"external_resources": to["resources"], "operations": to["operations"]}
+		}
+		rule := created("google_access_context_manager_service_perimeter_egress_policy.x", object{
+			"perimeter": "accessPolicies/1/servicePerimeters/p", "egress_from": []object{{"identities": []string{ana}}}, "egress_to": []object{to},
+		}, nil)
+		wantRulings(t, map[string]bool{"who: outsider": passes, "who: public": true}, rule)
+	}
+}
+
+func TestTheReadersOfAViewMayBeGrantedAboveOrInsideItsDataset(t *testing.T) {
+	const reader = "roles/bigquery.dataViewer"
+	named := object{"project_id": "shop-prod", "dataset_id": "open"}
+	view := object{"project": "shop-dev", "dataset_id": "raw", "view": []object{{"project_id": "shop-prod", "dataset_id": "open", "table_id": "v"}}}
+	dataset := object{"project": "shop-dev", "dataset_id": "raw", "dataset": []object{{"dataset": []object{named}, "target_types": []string{"VIEWS"}}}}
+	onTable := kept("google_bigquery_table_iam_member.r", object{"project": "shop-prod", "dataset_id": "open", "table_id": "w", "role": reader, "member": eve})
+	takesInEve := gcpcanon.Ruling{Breaks: []string{"rule"}, Members: []gcpcanon.Principal{eve}, Outsider: true}
+	for _, c := range []struct {
+		name              string
+		grant, authorized object
+		want              gcpcanon.Ruling
+	}{
+		{"its project", kept("google_project_iam_member.r", inProject(eve, reader)), view, takesInEve},
+		{"a folder that may hold that", kept("google_folder_iam_member.r", object{"folder": "folders/1", "role": reader, "member": eve}), view, takesInEve},
+		{"another project", kept("google_project_iam_member.r", object{"project": "other", "role": reader, "member": eve}), view, passing},
+		{"a role that reads no table", kept("google_project_iam_member.r", inProject(eve, "roles/browser")), view, passing},
+		{"another table", onTable, view, passing},
+		{"a table of an authorized dataset", onTable, dataset, takesInEve},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			plan := planOf(c.grant, created("google_bigquery_dataset_access.x", c.authorized, nil))
+			testutil.Equal(t, rulingOnFirstGain(t, "who: outsider", plan, catalogue), c.want)
+		})
+	}
+}
+
+func TestAnAddressThatJoinsAGroupMayBeAGroup(t *testing.T) {
+	groups := []gcpcanon.Option{someGroups}
+	for _, c := range []struct {
+		address, rule string
+		opts          []gcpcanon.Option
+		want          gcpcanon.Ruling
+	}{
+		{"team@example.com", "who: outsider", groups, someMembers},
+		{"team@example.com", "who: outsider", nil, passing},
+		{"team@example.com", "who: '" + eve + "'", nil, someMembers},
+		{"team@example.com", "who: 'group:team@example.com'", groups, someMembers},
+		{"team@example.com", "who: outsider, except: 'domain:example.com'", groups, someMembers},
+		{"team@example.com", "who: outsider, except: 'user:team@example.com'", groups, passing},
+		{"team@example.com", "who: public", groups, passing},
+		{"ana@example.com", "who: outsider", groups, passing},
+		{"boss@gmail.com", "who: outsider", groups, passing},
+	} {
+		t.Run(c.address+" "+c.rule, func(t *testing.T) {
+			joining := created("google_cloud_identity_group_membership.x", object{"group": "groups/1", "preferred_member_key": []object{{"id": c.address}}}, nil)
+			testutil.Equal(t, rulingOnFirstGain(t, c.rule, planOf(joining), c.opts...), c.want)
+		})
+	}
+}

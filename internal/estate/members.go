@@ -65,7 +65,7 @@ func (s *scope) Members(set gcpcanon.Principal) (members []gcpcanon.Principal, i
 // listed returns the direct members of a set, and whether all are known at every depth.
 func (s *scope) listed(set gcpcanon.Principal) (members []gcpcanon.Principal, isComplete bool) {
 	if kind, path, _ := strings.Cut(string(set), ":"); kind == "view" || kind == "routine" || kind == "dataset" {
-		return s.readersOf(path), false
+		return s.readersOf(kind, path), false
 	}
 	role, id := BasicSetOf(set)
 	if role == "" {
@@ -85,20 +85,68 @@ func (s *scope) listed(set gcpcanon.Principal) (members []gcpcanon.Principal, is
 	return members, isComplete
 }
 
-// readersOf returns those who are granted something on an authorized view, routine or dataset,
-// given as PROJECT/DATASET or PROJECT/DATASET/ID. They see what its queries select.
-func (s *scope) readersOf(path string) (readers []gcpcanon.Principal) {
+// readersOf returns those who may read an authorized view, routine or dataset, given as
+// PROJECT/DATASET/ID, where a dataset has a type such as VIEWS for the ID. They see what its queries
+// select. Any grant on it counts, and so does one above its dataset unless its role cannot use it.
+func (s *scope) readersOf(kind, path string) (readers []gcpcanon.Principal) {
 	project, rest, _ := strings.Cut(path, "/")
 	datasetID, id, _ := strings.Cut(rest, "/")
-	dataset := "//bigquery.googleapis.com/projects/" + project + "/datasets/" + datasetID
-	for _, name := range []string{dataset, dataset + "/tables/" + id, dataset + "/routines/" + id} {
-		r := s.find(s.side.world.Resource(name))
-		if r == nil {
-			continue
+	dataset := s.side.world.Resource(datasetsPrefix + project + "/datasets/" + datasetID)
+	var places []*Resource
+	for _, r := range s.aroundViews()[dataset] {
+		if kind == "dataset" || r == s.find(dataset) || strings.HasSuffix(r.Name, "/"+id) {
+			places = append(places, r)
 		}
-		for grant := range (View{s.side}).Grants(r, new(schema.Unpacker)) {
+	}
+	view := View{s.side}
+	var unpacker schema.Unpacker
+	for _, r := range places {
+		for grant := range view.Grants(r, &unpacker) {
 			readers = append(readers, MemberOn(s.side.world, grant.Member, r.Name))
 		}
 	}
+	for _, r := range s.mayBeAbove(dataset) {
+		for grant := range view.Grants(r, &unpacker) {
+			contents := s.side.roles.Of(grant.Role)
+			canUse := contents.Permissions.Has("bigquery.tables.getData") || kind != "view" && contents.Permissions.Has("bigquery.routines.get")
+			// A dataset's default access list lets in the holders of basic roles.
+			if !contents.Known || IsBasicRole(grant.Role) || canUse {
+				readers = append(readers, grant.Member)
+			}
+		}
+	}
 	return readers
+}
+
+const datasetsPrefix = "//bigquery.googleapis.com/projects/"
+
+// mayBeAbove returns the containers that hold a resource, or may.
+func (s *scope) mayBeAbove(name gcpcanon.Resource) []*Resource {
+	r := s.find(name)
+	_, isComplete := s.lineage(name)
+	if r != nil && isComplete {
+		return slices.Collect(s.side.Lineage(r))[1:]
+	}
+	return slices.DeleteFunc(slices.Clone(s.aroundViews()[""]), func(container *Resource) bool {
+		return s.Holds(gcpcanon.Resource(container.Name), name) == gcpcanon.No
+	})
+}
+
+// findAroundViews lists each dataset and all that is in it under the dataset's one name, and the
+// containers under "".
+func (s *scope) findAroundViews() map[gcpcanon.Resource][]*Resource {
+	around := map[gcpcanon.Resource][]*Resource{}
+	for _, r := range s.side.Resources() {
+		_, isContainer := naming.ContainerIn(r.Name)
+		project, rest, isInDataset := strings.Cut(r.Name, "/datasets/")
+		switch {
+		case isContainer:
+			around[""] = append(around[""], r)
+		case isInDataset && strings.HasPrefix(project, datasetsPrefix):
+			id, _, _ := strings.Cut(rest, "/")
+			dataset := s.side.world.Resource(project + "/datasets/" + id)
+			around[dataset] = append(around[dataset], r)
+		}
+	}
+	return around
 }

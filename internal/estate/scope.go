@@ -16,6 +16,8 @@ type scope struct {
 	// renamed has the resources whose one name is not the name that they are kept under.
 	renamed func() map[gcpcanon.Resource]*Resource
 	groups  func() *world.Groups
+	// aroundViews has the resources on which the readers of a view may be granted.
+	aroundViews func() map[gcpcanon.Resource][]*Resource
 	// locations has each name that has been asked about. Guardrails ask about every pair of a
 	// rule and a finding.
 	locations world.Cache[gcpcanon.Resource, *location]
@@ -27,6 +29,7 @@ type scope struct {
 func NewScope(old, new *Estate, w *world.World) gcpcanon.Scope {
 	s := &scope{side: newSide(new, w), groups: sync.OnceValue(w.Groups)}
 	s.side.learnRoles(w.Settings.NewRoles, newSide(old, w))
+	s.aroundViews = sync.OnceValue(s.findAroundViews)
 	s.renamed = sync.OnceValue(func() map[gcpcanon.Resource]*Resource {
 		renamed := map[gcpcanon.Resource]*Resource{}
 		for _, r := range new.Resources() {
@@ -196,4 +199,20 @@ func (s *scope) Project(idOrNumber string) (id, number string, isOurs bool) {
 	// Only an export counts the reach of its resources.
 	r := s.side.container("projects/" + idOrNumber)
 	return project.ID, project.Number, r != nil && r.Reach > 0
+}
+
+func (s *scope) HidesAccounts(name gcpcanon.Resource) bool {
+	l := s.locate(name)
+	if l == nil {
+		return true
+	}
+	if l.lineage[0].account == "" && l.lineage[0].rank < 0 {
+		return false
+	}
+	names, _ := s.lineage(s.side.world.Resource(string(name)))
+	isExported := func(name gcpcanon.Resource) bool {
+		r := s.find(name)
+		return r != nil && r.Reach > 0
+	}
+	return !s.side.Whole || !slices.ContainsFunc(names, isExported)
 }

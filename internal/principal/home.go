@@ -55,6 +55,13 @@ func HomeProject(member string) string {
 	return ""
 }
 
+// IsServiceAgent reports whether a member is an account that one of Google's services runs as.
+// The default accounts of Compute Engine and Cloud Build are not, since they run users' code.
+func IsServiceAgent(member string) bool {
+	parts := Split(member)
+	return parts.Type == "serviceAccount" && agentProjects()[naming.ProjectOfAccount(lowerASCII(parts.ID))]
+}
+
 func projectOfAccount(address string) string {
 	name, domain, _ := strings.Cut(address, "@")
 	project := naming.ProjectOfAccount(address)

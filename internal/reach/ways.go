@@ -72,6 +72,18 @@ func waysOf(roles *world.Roles, role gcpcanon.Role) []*way {
 	if contents := roles.Of(role); contents.Known {
 		return waysAmong(contents.Permissions)
 	}
+	return waysByName(role)
+}
+
+// MayGiveWay reports whether a role whose contents are not known may let one act as an account.
+func MayGiveWay(role gcpcanon.Role) bool { return len(waysByName(role)) > 0 }
+
+// GivesWay reports whether one can act as an account with the permissions that pass a test.
+func GivesWay(has func(gcpcanon.Permission) bool) bool {
+	return slices.ContainsFunc(ways, func(w *way) bool { return has(w.permission) })
+}
+
+func waysByName(role gcpcanon.Role) []*way {
 	id, isPredefined := strings.CutPrefix(string(role), "roles/")
 	// Dozens of the roles of service agents give a way, and Google adds more all the time.
 	if naming.IsCustomRole(string(role)) || isPredefined && (strings.Contains(id, "erviceAgent") || strings.HasSuffix(id, "Agent")) {
