@@ -43,7 +43,7 @@ func TestCorpusRealPlans(t *testing.T) {
 		}
 	}
 	testutil.Equal(t, []int{harmless, gains}, []int{50, 40})
-	testutil.Equal(t, failed, []string{"new-dataset", "editor-to-viewer"})
+	testutil.Equal(t, failed, []string{"new-topic", "new-dataset", "editor-to-viewer"})
 	testutil.Equal(t, unnamed, []string{"new-project", "greenfield-org"})
 }
 

@@ -212,7 +212,7 @@ func TestACopyPassesOnlyInTheProjectOfItsSource(t *testing.T) {
 		{"compute_snapshot", ``, `{project: "?", source_disk: projects/shop/zones/z/disks/a}`, "unknown changed source_disk"},
 		{"compute_snapshot", ``, `{project: shop, source_disk: "?"}`, "unknown unknown-value source_disk"},
 		{"compute_image", ``, `{project: shop, raw_disk: [{source: a}]}`, "unknown changed raw_disk.source"},
-		{"pubsub_subscription", ``, `{project: shop, topic: "?"}`, ""},
+		{"pubsub_subscription", ``, `{project: shop, topic: "?"}`, "unknown unknown-value topic"},
 	}, planned)
 
 	const snapshot = `{selfLink: "https://www.googleapis.com/compute/v1/projects/%s/global/snapshots/s", sourceDisk: projects/shop/zones/z/disks/a}`

@@ -284,8 +284,6 @@ func (c *comparison) unknown(s site) {
 	r := s.row
 	switch {
 	case !s.isNew && scaleOf(r.word).isLoosest(s.old):
-	case s.isNew && r.word == feeds:
-		// This is how a subscription looks whose topic the same plan creates.
 	case s.isNew && r.word == bootOrigin && c.bootsFromImage:
 		// Google takes one of an image, a snapshot and a disk, so a module passes null here.
 	case !c.isServerChosen(s):

@@ -63,7 +63,8 @@ func TestRealPlans(t *testing.T) {
 		switch {
 		case fields[2] == "safe":
 			harmlessPlans++
-			if !isSafe(effects) {
+			// The topic of a new subscription is unknown until apply, and so may be in another project.
+			if isSafe(effects) == (name == "new-topic") {
 				t.Errorf("%s is harmless, and has: %s", name, outline(effects))
 			}
 		case slices.Contains(gains, name):

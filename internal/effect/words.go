@@ -11,7 +11,6 @@ import (
 const (
 	assigned        = "assigned"
 	bootOrigin      = "boot-origin"
-	feeds           = "feeds"
 	offOrUnseen     = "off-or-unseen"
 	onByDefault     = "on-by-default"
 	query           = "query"
@@ -43,7 +42,7 @@ func judgeOf(word string) func(*comparison, site) {
 		return (*comparison).query
 	case "columns":
 		return (*comparison).columns
-	case "copies", feeds:
+	case "copies":
 		return (*comparison).copies
 	case "services":
 		return (*comparison).services
