@@ -30,16 +30,21 @@ func (r Relation) String() string { return string(r) }
 // Access is the answer to "does anyone gain access?". It is immutable. The zero
 // Access, which comes with every error, is Unknown and not safe.
 type Access struct {
-	gains, losses []Delta
-	doubts        []Doubt
+	// Findings are large, so they are sorted and grouped as pointers.
+	gains, losses []*Delta
+	doubts        []*Doubt
 	compared      bool
 }
 
 // NewAccess returns the answer with these findings. With none, it is Same.
 // Tools can use it to sum up the answers for several documents.
 func NewAccess(gains, losses []Delta, doubts []Doubt) Access {
+	given := Access{gains: pointersTo(gains), losses: pointersTo(losses), doubts: pointersTo(doubts)}
 	c := newCopier()
-	return Access{gains: c.deltas(gains), losses: c.deltas(losses), doubts: c.doubts(doubts), compared: true}
+	return Access{
+		gains: pointersTo(c.deltas(given.gains)), losses: pointersTo(c.deltas(given.losses)), doubts: pointersTo(c.doubts(given.doubts)),
+		compared: true,
+	}
 }
 
 // Gains returns the access that only the new side gives.
@@ -79,7 +84,7 @@ func (a Access) Relation() Relation {
 // couldHide reports whether something undecided could have the effect, which is
 // MayGain or MayLose.
 func (a Access) couldHide(effect Effect) bool {
-	return !a.compared || slices.ContainsFunc(a.doubts, func(d Doubt) bool {
+	return !a.compared || slices.ContainsFunc(a.doubts, func(d *Doubt) bool {
 		isOneWay := d.Effect == MayGain || d.Effect == MayLose
 		return d.Effect == effect || !isOneWay
 	})
@@ -106,7 +111,7 @@ func (a Access) text(p palette) string {
 		}
 	}
 	w := newWording()
-	byRisk(a.gains, newRanking(a).ofGain, func(_ risk, gains []Delta) { add(gainMark, w.deltas(gains, gaining)) })
+	byRisk(a.gains, newRanking(a).ofGain, func(_ risk, gains []*Delta) { add(gainMark, w.deltas(gains, gaining)) })
 	add(lossMark, w.deltas(a.losses, losing))
 	add(doubtMark, w.doubts(a.doubts))
 	return strings.Join(lines, "\n")

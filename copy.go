@@ -18,20 +18,36 @@ func newCopier() *copier {
 	return &copier{conditions: map[*Condition]*Condition{}, crossings: map[*Crossing]*Crossing{}, rulings: map[*Ruling]*Ruling{}}
 }
 
-func (c *copier) deltas(deltas []Delta) []Delta {
-	copies := slices.Clone(deltas)
+func (c *copier) deltas(deltas []*Delta) []Delta {
+	copies := valuesOf(deltas)
 	for i := range copies {
 		c.detach(&copies[i])
 	}
 	return copies
 }
 
-func (c *copier) doubts(doubts []Doubt) []Doubt {
-	copies := slices.Clone(doubts)
+func (c *copier) doubts(doubts []*Doubt) []Doubt {
+	copies := valuesOf(doubts)
 	for i := range copies {
 		c.detach(&copies[i].Delta)
 	}
 	return copies
+}
+
+func valuesOf[F any](findings []*F) []F {
+	values := slices.Grow([]F(nil), len(findings))
+	for _, finding := range findings {
+		values = append(values, *finding)
+	}
+	return values
+}
+
+func pointersTo[F any](findings []F) []*F {
+	pointers := slices.Grow([]*F(nil), len(findings))
+	for i := range findings {
+		pointers = append(pointers, &findings[i])
+	}
+	return pointers
 }
 
 // detach replaces all that a delta refers to by copies.

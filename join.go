@@ -12,7 +12,7 @@ import (
 // Join the reports before guardrails judge them. With no report, the result is not safe.
 func JoinReports(reports map[string]Report) Report {
 	all := Access{compared: len(reports) > 0}
-	var warnings []Warning
+	var warnings []*Warning
 	var notes []string
 	scopes := map[string]Scope{}
 	inputsOfNote := map[string][]string{}
@@ -20,12 +20,12 @@ func JoinReports(reports map[string]Report) Report {
 		report := reports[input]
 		own := report.access
 		if !own.compared {
-			own.doubts = []Doubt{{Code: DoubtIncomplete, Detail: "nothing was compared"}}
+			own.doubts = []*Doubt{{Code: DoubtIncomplete, Detail: "nothing was compared"}}
 		}
 		all.gains = appendFrom(input, all.gains, own.gains, (*Delta).origin)
 		all.losses = appendFrom(input, all.losses, own.losses, (*Delta).origin)
 		all.doubts = appendFrom(input, all.doubts, own.doubts, (*Doubt).origin)
-		warnings = appendFrom(input, warnings, report.warnings, func(w *Warning) *Origin { return &w.Origin })
+		warnings = appendFrom(input, warnings, pointersTo(report.warnings), (*Warning).origin)
 		scopes[input] = report.Scope()
 		for _, note := range report.notes {
 			if inputsOfNote[note] == nil {
@@ -39,16 +39,16 @@ func JoinReports(reports map[string]Report) Report {
 			notes[i] = "In " + plainList(inputs) + ": " + note
 		}
 	}
-	joined := NewReport(all, warnings, notes)
+	joined := NewReport(all, valuesOf(warnings), notes)
 	joined.scopes = scopes
 	return joined
 }
 
 // appendFrom appends copies of some findings, whose origins name an input.
-func appendFrom[F any](input string, all, findings []F, originOf func(*F) *Origin) []F {
-	all = append(all, findings...)
-	for i := len(all) - len(findings); i < len(all); i++ {
-		originOf(&all[i]).Input = input
+func appendFrom[F any](input string, all, findings []*F, originOf func(*F) *Origin) []*F {
+	for _, finding := range pointersTo(valuesOf(findings)) {
+		originOf(finding).Input = input
+		all = append(all, finding)
 	}
 	return all
 }

@@ -74,7 +74,7 @@ type entryJSON struct {
 }
 
 // An entryStream encodes one entry at a time, so that a large report is never held twice.
-type entryStream []ReportEntry
+type entryStream []*ReportEntry
 
 func (entries entryStream) MarshalJSONTo(out *jsontext.Encoder) error {
 	if err := out.WriteToken(jsontext.BeginArray); err != nil {
@@ -96,16 +96,15 @@ func (a Access) findingsJSON(withOrigins bool) findingsJSON {
 		}
 		return d
 	}
-	encode := func(deltas []Delta, v verb) []deltaJSON {
+	encode := func(deltas []*Delta, v verb) []deltaJSON {
 		encoded := make([]deltaJSON, len(deltas))
-		for i := range deltas {
-			d := &deltas[i]
+		for i, d := range deltas {
 			encoded[i] = deltaJSON{Summary: d.statement(v).about(d.subject()), Delta: shown(*d), Request: d.request()}
 		}
 		return encoded
 	}
 	out := findingsJSON{Relation: a.Relation(), Safe: a.IsSafe(), Gained: encode(a.gains, gaining), Lost: encode(a.losses, losing)}
-	for _, doubt := range a.doubts {
+	for _, doubt := range valuesOf(a.doubts) {
 		summary := doubt.statement().about(doubt.subject())
 		doubt.Delta = shown(doubt.Delta)
 		out.Undecided = append(out.Undecided, doubtJSON{summary, doubt})
@@ -137,10 +136,8 @@ func (a Access) header() (header, map[Permissions]int) {
 		positions[p] = len(h.PermissionSets)
 		h.PermissionSets = append(h.PermissionSets, encoded)
 	}
-	for _, deltas := range [][]Delta{a.gains, a.losses} {
-		for i := range deltas {
-			add(deltas[i].Permissions)
-		}
+	for _, d := range slices.Concat(a.gains, a.losses) {
+		add(d.Permissions)
 	}
 	for i := range a.doubts {
 		add(a.doubts[i].Permissions)
@@ -216,9 +213,9 @@ func (r Report) writeJSON(w io.Writer, opts ...jsonv2.Options) error {
 // entriesByRisk puts first the entries with the gravest findings.
 func (r Report) entriesByRisk() entryStream {
 	k := newRanking(r.access)
-	entries := slices.Collect(r.entries())
-	var sorted []ReportEntry
-	byRisk(entries, func(entry *ReportEntry) risk { return k.worst(entry.Access) }, func(_ risk, group []ReportEntry) {
+	entries := pointersTo(slices.Collect(r.entries()))
+	var sorted entryStream
+	byRisk(entries, func(entry *ReportEntry) risk { return k.worst(entry.Access) }, func(_ risk, group []*ReportEntry) {
 		sorted = append(sorted, group...)
 	})
 	return sorted
@@ -278,15 +275,15 @@ func decode[Old, New any](data []byte, migrate func(Old) New) (*New, error) {
 }
 
 func (in findingsJSON) read() (Access, error) {
-	decodeAll := func(encoded []deltaJSON) (deltas []Delta) {
+	decodeAll := func(encoded []deltaJSON) (deltas []*Delta) {
 		for _, d := range encoded {
-			deltas = append(deltas, d.Delta)
+			deltas = append(deltas, new(d.Delta))
 		}
 		return deltas
 	}
 	read := Access{gains: decodeAll(in.Gained), losses: decodeAll(in.Lost)}
 	for _, d := range in.Undecided {
-		read.doubts = append(read.doubts, d.Doubt)
+		read.doubts = append(read.doubts, new(d.Doubt))
 	}
 	return read.summedUpAs(in.Relation, in.Safe)
 }
@@ -308,12 +305,10 @@ func readReport(in *reportJSON[[]entryJSON]) (Report, error) {
 			return Report{}, err
 		}
 		if !own.compared {
-			own.doubts = []Doubt{{Code: DoubtUnrecorded, Detail: "nothing was compared"}}
+			own.doubts = []*Doubt{{Code: DoubtUnrecorded, Detail: "nothing was compared"}}
 		}
-		for _, deltas := range [][]Delta{own.gains, own.losses} {
-			for i := range deltas {
-				deltas[i].Origin = entry.Origin
-			}
+		for _, d := range slices.Concat(own.gains, own.losses) {
+			d.Origin = entry.Origin
 		}
 		for i := range own.doubts {
 			own.doubts[i].Origin = entry.Origin

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"math/big"
 	"slices"
 )
 
@@ -16,14 +17,14 @@ type Permission string
 type Permissions struct{ set *permissionSet }
 
 // A permissionSet is a list, or a part of one. What a member gains of a role is such a
-// part, and costs a byte for each permission of the role.
+// part, and costs a bit for each permission of the role.
 type permissionSet struct {
 	list []Permission // It is sorted.
 	size int
-	// whole is the set of all of the list, and isLeftOut says which of it this set lacks.
-	// Both are nil in that set itself.
-	whole     *permissionSet
-	isLeftOut []bool
+	// whole is the set of all of the list, and is nil in that set itself. leftOut has a bit
+	// for each position of the list that this set lacks.
+	whole   *permissionSet
+	leftOut big.Int
 }
 
 // NewPermissions returns the set of these permissions.
@@ -59,7 +60,7 @@ func (p Permissions) All() iter.Seq[Permission] {
 	}
 }
 
-func (s *permissionSet) holds(position int) bool { return s.whole == nil || !s.isLeftOut[position] }
+func (s *permissionSet) holds(position int) bool { return s.leftOut.Bit(position) == 0 }
 
 // first returns up to n permissions.
 func (p Permissions) first(n int) []Permission {
@@ -88,12 +89,9 @@ func (p Permissions) Without(other Permissions) Permissions {
 		return p
 	}
 	rest := permissionSet{list: p.set.list, size: p.set.size, whole: cmp.Or(p.set.whole, p.set)}
+	rest.leftOut.Set(&p.set.leftOut)
 	leaveOut := func(position int) {
-		if rest.isLeftOut == nil {
-			rest.isLeftOut = make([]bool, len(rest.list))
-			copy(rest.isLeftOut, p.set.isLeftOut)
-		}
-		rest.isLeftOut[position] = true
+		rest.leftOut.SetBit(&rest.leftOut, position, 1)
 		rest.size--
 	}
 	// The smaller set is looked up in the larger, so a small role costs little against a large one.

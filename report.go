@@ -38,28 +38,31 @@ func NewReport(access Access, warnings []Warning, notes []string) Report {
 	access.gains = sortedByOrigin(access.gains, (*Delta).origin)
 	access.losses = sortedByOrigin(access.losses, (*Delta).origin)
 	access.doubts = sortedByOrigin(access.doubts, (*Doubt).origin)
-	warnings = sortedByOrigin(cloneWarnings(warnings), func(w *Warning) *Origin { return &w.Origin })
+	warnings = valuesOf(sortedByOrigin(pointersTo(cloneWarnings(warnings)), (*Warning).origin))
 	return Report{access: access, warnings: warnings, notes: slices.Clone(notes)}
 }
 
 func (d *Delta) origin() *Origin { return &d.Origin }
 
-// sortedByOrigin sorts positions and not the findings, which are large. It leaves the list
-// as it is.
-func sortedByOrigin[F any](findings []F, originOf func(*F) *Origin) []F {
-	order := make([]int, len(findings))
-	for i := range order {
-		order[i] = i
+func (w *Warning) origin() *Origin { return &w.Origin }
+
+// sortedByOrigin keeps the order of the findings that have one origin, and leaves the list as it is.
+func sortedByOrigin[F any](findings []*F, originOf func(*F) *Origin) []*F {
+	type placed struct {
+		finding  *F
+		position int
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(originOf(&findings[a]).compare(originOf(&findings[b])), a-b)
+	// Sorting with positions takes a third of the comparisons that a stable sort makes.
+	order := make([]placed, len(findings))
+	for i, finding := range findings {
+		order[i] = placed{finding, i}
+	}
+	slices.SortFunc(order, func(a, b placed) int {
+		return cmp.Or(originOf(a.finding).compare(originOf(b.finding)), a.position-b.position)
 	})
-	if slices.IsSorted(order) {
-		return findings
-	}
-	sorted := make([]F, len(findings))
-	for i, at := range order {
-		sorted[i] = findings[at]
+	sorted := slices.Clone(findings)
+	for i := range order {
+		sorted[i] = order[i].finding
 	}
 	return sorted
 }
@@ -101,17 +104,17 @@ func (r Report) entries() iter.Seq[ReportEntry] {
 }
 
 // earliest returns the origin of the first finding if it comes before one, which may be nil.
-func earliest[F any](origin *Origin, findings []F, originOf func(*F) *Origin) *Origin {
-	if len(findings) > 0 && (origin == nil || originOf(&findings[0]).compare(origin) < 0) {
-		return originOf(&findings[0])
+func earliest[F any](origin *Origin, findings []*F, originOf func(*F) *Origin) *Origin {
+	if len(findings) > 0 && (origin == nil || originOf(findings[0]).compare(origin) < 0) {
+		return originOf(findings[0])
 	}
 	return origin
 }
 
 // cutOrigin cuts off the findings at the start of a list that have an origin.
-func cutOrigin[F any](origin *Origin, findings []F, originOf func(*F) *Origin) (own, rest []F) {
+func cutOrigin[F any](origin *Origin, findings []*F, originOf func(*F) *Origin) (own, rest []*F) {
 	n := 0
-	for n < len(findings) && originOf(&findings[n]).compare(origin) == 0 {
+	for n < len(findings) && originOf(findings[n]).compare(origin) == 0 {
 		n++
 	}
 	return findings[:n:n], findings[n:]

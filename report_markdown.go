@@ -41,7 +41,7 @@ func (r Report) Markdown() string {
 	}
 	notes := section{title: notesTitle}
 	for _, note := range r.notes {
-		notes.lines = append(notes.lines, &reportLine{foldedLine: plainLine(note)})
+		notes.lines = append(notes.lines, &reportLine{foldedLine: plainLine(note), origin: new(Origin)})
 	}
 	if shown := notes.writeMarkdown(&out, out.Len()+longestNotes, false); shown < len(r.notes) {
 		fmt.Fprintf(&out, "\nThe text report has %s.\n", count(len(r.notes)-shown, "more note"))

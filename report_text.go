@@ -20,7 +20,9 @@ type reportLine struct {
 	mark            string
 	grade           grade
 	target, remarks string
-	origin          Origin
+	origin          *Origin
+	// isJoined says that the line stands for several origins, and has its own copy of the first.
+	isJoined bool
 }
 
 // These start the lines of a report in plain text.
@@ -35,9 +37,12 @@ const (
 func (r Report) sections() [tierCount]section {
 	var sections [tierCount]section
 	add := func(at risk, mark string, origin *Origin, lines []foldedLine) {
+		if len(lines) == 0 {
+			return
+		}
+		target, remarks := origin.heading()
 		for _, line := range lines {
-			target, remarks := origin.heading()
-			sections[at.tier].lines = append(sections[at.tier].lines, &reportLine{line, mark, at.grade, target, remarks, *origin})
+			sections[at.tier].lines = append(sections[at.tier].lines, &reportLine{line, mark, at.grade, target, remarks, origin, false})
 		}
 	}
 	gainVerb := gaining
@@ -46,8 +51,8 @@ func (r Report) sections() [tierCount]section {
 	}
 	w, k := newWording(), newRanking(r.access)
 	for entry := range r.entries() {
-		byRisk(entry.Access.gains, k.ofGain, func(at risk, gains []Delta) { add(at, gainMark, &entry.Origin, w.deltas(gains, gainVerb)) })
-		byRisk(entry.Access.doubts, k.ofDoubt, func(at risk, doubts []Doubt) { add(at, doubtMark, &entry.Origin, w.doubts(doubts)) })
+		byRisk(entry.Access.gains, k.ofGain, func(at risk, gains []*Delta) { add(at, gainMark, &entry.Origin, w.deltas(gains, gainVerb)) })
+		byRisk(entry.Access.doubts, k.ofDoubt, func(at risk, doubts []*Doubt) { add(at, doubtMark, &entry.Origin, w.doubts(doubts)) })
 		add(risk{tier: lossTier}, lossMark, &entry.Origin, w.deltas(entry.Access.losses, losing))
 	}
 	for _, warning := range r.warnings {
@@ -76,26 +81,25 @@ func (s *section) foldOrigins() {
 	type sameness struct {
 		statement
 		target, remarks, input string
+		// alone keeps apart a line that no Terraform resource stands for.
+		alone *reportLine
 	}
-	first := map[sameness]int{}
-	folded := s.lines[:0]
-	for _, line := range s.lines {
-		key := sameness{line.statement, line.target, line.remarks, line.origin.Input}
-		isByAddress := len(line.origin.Addresses) > 0 && !line.origin.Moved
-		at, isRepeat := first[key]
-		if isRepeat && isByAddress {
-			folded[at].subjects = append(folded[at].subjects, line.subjects...)
-			folded[at].origin.Addresses = append(folded[at].origin.Addresses, line.origin.Addresses...)
-			continue
+	s.lines = joinAlike(s.lines, func(at **reportLine) sameness {
+		line := *at
+		if len(line.origin.Addresses) == 0 || line.origin.Moved {
+			return sameness{alone: line}
 		}
-		if isByAddress {
-			first[key] = len(folded)
-			// The report's own list must not be appended to.
-			line.origin.Addresses = slices.Clip(line.origin.Addresses)
-		}
-		folded = append(folded, line)
+		return sameness{line.statement, line.target, line.remarks, line.origin.Input, nil}
+	}, func(first, other **reportLine) { (*first).join(*other) })
+}
+
+func (l *reportLine) join(other *reportLine) {
+	if !l.isJoined {
+		// Other lines have the same origin, and its addresses are the report's own.
+		l.origin, l.isJoined = new(l.origin.clone()), true
 	}
-	s.lines = folded
+	l.subjects = append(l.subjects, other.subjects...)
+	l.origin.Addresses = append(l.origin.Addresses, other.origin.Addresses...)
 }
 
 // startsTarget reports whether a line is the first of its target.
@@ -133,33 +137,38 @@ func (r Report) Colored() string { return r.text(terminalPalette()) }
 
 func (r Report) text(p palette) string {
 	lines := []string{p.line(titleMark, r.headline(usertext.Quote))}
+	add := func(more ...string) { lines = append(lines, more...) }
 	for t, s := range r.sections() {
 		if len(s.lines) > 0 {
-			lines = append(lines, "", p.line(titleMark, s.title))
+			add("", p.line(titleMark, s.title))
 		}
 		for i, line := range s.lines {
 			if s.startsTarget(i) {
-				lines = append(lines, usertext.Line("  "+line.target+line.remarks))
-			}
-			text := "    " + line.mark + " " + line.String()
-			if origin := line.origin.words(); origin != "" {
-				text += " [" + origin + "]"
+				add(usertext.Line("  " + line.target + line.remarks))
 			}
 			colour := line.mark
 			if tier(t) == acceptedTier || tier(t) == routineTier {
 				colour = ""
 			}
-			lines = append(lines, p.line(colour, text))
+			add(p.line(colour, line.text()))
 			if line.ruling != "" {
-				lines = append(lines, usertext.Line("      "+line.ruling))
+				add(usertext.Line("      " + line.ruling))
 			}
 		}
 	}
 	if len(r.notes) > 0 {
-		lines = append(lines, "", p.line(titleMark, notesTitle))
+		add("", p.line(titleMark, notesTitle))
 	}
 	for _, note := range r.notes {
-		lines = append(lines, usertext.Line("  "+note))
+		add(usertext.Line("  " + note))
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (l *reportLine) text() string {
+	origin := l.origin.words()
+	if origin == "" {
+		return "    " + l.mark + " " + l.String()
+	}
+	return "    " + l.mark + " " + l.String() + " [" + origin + "]"
 }

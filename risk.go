@@ -2,7 +2,6 @@ package gcpcanon
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon/internal/naming"
@@ -55,15 +54,15 @@ type ranking struct {
 	// usualDomain is that of most people and groups in the answer. It stands in for "ours"
 	// where no guardrails say who that is.
 	usualDomain string
-	escalates   map[Permissions]bool
+	takers      takers
 }
 
 func newRanking(a Access) *ranking {
 	counts := map[string]int{}
-	k := &ranking{escalates: map[Permissions]bool{}}
-	for _, deltas := range [][]Delta{a.losses, a.gains} {
-		for i := range deltas {
-			domain := domainOfPeople(deltas[i].Who)
+	k := &ranking{takers: takers{}}
+	for _, deltas := range [][]*Delta{a.losses, a.gains} {
+		for _, d := range deltas {
+			domain := domainOfPeople(d.Who)
 			if domain == "" || principal.IsConsumerDomain(domain) {
 				continue
 			}
@@ -112,10 +111,10 @@ func (k *ranking) worst(a Access) risk {
 		}
 	}
 	for i := range a.gains {
-		consider(k.ofGain(&a.gains[i]))
+		consider(k.ofGain(a.gains[i]))
 	}
 	for i := range a.doubts {
-		consider(k.ofDoubt(&a.doubts[i]))
+		consider(k.ofDoubt(a.doubts[i]))
 	}
 	return worst
 }
@@ -182,12 +181,7 @@ func (k *ranking) canEscalate(d *Delta) bool {
 	case d.Permissions.Len() == 0:
 		return slices.Contains(escalatingRoles, naming.BaseRole(string(d.Role)))
 	}
-	escalates, isKnown := k.escalates[d.Permissions]
-	if !isKnown {
-		escalates = d.Permissions.escalate()
-		k.escalates[d.Permissions] = escalates
-	}
-	return escalates || slices.Contains(escalatingRoles, string(d.Role))
+	return k.takers.areIn(d.Permissions) || d.Permissions.Has("iam.roles.update") || slices.Contains(escalatingRoles, string(d.Role))
 }
 
 // escalatingRoles are the predefined roles that exist to grant, or to act as an account.
@@ -201,42 +195,19 @@ var escalatingRoles = []string{
 	"roles/iam.serviceAccountUser", "roles/iam.workloadIdentityUser", "roles/accesscontextmanager.policyAdmin",
 }
 
-// escalate reports whether the holder of the permissions can grant, or act as an account.
-func (p Permissions) escalate() bool {
-	return len(p.acting()) > 0 || p.Has("iam.roles.update") || p.any(Permission.setsPolicy)
-}
-
-func (p Permissions) any(passes func(Permission) bool) bool {
-	for permission := range p.All() {
-		if passes(permission) {
-			return true
-		}
-	}
-	return false
-}
-
 // byRisk yields some findings in groups of one risk, the gravest first. Each group keeps
 // their order.
-func byRisk[F any](findings []F, riskOf func(*F) risk, yield func(risk, []F)) {
-	if len(findings) == 0 {
-		return
+func byRisk[F any](findings []*F, riskOf func(*F) risk, yield func(risk, []*F)) {
+	var groups [tierCount][routineGrade + 1][]*F
+	for _, finding := range findings {
+		r := riskOf(finding)
+		groups[r.tier][r.grade] = append(groups[r.tier][r.grade], finding)
 	}
-	risks, counts := make([]risk, len(findings)), map[risk]int{}
-	for i := range findings {
-		risks[i] = riskOf(&findings[i])
-		counts[risks[i]]++
-	}
-	if len(counts) == 1 {
-		yield(risks[0], findings)
-		return
-	}
-	for _, wanted := range slices.SortedFunc(maps.Keys(counts), risk.compare) {
-		group := make([]F, 0, counts[wanted])
-		for i := range findings {
-			if risks[i] == wanted {
-				group = append(group, findings[i])
+	for t := range groups {
+		for g, group := range &groups[t] {
+			if group != nil {
+				yield(risk{tier(t), grade(g)}, group)
 			}
 		}
-		yield(wanted, group)
 	}
 }

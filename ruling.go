@@ -66,13 +66,13 @@ func (a Access) WithRulings(rule func(Doubt) Ruling) Access {
 		c.detach(&finding.Delta)
 		return new(rule(finding).clone())
 	}
-	a.gains, a.doubts = slices.Clone(a.gains), slices.Clone(a.doubts)
-	for i := range a.gains {
-		a.gains[i].Ruling = rulingOn(Doubt{Delta: a.gains[i]})
+	a.gains, a.doubts = pointersTo(valuesOf(a.gains)), pointersTo(valuesOf(a.doubts))
+	for _, gain := range a.gains {
+		gain.Ruling = rulingOn(Doubt{Delta: *gain})
 	}
-	for i := range a.doubts {
-		if a.doubts[i].Effect != MayLose {
-			a.doubts[i].Ruling = rulingOn(a.doubts[i])
+	for _, doubt := range a.doubts {
+		if doubt.Effect != MayLose {
+			doubt.Ruling = rulingOn(*doubt)
 		}
 	}
 	return a
@@ -93,7 +93,7 @@ func (r Report) Passes() bool {
 	if r.purpose == PurposeProof {
 		return r.IsSafe()
 	}
-	gainFails := slices.ContainsFunc(r.access.gains, func(d Delta) bool { return d.Ruling.Fails() })
-	doubtFails := slices.ContainsFunc(r.access.doubts, func(d Doubt) bool { return d.Effect != MayLose && d.Ruling.Fails() })
+	gainFails := slices.ContainsFunc(r.access.gains, func(d *Delta) bool { return d.Ruling.Fails() })
+	doubtFails := slices.ContainsFunc(r.access.doubts, func(d *Doubt) bool { return d.Effect != MayLose && d.Ruling.Fails() })
 	return r.access.compared && !gainFails && !doubtFails
 }

@@ -25,16 +25,15 @@ type Witness struct {
 	Extent map[string][]string `json:"extent,omitempty"`
 }
 
-func witnessesOf(deltas []Delta, verb verb) []Witness {
+func witnessesOf(deltas []*Delta, verb verb) []Witness {
 	var witnesses []Witness
 	w := newWording()
 	lists := map[Permissions][]string{}
-	for i := range deltas {
-		d := &deltas[i]
+	for _, d := range deltas {
 		if lists[d.Permissions] == nil {
 			lists[d.Permissions] = d.spelledPermissions()
 		}
-		witnesses = append(witnesses, Witness{Summary: w.sentence(d, verb), Request: d.request(), Extent: d.extent(lists[d.Permissions])})
+		witnesses = append(witnesses, Witness{Summary: w.summary(d, verb), Request: d.request(), Extent: d.extent(lists[d.Permissions])})
 	}
 	return witnesses
 }

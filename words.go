@@ -34,9 +34,12 @@ func (e Effect) verb() verb {
 }
 
 // A wording makes sentences. It remembers the lists of permissions, which many share.
-type wording struct{ lists map[Permissions]string }
+type wording struct {
+	lists  map[Permissions]string
+	takers takers
+}
 
-func newWording() *wording { return &wording{lists: map[Permissions]string{}} }
+func newWording() *wording { return &wording{lists: map[Permissions]string{}, takers: takers{}} }
 
 // A statement is a sentence without its subject. Those who share one share a line.
 type statement struct {
@@ -57,8 +60,8 @@ func (s statement) about(subjects ...string) string {
 	return s.before + usertext.List(subjects) + " " + s.verb.plural + " " + s.after
 }
 
-// sentence returns the sentence for one gain or loss.
-func (w *wording) sentence(d *Delta, v verb) string { return w.statement(d, v).about(d.subject()) }
+// summary returns the sentence for one gain or loss.
+func (w *wording) summary(d *Delta, v verb) string { return w.statement(d, v).about(d.subject()) }
 
 func (w *wording) statement(d *Delta, v verb) statement {
 	s := d.statement(v)
@@ -193,8 +196,8 @@ func (d *Delta) chainInWords() string {
 func (w *wording) list(permissions Permissions) string {
 	const mostNamed = 32
 	if w.lists[permissions] == "" {
-		var names []string
-		for _, permission := range mostTelling(permissions, mostNamed) {
+		names := make([]string, 0, mostNamed)
+		for _, permission := range w.takers.mostTelling(permissions, mostNamed) {
 			names = append(names, usertext.Plain(string(permission)))
 		}
 		w.lists[permissions] = strings.Join(names, ", ") + andMore(permissions.Len()-mostNamed)

@@ -13,12 +13,16 @@ import (
 // that give nothing, such as those whose conditions have expired by [gcpcanon.AsOf].
 func (g Guardrails) Audit(ctx context.Context, export *inventory.Export, opts ...gcpcanon.Option) (gcpcanon.Report, error) {
 	sieve := g.newRun(opts)
-	standing, err := export.Standing(ctx, func(scope gcpcanon.Scope, finding gcpcanon.Doubt) bool {
+	// A claim points to its finding, so each of millions would otherwise be moved to the heap.
+	finding := new(gcpcanon.Doubt)
+	standing, err := export.Standing(ctx, func(scope gcpcanon.Scope, next gcpcanon.Doubt) bool {
+		*finding = next
 		j := sieve.judgeOf("", scope)
 		if finding.Code == "" && finding.Who == "" && finding.Chain != nil {
+			finding.Who, finding.Chain = finding.Chain[0].To, nil
 			return j.mayMatterToUsers(finding)
 		}
-		c := j.claimOf(&finding)
+		c := j.claimOf(finding)
 		return isMatch(j.rule(&c))
 	}, opts...)
 	if err != nil {
@@ -30,12 +34,11 @@ func (g Guardrails) Audit(ctx context.Context, export *inventory.Export, opts ..
 // mayMatterToUsers reports whether those who can use a member's grant have to be looked for.
 // They need not be if the grant fails by itself. Nor need they for a rule that is only about
 // who, since the grant that lets them in then breaks it.
-func (j *judge) mayMatterToUsers(finding gcpcanon.Doubt) bool {
-	finding.Who, finding.Chain = finding.Chain[0].To, nil
-	c := j.claimOf(&finding)
+func (j *judge) mayMatterToUsers(finding *gcpcanon.Doubt) bool {
+	c := j.claimOf(finding)
 	isAboutGrant := func(found candidate) bool {
 		rule := found.rule
 		return (rule.roles != nil || rule.permissions != nil || rule.resources != nil) && j.mayReach(rule, &c) != gcpcanon.No
 	}
-	return slices.ContainsFunc(j.rulesAbout(&c), isAboutGrant) && !new(j.rulingOn(&finding)).Fails()
+	return slices.ContainsFunc(j.rulesAbout(&c), isAboutGrant) && !new(j.rulingOn(finding)).Fails()
 }

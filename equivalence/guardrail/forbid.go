@@ -73,13 +73,15 @@ func (j *judge) leadsOutOfSight(c *claim) bool {
 // addUnseenHoldings adds the other rules about those who gain, since such an account may hold any
 // role on any resource.
 func (j *judge) addUnseenHoldings(ruling *gcpcanon.Ruling, c *claim) {
+	matched := slices.Concat(ruling.Breaks, ruling.MayBreak)
 	for i := range j.rules {
 		rule := &j.rules[i]
-		isMatched := slices.Contains(ruling.Breaks, rule.name) || slices.Contains(ruling.MayBreak, rule.name)
-		if !isMatched && j.mayConcern(rule, c).verdict != gcpcanon.No {
+		if j.mayConcern(rule, c).verdict != gcpcanon.No && !slices.Contains(matched, rule.name) {
 			ruling.MayBreak = append(ruling.MayBreak, rule.name)
-			ruling.Open = append(ruling.Open, gcpcanon.OpenAccounts)
 		}
+	}
+	if len(ruling.Breaks)+len(ruling.MayBreak) > len(matched) {
+		ruling.Open = append(ruling.Open, gcpcanon.OpenAccounts)
 	}
 }
 

@@ -91,7 +91,7 @@ type judge struct {
 	*run
 	scope             gcpcanon.Scope
 	parties           map[gcpcanon.Principal]*party
-	isOpened          map[*party]bool
+	listed            map[*people][]*party
 	candidates        map[gained][]candidate
 	givesWay          world.Cache[gained, bool]
 	deniedGroups      map[gcpcanon.Permissions][]pattern
@@ -108,7 +108,7 @@ func (r *run) judgeOf(input string, scope gcpcanon.Scope) *judge {
 		scope = estate.NewScope(estate.New(), estate.New(), r.world)
 	}
 	r.judges[input] = &judge{
-		run: r, scope: scope, parties: map[gcpcanon.Principal]*party{}, isOpened: map[*party]bool{},
+		run: r, scope: scope, parties: map[gcpcanon.Principal]*party{}, listed: map[*people][]*party{},
 		candidates: map[gained][]candidate{}, deniedGroups: map[gcpcanon.Permissions][]pattern{},
 		overlapsLastPlace: map[gcpcanon.Resource]gcpcanon.Verdict{},
 	}

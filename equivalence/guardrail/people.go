@@ -50,6 +50,10 @@ func (p *people) areAllAmong(others *people) bool {
 type party struct {
 	world.Member
 	isOurs bool
+	// hasOneName says that it is a person or an account for which no other spelling stands.
+	hasOneName bool
+	// isOpened says that the fields below are filled.
+	isOpened bool
 	// members has all that are known to be in a group or a set. outsiders has those that are
 	// not ours, and isComplete says that there are no other members.
 	members, outsiders []*party
@@ -66,6 +70,7 @@ func (j *judge) party(name gcpcanon.Principal) *party {
 	}
 	p := &party{Member: world.Parse(name)}
 	p.isOurs = j.ours.holds(&p.Member, j.scope)
+	p.hasOneName = p.IsIndividual && p.IsEmail() && !p.Deleted && !principal.IsConsumerDomain(p.Domain())
 	j.parties[name] = p
 	return p
 }
@@ -74,10 +79,10 @@ func (j *judge) party(name gcpcanon.Principal) *party {
 // lists the members of a set at every depth.
 func (j *judge) opened(name gcpcanon.Principal) *party {
 	p := j.party(name)
-	if p.IsIndividual || j.isOpened[p] {
+	if p.IsIndividual || p.isOpened {
 		return p
 	}
-	j.isOpened[p] = true
+	p.isOpened = true
 	var members []gcpcanon.Principal
 	members, p.isComplete = j.scope.Members(name)
 	if j.settings.Groups != nil && !p.isComplete {
@@ -196,8 +201,7 @@ func (j *judge) matchParty(match *whoMatch, rule *entry, p *party) {
 			addMember(member)
 		}
 	}
-	for i := range who.members {
-		listed := j.opened(j.world.Principal(string(who.members[i].Name)))
+	for _, listed := range j.partiesOf(who) {
 		match.add(shareSomeone(listed, p), gcpcanon.OpenMembers)
 		for _, member := range p.members {
 			if rule.except.name(&member.Member) {
@@ -217,6 +221,19 @@ func (j *judge) matchParty(match *whoMatch, rule *entry, p *party) {
 	}
 }
 
+// partiesOf returns the members of a list in the file, opened.
+func (j *judge) partiesOf(p *people) []*party {
+	if len(p.members) == 0 {
+		return nil
+	}
+	if j.listed[p] == nil {
+		for _, member := range p.members {
+			j.listed[p] = append(j.listed[p], j.opened(j.world.Principal(string(member.Name))))
+		}
+	}
+	return j.listed[p]
+}
+
 // shareSomeone says whether a member of the file takes in a party, or anyone in it who is
 // not among its known members.
 func shareSomeone(listed, p *party) gcpcanon.Verdict {
@@ -225,6 +242,8 @@ func shareSomeone(listed, p *party) gcpcanon.Verdict {
 		return !world.IsGoogleGroup(member.Name) && shareSomeone(member, p) != gcpcanon.No
 	}
 	switch {
+	case listed.hasOneName && p.hasOneName:
+		return verdictOf(listed == p, gcpcanon.No)
 	case names(&listed.Member, &p.Member), p.Holds(&listed.Member) == gcpcanon.Yes, names(&p.Member, &listed.Member):
 		return gcpcanon.Yes
 	case isSameAtGmail(&listed.Member, &p.Member):

@@ -13,6 +13,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/levels"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/reach"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -66,6 +67,9 @@ type survey struct {
 	isWanted func(gcpcanon.Doubt) bool
 	// passedOn has the grants of each resource that has been seen as an ancestor.
 	passedOn map[*estate.Resource]map[passedGrant]bool
+	// lastPlace names lastOn, the resource of the latest grant.
+	lastOn    *estate.Resource
+	lastPlace gcpcanon.Delta
 
 	found proof.Findings
 	// followed has the grants whose users are looked for.
@@ -103,7 +107,10 @@ func (s *survey) addAll(findings proof.Findings) {
 }
 
 func (s *survey) addGrant(g reach.Grant) {
-	finding := gcpcanon.Doubt{Code: g.Doubt(), Delta: on(s.world, g.On.Name)}
+	if g.On != s.lastOn {
+		s.lastOn, s.lastPlace = g.On, on(s.world, g.On.Name)
+	}
+	finding := gcpcanon.Doubt{Code: g.Doubt(), Delta: s.lastPlace}
 	finding.Cause, finding.Who, finding.Role, finding.Origin.Reach = gcpcanon.CauseGrant, g.Member, g.Role, int(g.On.Reach)
 	if g.Condition() != "" {
 		finding.Condition = &gcpcanon.Condition{Expressions: []string{g.Condition()}}
@@ -118,7 +125,7 @@ func (s *survey) addGrant(g reach.Grant) {
 		}
 	}
 	switch {
-	case world.Parse(g.Member).Deleted:
+	case principal.Split(string(g.Member)).Deleted:
 		warn(gcpcanon.CodeDeletedMember, "the member is deleted")
 		return
 	case s.network.HasExpired(g.Condition()):
@@ -164,9 +171,7 @@ func (s *survey) ancestorThatGives(g reach.Grant) *estate.Resource {
 
 // addUsers adds those who can use the followed grants through groups and accounts.
 func (s *survey) addUsers(ctx context.Context) error {
-	users, err := s.network.UsersOf(ctx, s.followed)
-	s.addAll(users)
-	return err
+	return s.network.EachUse(ctx, s.followed, s.addAll)
 }
 
 // grantConcerns are those of the settings that give nothing but grants, or that only decide

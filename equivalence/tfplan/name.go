@@ -35,7 +35,7 @@ func nameOf(family string, attributes []doc.Node) (name string, unknown []string
 	slices.Sort(unknown)
 	service, path, _ := strings.Cut(nameTemplates()[family], "/")
 	t := template{family: family, segments: strings.Split(path, "/"), values: maps.Clone(values)}
-	if service == "" || !t.fit() {
+	if service == "" || !t.fit(values) {
 		return looseName(family, values), unknown
 	}
 	// A full name overrides the project and the location, so those need not be known.
@@ -72,10 +72,9 @@ func variableOf(segment string) (prefix, variable string) {
 	return prefix, strings.TrimSuffix(variable, "}")
 }
 
-// fit reduces each value to an ID, and takes the other IDs out of a longer spelling. It
+// fit reduces each value that was written to an ID, and takes the other IDs out of a longer spelling. It
 // reports whether every attribute has a place in the template, and all agree.
-func (t *template) fit() bool {
-	written := maps.Clone(t.values)
+func (t *template) fit(written map[string]string) bool {
 	isFitted := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		end := slices.IndexFunc(t.segments, func(segment string) bool { return strings.HasSuffix(segment, "{"+key+"}") })

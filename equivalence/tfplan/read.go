@@ -184,7 +184,7 @@ func (r *planReader) refuseUnusable() error {
 }
 
 func (r *planReader) readChange(w *doc.Walker) error {
-	entry, err := w.Value()
+	entry, err := w.Borrow()
 	if err != nil || w.IsMeasuring() {
 		return err
 	}
@@ -199,6 +199,8 @@ func (r *planReader) readChange(w *doc.Walker) error {
 	}
 	r.secrets.addMarkedSides(entry.Get("change"))
 	r.isSanitized = r.isSanitized || seemsSanitized(entry.Get("change"))
+	// The two sides are less than half of the entry, and all that is kept of it.
+	c.before, c.after = detached(c.before), detached(c.after)
 	r.changes = append(r.changes, c)
 	r.isListed[c.address] = true
 	former := entry.Str("previous_address")
@@ -206,6 +208,13 @@ func (r *planReader) readChange(w *doc.Walker) error {
 		r.isListed[former] = true
 	}
 	return nil
+}
+
+func detached(side *doc.Node) *doc.Node {
+	if side == nil {
+		return nil
+	}
+	return new(side.Clone())
 }
 
 // sanitizerText is what HashiCorp's sanitizer puts in the place of each sensitive value.

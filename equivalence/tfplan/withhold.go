@@ -237,8 +237,7 @@ func (w withholder) isSecretResource(name gcpcanon.Resource) bool {
 }
 
 func (w withholder) holdsSecretRole(who gcpcanon.Principal) bool {
-	member := world.Parse(who)
-	return slices.ContainsFunc(member.HolderKeys(), func(key string) bool { return w.hasSecretRole[key] })
+	return slices.ContainsFunc(world.HolderKeys(who), func(key string) bool { return w.hasSecretRole[key] })
 }
 
 func (w withholder) hasSecretPermission(permissions gcpcanon.Permissions) bool {

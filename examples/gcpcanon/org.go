@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 
 	"github.com/gcpcanon/gcpcanon/equivalence/inventory"
 )
@@ -42,24 +40,6 @@ func (inv *invocation) orgAccess() (passed bool, err error) {
 	report, err := exports[0].CompareAccess(inv.ctx, exports[1], inv.options...)
 	status.clear()
 	return inv.gate(report, err)
-}
-
-// These say by how many percent the heap may grow before garbage is collected. Nearly all that is
-// read of an export is text that stays, so there is little garbage for a collection to find.
-const (
-	// Two exports are the largest input that there is, and Go's own 100 would double their memory.
-	whileReadingTwo = 30
-	whileComparing  = 50
-	// One is read for a question, whose answer takes more memory than all that garbage.
-	whileReadingOne = 300
-	whileAnswering  = 100
-)
-
-// collectGarbageAt sets that growth, unless the user has.
-func collectGarbageAt(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 }
 
 func (inv *invocation) setExportPath(path string) error {

@@ -17,6 +17,7 @@ func (inv *invocation) plan() (passed bool, err error) {
 		if err != nil {
 			return false, err
 		}
+		collectGarbageAt(whileComparing)
 		reports[name], err = plan.CompareAccess(inv.ctx, inv.options...)
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", name, err)

@@ -56,22 +56,32 @@ func (p *Prover) Never(f *Formula) bool {
 
 // Gain returns the requests that meet new and do not meet old.
 func (p *Prover) Gain(old, new *Formula) Answer {
+	switch {
+	case old == new, old == &p.always, new == &p.never:
+		return Answer{}
+	case old == &p.never && new == &p.always:
+		return Answer{Examples: everyRequest}
+	}
 	// Answers are cached, because every member of one binding leads to the same
 	// question.
 	question := [2]*Formula{old, new}
 	answer, asked := p.answers[question]
-	if !asked {
-		p.budget.Begin()
-		answer = p.memory.recall(p, old, new)
-		p.answers[question] = answer
+	if asked {
+		return answer
 	}
+	if p.answers == nil {
+		p.answers = map[[2]*Formula]Answer{}
+	}
+	p.budget.Begin()
+	answer = p.memory.recall(p, old, new)
+	p.answers[question] = answer
 	return answer
 }
 
+// everyRequest has the one example of a plain grant.
+var everyRequest = []*gcpcanon.Condition{nil}
+
 func (p *Prover) gain(old, new *Formula) Answer {
-	if old.isEmpty(allOf) {
-		return Answer{}
-	}
 	// A condition that the old side has in the same words is dropped without
 	// being parsed, and costs no budget. A removal is therefore proved safe
 	// however hard its conditions are.

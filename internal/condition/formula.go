@@ -67,12 +67,17 @@ type Prover struct {
 	formulas map[formulaKey]*Formula
 	answers  map[[2]*Formula]Answer
 	memory   *Memory // It may be nil.
+	// always and never are the "all of" and the "any of" that have no parts. Most grants have no
+	// condition, and a prover that meets no other formula fills no map.
+	always, never Formula
 }
 
 // NewProver returns a prover that works within the budget. It begins a new
 // question of the budget for each question that it is asked.
 func NewProver(budget *proof.Budget) *Prover {
-	return &Prover{budget: budget, formulas: map[formulaKey]*Formula{}, answers: map[[2]*Formula]Answer{}}
+	p := &Prover{budget: budget}
+	p.always.kind, p.never.kind = allOf, anyOf
+	return p
 }
 
 // True states that a CEL expression evaluates to true, which is when a binding
@@ -142,7 +147,8 @@ func (p *Prover) Not(f *Formula) *Formula {
 
 // join drops the parts that make no difference, and puts the rest in one order.
 func (p *Prover) join(kind, opposite formulaKind, parts []*Formula) *Formula {
-	kept := make([]*Formula, 0, len(parts))
+	const usualParts = 4 // So many stay on the stack.
+	kept := slices.Grow(make([]*Formula, 0, usualParts), len(parts))
 	for _, part := range parts {
 		if part.isEmpty(opposite) {
 			return part
@@ -153,10 +159,15 @@ func (p *Prover) join(kind, opposite formulaKind, parts []*Formula) *Formula {
 	}
 	slices.SortFunc(kept, func(a, b *Formula) int { return a.number - b.number })
 	kept = slices.Compact(kept)
-	if len(kept) == 1 {
+	switch {
+	case len(kept) == 0 && kind == allOf:
+		return &p.always
+	case len(kept) == 0:
+		return &p.never
+	case len(kept) == 1:
 		return kept[0]
 	}
-	return p.compound(kind, kept)
+	return p.compound(kind, slices.Clone(kept))
 }
 
 func (p *Prover) compound(kind formulaKind, parts []*Formula) *Formula {
@@ -169,10 +180,14 @@ func (p *Prover) compound(kind formulaKind, parts []*Formula) *Formula {
 
 func (p *Prover) intern(key formulaKey, parts []*Formula) *Formula {
 	f := p.formulas[key]
-	if f == nil {
-		f = &Formula{formulaKey: key, number: len(p.formulas), parts: parts}
-		p.formulas[key] = f
+	if f != nil {
+		return f
 	}
+	if p.formulas == nil {
+		p.formulas = map[formulaKey]*Formula{}
+	}
+	f = &Formula{formulaKey: key, number: len(p.formulas), parts: parts}
+	p.formulas[key] = f
 	return f
 }
 

@@ -30,7 +30,7 @@ type remembered struct {
 // recall returns p.gain(old, new). A remembered answer costs the budget what it cost at
 // first, so that no answer depends on which prover came first.
 func (m *Memory) recall(p *Prover, old, new *Formula) Answer {
-	if m == nil || old == new || old.isEmpty(allOf) || p.budget.Exhausted() {
+	if m == nil || p.budget.Exhausted() {
 		return p.gain(old, new)
 	}
 	question := [2]digest{old.digested(), new.digested()}

@@ -17,6 +17,10 @@ type Walker struct {
 	reader *jsonReader
 	depth  int
 	isRead bool
+	// keys has those of the objects that are being walked, the outermost first.
+	keys []Node
+	// lent is the room for the trees that are borrowed.
+	lent []Node
 }
 
 // Walk calls visit on the one JSON value of the input. The input may have maxSize
@@ -101,12 +105,25 @@ func (w *Walker) Value() (Node, error) {
 	return w.reader.open[0], err
 }
 
+// Borrow is [Walker.Value] for a tree that the next call overwrites. Its strings stay valid.
+func (w *Walker) Borrow() (Node, error) {
+	block, stored := w.reader.block, w.reader.stored
+	w.reader.block = w.lent
+	value, err := w.Value()
+	if used := w.reader.stored - stored; used > len(w.lent) {
+		w.lent = make([]Node, 2*used)
+	}
+	w.reader.block, w.reader.stored = block, stored
+	return value, err
+}
+
 // Members calls visit with the walker on each member of an object. Null has none.
 func (w *Walker) Members(visit func(key string) error) error {
-	var keys []Node
+	first := len(w.keys)
+	defer func() { w.keys = w.keys[:first] }()
 	err := w.children(Object, func() error {
 		key := w.reader.text()
-		keys = append(keys, Node{Key: key, Line: w.reader.line})
+		w.keys = append(w.keys, Node{Key: key, Line: w.reader.line})
 		err := w.reader.next()
 		if err == nil {
 			err = w.offer(func() error { return visit(key) })
@@ -119,7 +136,7 @@ func (w *Walker) Members(visit func(key string) error) error {
 	if err != nil {
 		return err
 	}
-	return checkKeys(keys)
+	return checkKeys(w.keys[first:])
 }
 
 // Entries calls visit with the walker on each entry of a list. Null has none.

@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -20,7 +21,7 @@ func (s search) ownGrants() {
 			s.doubt(source, proof.Obstacle{Code: gcpcanon.DoubtHiddenCondition})
 		}
 	}
-	added = append(added, filtered(grantsWithout(s.to.own.grants, added), s.isToRemade)...)
+	added = append(added, grantsWithout(filtered(s.to.own.grants, s.isToRemade), added)...)
 	// With the grants that stay beside them, an example can say that it avoids those.
 	gains := s.grantGains(ofSameHoldings(s.to.own.grants, added))
 	s.recordGrantGains(gains)
@@ -47,14 +48,31 @@ func ofSameHoldings(list, some []grants.Grant) []grants.Grant {
 
 // grantsWithout returns the grants that are not among the others, wherever they stand.
 func grantsWithout(list, others []grants.Grant) []grants.Grant {
-	if len(list) == 0 {
-		return nil
+	if len(list) == 0 || len(others) == 0 {
+		return slices.Clip(list)
 	}
-	isOther := make(map[grants.Grant]bool, len(others))
+	// Neighbours usually have one role and condition, so those are looked up once and numbered.
+	// Hashing a long condition for each member would take most of a comparison's time.
+	type numbered struct {
+		member gcpcanon.Principal
+		terms  int
+	}
+	numbers := map[grants.Grant]int{}
+	var lastTerms grants.Grant
+	var lastNumber int
+	keyOf := func(grant grants.Grant) numbered {
+		terms := grants.Grant{Role: grant.Role, Condition: grant.Condition, Unknown: grant.Unknown}
+		if terms != lastTerms || len(numbers) == 0 {
+			lastTerms, lastNumber = terms, cmp.Or(numbers[terms], len(numbers)+1)
+			numbers[terms] = lastNumber
+		}
+		return numbered{grant.Member, lastNumber}
+	}
+	isOther := make(map[numbered]bool, len(others))
 	for _, other := range others {
-		isOther[sourceless(other)] = true
+		isOther[keyOf(other)] = true
 	}
-	return filtered(list, func(grant grants.Grant) bool { return !isOther[sourceless(grant)] })
+	return filtered(list, func(grant grants.Grant) bool { return !isOther[keyOf(grant)] })
 }
 
 func sourceless(grant grants.Grant) grants.Grant {
@@ -62,9 +80,15 @@ func sourceless(grant grants.Grant) grants.Grant {
 	return grant
 }
 
+// filtered returns the grants for which keep is true. If that is all, it returns the list itself,
+// so the result must not be changed.
 func filtered(list []grants.Grant, keep func(grants.Grant) bool) []grants.Grant {
-	var kept []grants.Grant
-	for _, grant := range list {
+	first := slices.IndexFunc(list, func(grant grants.Grant) bool { return !keep(grant) })
+	if first < 0 {
+		return slices.Clip(list)
+	}
+	kept := slices.Clip(list[:first])
+	for _, grant := range list[first+1:] {
 		if keep(grant) {
 			kept = append(kept, grant)
 		}
@@ -96,7 +120,7 @@ func (s search) grantGains(candidates []grants.Grant) []grants.Gain {
 
 // regranted returns the grants of a list that name one member, as grants to another.
 func regranted(list []grants.Grant, from, to gcpcanon.Principal) []grants.Grant {
-	own := filtered(list, func(grant grants.Grant) bool { return grant.Member == from })
+	own := slices.Clone(filtered(list, func(grant grants.Grant) bool { return grant.Member == from }))
 	for i := range own {
 		own[i].Member = to
 	}
@@ -108,7 +132,7 @@ func (s search) gainsBeyond(held, candidates []grants.Grant) []grants.Gain {
 	after := grants.Side{Index: grants.NewIndex(s.prover, candidates), Roles: s.to.roles}
 	gains := grants.Gains(before, after)
 	if lists := s.to.denyLists(); len(lists) > 0 {
-		var unblocked []grants.Gain
+		unblocked := make([]grants.Gain, 0, len(gains))
 		for _, gain := range gains {
 			unblocked = s.appendUnblocked(unblocked, gain, lists)
 		}
@@ -155,7 +179,11 @@ func (s search) appendUnblocked(gains []grants.Gain, gain grants.Gain, lists []*
 }
 
 func (s search) recordGrantGains(gains []grants.Gain) {
-	s.record.Expect(len(gains))
+	examples := 0
+	for i := range gains {
+		examples += len(gains[i].Examples)
+	}
+	s.record.Expect(examples)
 	for i := range gains {
 		gains[i].Record(s.record, s.placed(gains[i].Delta(), gains[i].Sources...))
 	}

@@ -46,7 +46,8 @@ type basicSetUse struct {
 // itself, as when an editor becomes a viewer. Its member still joins projectViewer, to which
 // a bucket may grant more than to projectEditor.
 func (s search) doubtBasicSets(added []grants.Grant, gains []grants.Gain) {
-	if s.record.Losing {
+	added = filtered(added, func(grant grants.Grant) bool { return IsBasicRole(grant.Role) })
+	if s.record.Losing || len(added) == 0 {
 		return
 	}
 	isReported := map[holding]bool{}
@@ -55,7 +56,7 @@ func (s search) doubtBasicSets(added []grants.Grant, gains []grants.Gain) {
 	}
 	for _, grant := range added {
 		i := slices.IndexFunc(basicSets, func(set basicSet) bool { return set.role == grant.Role })
-		if i < 0 || principal.BeforeDeletion(string(grant.Member)) != "" || isReported[holding{grant.Member, grant.Role}] {
+		if principal.BeforeDeletion(string(grant.Member)) != "" || isReported[holding{grant.Member, grant.Role}] {
 			continue
 		}
 		if where := s.whereJoiningGives(grant, basicSets[i]); where != nil {

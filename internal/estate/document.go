@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -72,14 +73,37 @@ func (d Document) isWrittenLike(other Document) bool {
 // contents is what some documents grant and deny.
 type contents struct {
 	grants []grants.Grant
-	// byHolder finds the grants to a member under its world.Key. It is made on first use.
-	byHolder func() map[string][]grants.Grant
+	// byHolder has the grants sorted by the world.Key of their members. It is made on first use.
+	byHolder     []keyedGrant
+	sortByHolder sync.Once
 	// denied is nil if there is no deny rule.
 	denied *denials.List
 	// skipped has the parts that the provers do not evaluate, which lists of grants and rules
 	// cannot show, and hidden the grants whose conditions are hidden.
 	skipped []skippedPart
 	hidden  []grants.Source
+}
+
+type keyedGrant struct {
+	key      string
+	position int
+}
+
+// grantsTo returns the grants whose members have a world.Key, in order.
+func (c *contents) grantsTo(key string) []keyedGrant {
+	c.sortByHolder.Do(func() {
+		c.byHolder = make([]keyedGrant, len(c.grants))
+		for i := range c.grants {
+			c.byHolder[i] = keyedGrant{world.Key(c.grants[i].Member), i}
+		}
+		slices.SortFunc(c.byHolder, func(a, b keyedGrant) int { return cmp.Or(strings.Compare(a.key, b.key), a.position-b.position) })
+	})
+	first, _ := slices.BinarySearchFunc(c.byHolder, key, func(g keyedGrant, key string) int { return strings.Compare(g.key, key) })
+	end := first
+	for end < len(c.byHolder) && c.byHolder[end].key == key {
+		end++
+	}
+	return c.byHolder[first:end]
 }
 
 type skippedPart struct {
@@ -120,6 +144,12 @@ func PolicyJSON(policy schema.Packed) []byte { return PolicyModel().JSON(OpenPol
 
 func read(w *world.World, documents ...Document) *contents {
 	c := new(contents)
+	// A plan has a loose document for each member.
+	loose := 0
+	for i := range documents {
+		loose += len(documents[i].grants)
+	}
+	c.grants = slices.Grow(c.grants, loose)
 	var rules []denials.Rule
 	for _, d := range documents {
 		granted := grants.Document{Grants: d.grants}
@@ -141,22 +171,19 @@ func read(w *world.World, documents ...Document) *contents {
 	if len(rules) > 0 {
 		c.denied = denials.NewList(rules)
 	}
-	c.byHolder = sync.OnceValue(func() map[string][]grants.Grant {
-		byHolder := make(map[string][]grants.Grant, len(c.grants))
-		for _, grant := range c.grants {
-			key := world.Key(grant.Member)
-			byHolder[key] = append(byHolder[key], grant)
-		}
-		return byHolder
-	})
 	return c
 }
 
+// add adds what a document grants. It takes over the list of the first, unless room has been made.
 func (c *contents) add(d grants.Document, origin *gcpcanon.Origin) {
-	c.grants = slices.Grow(c.grants, len(d.Grants))
-	for _, grant := range d.Grants {
-		grant.Origin = origin
-		c.grants = append(c.grants, grant)
+	first := len(c.grants)
+	if c.grants == nil {
+		c.grants = d.Grants
+	} else {
+		c.grants = append(c.grants, d.Grants...)
+	}
+	for i := range c.grants[first:] {
+		c.grants[first+i].Origin = origin
 	}
 	for _, skipped := range d.Skipped {
 		c.skipped = append(c.skipped, skippedPart{skipped, origin})

@@ -109,11 +109,11 @@ func (lc *levelChange) follow(uses levelUses) {
 func (lc *levelChange) through(use levelUse) proof.Findings {
 	switch use.how {
 	case levels.UsePlain:
-		return lc.own
+		return lc.own.Clone()
 	case levels.UseUnknown:
 		return proof.Findings{Doubts: []gcpcanon.Doubt{levelDoubt(gcpcanon.MayGainOrLose, naming.Short(use.by)+" uses the level in a way that is not understood")}}
 	}
-	negated := proof.Join([]proof.Findings{{Gains: lc.own.Losses, Losses: lc.own.Gains, Doubts: lc.own.Doubts}})
+	negated := proof.Findings{Gains: lc.own.Losses, Losses: lc.own.Gains, Doubts: lc.own.Doubts}.Clone()
 	for d := range negated.Deltas() {
 		d.Cause, d.Origin.Via = gcpcanon.CauseNegatedLevel, lc.world.Resource(use.by)
 	}

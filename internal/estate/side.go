@@ -123,19 +123,16 @@ func (st standing) layers() []*contents {
 // grantsThatMayCover returns the grants, own or inherited, that could apply to some
 // members. It spares a small change the cost of a large policy above it.
 func (st standing) grantsThatMayCover(members ...gcpcanon.Principal) []grants.Grant {
-	var keys []string
-	for _, name := range members {
-		member := world.Parse(name)
-		keys = append(keys, member.HolderKeys()...)
+	keys := world.HolderKeys(members...)
+	if st.prevention != NotPrevented {
+		keys = slices.DeleteFunc(keys, principal.IsPublic)
 	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
 	var covering []grants.Grant
 	for _, layer := range st.layers() {
-		byHolder := layer.byHolder()
-		for _, key := range keys {
-			if st.prevention == NotPrevented || !principal.IsPublic(key) {
-				covering = append(covering, byHolder[key]...)
+		for i, key := range keys {
+			for _, found := range layer.grantsTo(key) {
+				// If one member has a grant here, so do most.
+				covering = append(slices.Grow(covering, min(len(keys)-i, len(layer.grants))), layer.grants[found.position])
 			}
 		}
 	}

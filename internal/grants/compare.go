@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -44,18 +43,26 @@ func (g *Gain) Delta() gcpcanon.Delta {
 func Gains(old, new Side) []Gain {
 	s := search{old: old, new: new, prover: new.prover}
 	var gains []Gain
-	for _, role := range slices.Sorted(maps.Keys(new.roles)) {
-		isChanged := world.Changed(old.Roles, new.Roles, DefinedRole(role))
-		for _, name := range slices.Sorted(maps.Keys(new.roles[role].byMember)) {
-			before := old.holding(name, role)
-			if isChanged || before == nil || !slices.Equal(before.terms, new.holding(name, role).terms) {
-				member := world.Parse(name)
-				gains = append(gains, s.gains(&member, role, isChanged)...)
-			}
+	for i := range new.holdings {
+		after := &new.holdings[i]
+		if after.role() != s.role || i == 0 {
+			s.turnTo(after.role())
 		}
+		before := s.oldHolders.find(after.member())
+		if !s.isChanged && before != nil && slices.EqualFunc(before.terms, after.terms, applyAlike) {
+			continue
+		}
+		gain, isPossible := s.gainByName(before, after)
+		if !isPossible {
+			continue
+		}
+		// If one member gains, so do most.
+		gains = s.appendParts(slices.Grow(gains, len(new.holdings)-i), gain)
 	}
 	return gains
 }
+
+func applyAlike(a, b term) bool { return a.applies == b.applies }
 
 // A search finds the gains of one direction.
 type search struct {
@@ -63,22 +70,38 @@ type search struct {
 	prover   *condition.Prover
 	// oldRoles lists the known roles of the old side under the world.Key of each holder.
 	oldRoles map[string][]gcpcanon.Role
+
+	// These are about the role and the member whose turn it is.
+	role       gcpcanon.Role
+	isChanged  bool
+	oldHolders holders
+	member     world.Member
 }
 
-// gains returns what one member gains through one role of the new side.
-func (s *search) gains(member *world.Member, role gcpcanon.Role, isChanged bool) []Gain {
-	gain := Gain{Member: member.Name, Role: role, Held: s.heldByName(member, role, isChanged), Holds: s.new.Names(member.Name, role)}
+func (s *search) turnTo(role gcpcanon.Role) {
+	s.role, s.oldHolders = role, s.old.holdersOf(role)
+	s.isChanged = world.Changed(s.old.Roles, s.new.Roles, DefinedRole(role))
+}
+
+// gainByName returns what a holding gives beyond the old side's grants of the same role.
+func (s *search) gainByName(before, after *holding) (gain Gain, isPossible bool) {
+	s.member = world.Parse(after.member())
+	gain = Gain{Member: s.member.Name, Role: s.role, Held: s.heldByName(&s.member, s.role, s.isChanged), Holds: s.new.applies(after)}
 	gain.Answer = s.prover.Gain(gain.Held, gain.Holds)
 	if gain.Never() {
-		return nil
+		return Gain{}, false
 	}
-	gain.Sources = addedSources(s.old.holding(member.Name, role), s.new.holding(member.Name, role))
-	if !s.new.Roles.Of(role).Known {
-		return []Gain{gain}
+	gain.Sources = addedSources(before, after)
+	return gain, true
+}
+
+// appendParts appends what of a gain the member did not hold through other roles.
+func (s *search) appendParts(gains []Gain, gain Gain) []Gain {
+	if !s.new.Roles.Of(s.role).Known {
+		return append(gains, gain)
 	}
-	var gains []Gain
-	groups, heldWhen := s.rolesByCondition(member)
-	for _, part := range s.new.Roles.Divide(role, s.old.Roles, groups) {
+	groups, heldWhen := s.rolesByCondition(&s.member)
+	for _, part := range s.new.Roles.Divide(s.role, s.old.Roles, groups) {
 		ways := []*condition.Formula{gain.Held}
 		for _, position := range part.In {
 			ways = append(ways, heldWhen[position])
@@ -117,23 +140,22 @@ func (s *search) heldByName(member *world.Member, role gcpcanon.Role, isChanged 
 }
 
 func addedSources(old, new *holding) []Source {
-	isOld := map[*condition.Formula]bool{}
-	if old != nil {
-		for _, term := range old.terms {
-			isOld[term] = true
+	added := new.terms
+	if old != nil && len(new.terms) > 1 {
+		isOld := map[*condition.Formula]bool{}
+		for _, t := range old.terms {
+			isOld[t.applies] = true
 		}
+		added = slices.DeleteFunc(slices.Clone(added), func(t term) bool { return isOld[t.applies] })
 	}
-	var added, all []Source
-	for i, grant := range new.grants {
-		all = append(all, grant.Source)
-		if !isOld[new.terms[i]] {
-			added = append(added, grant.Source)
-		}
+	if len(added) == 0 {
+		added = new.terms
 	}
-	if added == nil {
-		return all
+	sources := make([]Source, len(added))
+	for i, t := range added {
+		sources[i] = t.Source
 	}
-	return added
+	return sources
 }
 
 // rolesByCondition groups the known roles of the old side by when the member held them. The
@@ -143,7 +165,7 @@ func (s *search) rolesByCondition(member *world.Member) (groups [][]gcpcanon.Rol
 		s.oldRoles = s.old.knownRolesByHolder()
 	}
 	var roles []gcpcanon.Role
-	for _, key := range member.HolderKeys() {
+	for _, key := range world.HolderKeys(member.Name) {
 		roles = append(roles, s.oldRoles[key]...)
 	}
 	slices.Sort(roles)
@@ -162,13 +184,11 @@ func (s *search) rolesByCondition(member *world.Member) (groups [][]gcpcanon.Rol
 
 func (s Side) knownRolesByHolder() map[string][]gcpcanon.Role {
 	byHolder := map[string][]gcpcanon.Role{}
-	for role, holders := range s.roles {
-		if !s.Roles.Of(role).Known {
-			continue
-		}
-		for member := range holders.byMember {
-			key := world.Key(member)
-			byHolder[key] = append(byHolder[key], role)
+	for i := range s.holdings {
+		held := &s.holdings[i]
+		if s.Roles.Of(held.role()).Known {
+			key := world.Key(held.member())
+			byHolder[key] = append(byHolder[key], held.role())
 		}
 	}
 	return byHolder

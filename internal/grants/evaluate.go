@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -33,42 +32,37 @@ type Way struct {
 // Ways returns the grants that give the member the role, or may. Those that are
 // known to stand for the member come first.
 func (x *Index) Ways(r Request) []Way {
-	if x.roles[r.Role] == nil {
-		return nil
-	}
-	isIn := map[gcpcanon.Principal][]*condition.Formula{}
-	var holders []gcpcanon.Principal
-	add := func(holder gcpcanon.Principal, when *condition.Formula) {
-		holders = append(holders, holder)
-		isIn[holder] = append(isIn[holder], when)
+	isIn := map[*holding][]*condition.Formula{}
+	var holdings []*holding
+	add := func(held *holding, when *condition.Formula) {
+		if isIn[held] == nil {
+			holdings = append(holdings, held)
+		}
+		isIn[held] = append(isIn[held], when)
 	}
 	for i, name := range slices.Concat([]gcpcanon.Principal{r.Member}, r.Groups) {
 		member := world.Parse(name)
-		for _, c := range x.covers(&member, r.Role) {
+		for _, c := range x.appendCovers(nil, &member, r.Role) {
 			// allAuthenticatedUsers is tested only against the member itself. That it
 			// may cover one of the member's groups does not show that it covers this
 			// member.
-			if i == 0 || c.holder != gcpcanon.AllAuthenticatedUsers || name == c.holder {
-				add(c.holder, c.when)
+			if i == 0 || c.member() != gcpcanon.AllAuthenticatedUsers || name == c.member() {
+				add(c.holding, c.when)
 			}
 		}
 	}
-	member := world.Parse(r.Member)
-	for _, name := range slices.Sorted(maps.Keys(x.roles[r.Role].byMember)) {
-		holder := world.Parse(name)
+	member, all := world.Parse(r.Member), x.holdersOf(r.Role)
+	for i := range all {
+		holder := world.Parse(all[i].member())
 		if r.leavesOpen(&holder, &member) {
-			add(name, x.mayHold(&holder, &member))
+			add(&all[i], x.mayHold(&holder, &member))
 		}
 	}
 	var ways []Way
-	for _, holder := range holders {
-		if isIn[holder] == nil {
-			continue
-		}
-		held, stands := x.holding(holder, r.Role), x.prover.Any(isIn[holder]...)
-		delete(isIn, holder)
-		for i, grant := range held.grants {
-			ways = append(ways, Way{*grant, x.prover.All(stands, held.terms[i])})
+	for _, held := range holdings {
+		stands := x.prover.Any(isIn[held]...)
+		for _, t := range held.terms {
+			ways = append(ways, Way{*t.Grant, x.prover.All(stands, t.applies)})
 		}
 	}
 	return ways

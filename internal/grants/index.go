@@ -5,6 +5,7 @@ package grants
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -66,77 +67,128 @@ func (u Unknown) Holds(prover *condition.Prover) *condition.Formula {
 	return prover.Unknown(u.Code, u.Phrase, u.Identity)
 }
 
-// An Index finds the grants of a list by role and member.
+// An Index finds the grants of a list by role and member. Most lists are short or come sorted, so
+// it sorts them, which takes a fraction of what filling a map would.
 type Index struct {
 	prover *condition.Prover
-	roles  map[gcpcanon.Role]*holders
+	// holdings is sorted by role and member.
+	holdings []holding
+	// byAlias lists the members of GKE pools under their role and their world.Key.
+	byAlias map[roleAndAlias][]gcpcanon.Principal
 }
 
-// holders holds the grants of one role.
-type holders struct {
-	byMember map[gcpcanon.Principal]*holding
-	// byAlias lists the members of GKE pools under their world.Key.
-	byAlias map[string][]gcpcanon.Principal
+type roleAndAlias struct {
+	role  gcpcanon.Role
+	alias string
 }
 
 // A holding is the grants that name one member for one role.
 type holding struct {
-	grants []*Grant
-	terms  []*condition.Formula // When each of the grants applies.
-	when   *condition.Formula   // When any does. It is made on first use.
+	terms []term
+	when  *condition.Formula // This states that any of them applies. It is made on first use.
 }
+
+// A term is a grant, with the formula that states that it applies.
+type term struct {
+	*Grant
+	applies *condition.Formula
+}
+
+func (h *holding) member() gcpcanon.Principal { return h.terms[0].Member }
+func (h *holding) role() gcpcanon.Role        { return h.terms[0].Role }
 
 // NewIndex returns an index of the grants, which it keeps and does not change.
 // Indexes that are compared must share a prover.
 func NewIndex(prover *condition.Prover, grants []Grant) *Index {
-	x := &Index{prover: prover, roles: map[gcpcanon.Role]*holders{}}
-	var term *condition.Formula
+	terms := make([]term, len(grants))
 	for i := range grants {
 		grant := &grants[i]
+		terms[i].Grant = grant
 		// The members of a binding share one string, so comparing it with the last
 		// is quick, where looking it up would read all of a long condition again.
-		if i == 0 || grant.Condition != grants[i-1].Condition || grant.Unknown != grants[i-1].Unknown {
-			term = prover.All(prover.True(grant.Condition), grant.Unknown.Holds(prover))
+		if i > 0 && grant.Condition == grants[i-1].Condition && grant.Unknown == grants[i-1].Unknown {
+			terms[i].applies = terms[i-1].applies
+		} else {
+			terms[i].applies = prover.All(prover.True(grant.Condition), grant.Unknown.Holds(prover))
 		}
-		x.add(grant, term)
+	}
+	slices.SortStableFunc(terms, compareHolders)
+	x := &Index{prover: prover, holdings: make([]holding, 0, len(terms))}
+	for len(terms) > 0 {
+		alike := 1
+		for alike < len(terms) && compareHolders(terms[0], terms[alike]) == 0 {
+			alike++
+		}
+		x.add(terms[:alike])
+		terms = terms[alike:]
 	}
 	return x
 }
 
-func (x *Index) add(grant *Grant, term *condition.Formula) {
-	role := x.roles[grant.Role]
-	if role == nil {
-		role = &holders{map[gcpcanon.Principal]*holding{}, map[string][]gcpcanon.Principal{}}
-		x.roles[grant.Role] = role
+func compareHolders(a, b term) int {
+	if a.Role != b.Role {
+		return strings.Compare(string(a.Role), string(b.Role))
 	}
-	held := role.byMember[grant.Member]
-	if held == nil {
-		held = &holding{}
-		role.byMember[grant.Member] = held
-		if alias := world.Key(grant.Member); alias != string(grant.Member) {
-			role.byAlias[alias] = append(role.byAlias[alias], grant.Member)
-		}
-	}
-	held.grants = append(held.grants, grant)
-	held.terms = append(held.terms, term)
+	return strings.Compare(string(a.Member), string(b.Member))
 }
 
-// holding returns nil if no grant names the member for the role.
-func (x *Index) holding(member gcpcanon.Principal, role gcpcanon.Role) *holding {
-	if x.roles[role] == nil {
+func (x *Index) add(terms []term) {
+	x.holdings = append(x.holdings, holding{terms: terms})
+	member := terms[0].Member
+	key := roleAndAlias{terms[0].Role, world.Key(member)}
+	if key.alias == string(member) {
+		return
+	}
+	if x.byAlias == nil {
+		x.byAlias = map[roleAndAlias][]gcpcanon.Principal{}
+	}
+	x.byAlias[key] = append(x.byAlias[key], member)
+}
+
+// holders is the holdings of one role, sorted by member.
+type holders []holding
+
+func (x *Index) holdersOf(role gcpcanon.Role) holders {
+	all := x.holdings
+	// A change is usually about one role.
+	if len(all) > 0 && all[0].role() == role && all[len(all)-1].role() == role {
+		return all
+	}
+	first := sort.Search(len(all), func(i int) bool { return all[i].role() >= role })
+	all = all[first:]
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].role() != role })]
+}
+
+// find returns nil if no grant names the member.
+func (h holders) find(member gcpcanon.Principal) *holding {
+	if len(h) == 0 || member < h[0].member() {
+		return nil // This is so for the public, whose names sort first.
+	}
+	position, isFound := sort.Find(len(h), func(i int) int { return strings.Compare(string(member), string(h[i].member())) })
+	if !isFound {
 		return nil
 	}
-	return x.roles[role].byMember[member]
+	return &h[position]
 }
 
 // Names states that a grant which names the member for the role applies.
 func (x *Index) Names(member gcpcanon.Principal, role gcpcanon.Role) *condition.Formula {
-	held := x.holding(member, role)
-	if held == nil {
+	return x.applies(x.holdersOf(role).find(member))
+}
+
+// applies states that a grant of a holding, which may be nil, applies.
+func (x *Index) applies(held *holding) *condition.Formula {
+	switch {
+	case held == nil:
 		return x.prover.Any()
-	}
-	if held.when == nil {
-		held.when = x.prover.Any(held.terms...)
+	case len(held.terms) == 1:
+		return held.terms[0].applies
+	case held.when == nil:
+		var ways []*condition.Formula
+		for _, t := range held.terms {
+			ways = append(ways, t.applies)
+		}
+		held.when = x.prover.Any(ways...)
 	}
 	return held.when
 }
@@ -145,35 +197,37 @@ func (x *Index) Names(member gcpcanon.Principal, role gcpcanon.Role) *condition.
 // name shows it to be in, such as allUsers or its pool. Groups and domains play no
 // part. Combine it with other formulas to ask about denials.
 func (x *Index) Holds(member *world.Member, role gcpcanon.Role) *condition.Formula {
-	var ways []*condition.Formula
-	for _, c := range x.covers(member, role) {
-		ways = append(ways, x.prover.All(c.when, x.Names(c.holder, role)))
+	const usualCovers = 4 // So many stay on the stack.
+	ways := make([]*condition.Formula, 0, usualCovers)
+	for _, c := range x.appendCovers(make([]cover, 0, usualCovers), member, role) {
+		ways = append(ways, x.prover.All(c.when, x.applies(c.holding)))
 	}
 	return x.prover.Any(ways...)
 }
 
-// A cover is a member of a grant that stands for another member, and when it does.
+// A cover is a holding whose member stands for another, and when it does.
 type cover struct {
-	holder gcpcanon.Principal
-	when   *condition.Formula
+	*holding
+	when *condition.Formula
 }
 
-// covers returns the holders of the role that stand for the member, or may.
-func (x *Index) covers(member *world.Member, role gcpcanon.Role) []cover {
-	holders := x.roles[role]
-	if holders == nil {
-		return nil
-	}
-	var covers []cover
+// appendCovers appends the holdings of the role that stand for the member, or may.
+func (x *Index) appendCovers(covers []cover, member *world.Member, role gcpcanon.Role) []cover {
+	holders := x.holdersOf(role)
 	add := func(name gcpcanon.Principal) {
-		if holders.byMember[name] == nil || slices.ContainsFunc(covers, func(c cover) bool { return c.holder == name }) {
+		held := holders.find(name)
+		if held == nil || slices.ContainsFunc(covers, func(c cover) bool { return c.holding == held }) {
 			return
 		}
-		switch holder := world.Parse(name); holder.Holds(member) {
+		holder := *member
+		if name != member.Name {
+			holder = world.Parse(name)
+		}
+		switch holder.Holds(member) {
 		case gcpcanon.Yes:
-			covers = append(covers, cover{name, x.prover.All()})
+			covers = append(covers, cover{held, x.prover.All()})
 		case gcpcanon.Depends:
-			covers = append(covers, cover{name, x.mayHold(&holder, member)})
+			covers = append(covers, cover{held, x.mayHold(&holder, member)})
 		}
 	}
 	add(member.Name)
@@ -184,7 +238,7 @@ func (x *Index) covers(member *world.Member, role gcpcanon.Role) []cover {
 	add(gcpcanon.AllAuthenticatedUsers)
 	const mostSpellings = 4 // Only a made-up document has a pool under more project numbers.
 	for _, alias := range member.Aliases {
-		spellings := holders.byAlias[alias]
+		spellings := x.byAlias[roleAndAlias{role, alias}]
 		for _, name := range spellings[:min(len(spellings), mostSpellings)] {
 			add(name)
 		}

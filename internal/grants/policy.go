@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
@@ -46,7 +45,13 @@ func ReadPolicy(policy schema.Value, w *world.World) Document {
 		odd := bindings.Filter(ofBindings.Skips).Canonical(s)
 		d.Skipped = append(proof.SkippedFields(ofPolicy(), rest.At("")), proof.SkippedEntries(ofBindings, odd.Value, BindingPath)...)
 	}
-	for _, binding := range bindings.Canonical(asWritten(w.Settings)).Items() {
+	canonical := bindings.Canonical(asWritten(w.Settings)).Items()
+	members := 0
+	for _, binding := range canonical {
+		members += binding.Len("members")
+	}
+	d.Grants = make([]Grant, 0, members)
+	for _, binding := range canonical {
 		role := naming.BaseRole(binding.Str("role"))
 		if role != binding.Str("role") {
 			d.Hidden = append(d.Hidden, BindingPath(binding))
@@ -84,9 +89,8 @@ func appendGrants(list []Grant, binding schema.Value, path string, w *world.Worl
 	if grant.Unknown != (Unknown{}) {
 		grant.Unknown.Identity = string(binding.Without("members").JSON())
 	}
-	list = slices.Grow(list, binding.Len("members"))
-	for _, member := range binding.Strings("members") {
-		grant.Member = gcpcanon.Principal(member)
+	for _, member := range binding.Get("members").Raw().Items() {
+		grant.Member = gcpcanon.Principal(member.Text)
 		list = append(list, grant)
 	}
 	return list

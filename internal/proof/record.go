@@ -36,25 +36,37 @@ type Findings struct {
 	Doubts        []gcpcanon.Doubt
 }
 
-// Append adds other findings.
-func (f *Findings) Append(other Findings) {
-	f.Gains = append(f.Gains, other.Gains...)
-	f.Losses = append(f.Losses, other.Losses...)
-	f.Doubts = append(f.Doubts, other.Doubts...)
+// Clone returns findings whose lists are their own, and have no room to spare.
+func (f Findings) Clone() Findings {
+	return Findings{Gains: slices.Clone(f.Gains), Losses: slices.Clone(f.Losses), Doubts: slices.Clone(f.Doubts)}
 }
 
-// Join returns the findings of many parts together.
+// Append adds other findings, and may take over their lists.
+func (f *Findings) Append(other Findings) { *f = Join([]Findings{*f, other}) }
+
+// Join returns the findings of many parts together. It may take over the lists of the parts.
 func Join(parts []Findings) Findings {
-	var gains, losses, doubts int
-	for _, part := range parts {
-		gains += len(part.Gains)
-		losses += len(part.Losses)
-		doubts += len(part.Doubts)
+	return Findings{
+		Gains:  joinLists(parts, func(f *Findings) []gcpcanon.Delta { return f.Gains }),
+		Losses: joinLists(parts, func(f *Findings) []gcpcanon.Delta { return f.Losses }),
+		Doubts: joinLists(parts, func(f *Findings) []gcpcanon.Doubt { return f.Doubts }),
 	}
-	var all Findings
-	all.Gains, all.Losses, all.Doubts = slices.Grow(all.Gains, gains), slices.Grow(all.Losses, losses), slices.Grow(all.Doubts, doubts)
-	for _, part := range parts {
-		all.Append(part)
+}
+
+// joinLists copies as little as it can, since a finding is large.
+func joinLists[F any](parts []Findings, listOf func(*Findings) []F) []F {
+	total := 0
+	for i := range parts {
+		total += len(listOf(&parts[i]))
+	}
+	var all []F
+	for i := range parts {
+		list := listOf(&parts[i])
+		if len(all) == 0 && len(list) > 0 {
+			all = slices.Grow(list, total-len(list))
+		} else {
+			all = append(all, list...)
+		}
 	}
 	return all
 }

@@ -28,8 +28,10 @@ type extension struct {
 	// readIndex returns the grants of the whole estate by their members.
 	readIndex func() (map[gcpcanon.Principal][]*Grant, error)
 	pool      int
-	// parts has the findings in small lists, since one that grew would be copied many times.
-	parts []proof.Findings
+	// forOthers is the one search for who can use a gain. Thousands of gains each need a small one.
+	forOthers *search
+	// found has what follows from the latest gain.
+	found proof.Findings
 	// examples has the requests that meet each condition, or nil if no example is known.
 	examples map[string]*gcpcanon.Condition
 }
@@ -58,6 +60,8 @@ func Extend(ctx context.Context, found *proof.Findings, new *estate.Estate, w *w
 		return roleWays.Get(d.Role, func() []*way { return waysOf(roles, d.Role) })
 	}
 	var x *extension
+	// The findings are kept in small lists, since one that grew would be copied many times.
+	parts := []proof.Findings{*found}
 	for source := range sourcesIn(*found) {
 		if source.Effect == gcpcanon.MayLose || !isAboutMembers(&source.Delta) || isDeleted(source.Who) {
 			continue
@@ -78,23 +82,26 @@ func Extend(ctx context.Context, found *proof.Findings, new *estate.Estate, w *w
 		if err := x.extend(ctx, source, opened, joinsSets); err != nil {
 			return err
 		}
+		if !x.found.IsEmpty() {
+			parts = append(parts, x.found.Clone())
+		}
 	}
-	if x != nil && len(x.parts) > 0 {
-		*found = proof.Join(slices.Insert(x.parts, 0, *found))
-	}
+	*found = proof.Join(parts)
 	return nil
 }
 
-// UsersOf returns some findings again for all who are in their groups or can act as their
-// accounts, as [Extend] does. It fails only if the context ends.
-func (n *Network) UsersOf(ctx context.Context, findings proof.Findings) (proof.Findings, error) {
+// EachUse passes some findings to use again, for all who are in their groups or can act as their
+// accounts, as [Extend] finds them. The lists are valid only during the call. It fails only if the
+// context ends.
+func (n *Network) EachUse(ctx context.Context, findings proof.Findings, use func(proof.Findings)) error {
 	x := newExtension(ctx, n)
 	for source := range sourcesIn(findings) {
 		if err := x.extend(ctx, source, nil, false); err != nil {
-			return proof.Findings{}, err
+			return err
 		}
+		use(x.found)
 	}
-	return proof.Join(x.parts), nil
+	return nil
 }
 
 // sourcesIn yields the gains, which have no code, and then the doubts.
@@ -134,7 +141,7 @@ func newExtension(ctx context.Context, n *Network) *extension {
 		entries += len(group.Members)
 	}
 	return &extension{
-		Network: n, pool: smallestPool + poolPerEntry*entries, examples: map[string]*gcpcanon.Condition{},
+		Network: n, forOthers: n.newSearch(0), pool: smallestPool + poolPerEntry*entries, examples: map[string]*gcpcanon.Condition{},
 		readIndex: sync.OnceValues(func() (map[gcpcanon.Principal][]*Grant, error) {
 			all, err := n.readAll(ctx)
 			return all.byMember(), err
@@ -148,10 +155,10 @@ type consequence struct {
 	*extension
 	source gcpcanon.Doubt
 	work   int
-	found  proof.Findings
 }
 
 func (x *extension) extend(ctx context.Context, source gcpcanon.Doubt, opened []*way, joinsSets bool) error {
+	x.found = proof.Findings{Gains: x.found.Gains[:0], Doubts: x.found.Doubts[:0]}
 	allowed := ownShare + x.pool/2
 	c := &consequence{extension: x, source: source, work: allowed}
 	held, err := c.holdingsBehind(opened, joinsSets)
@@ -160,9 +167,6 @@ func (x *extension) extend(ctx context.Context, source gcpcanon.Doubt, opened []
 	}
 	c.addHoldings(source.Who, nil, held)
 	c.addOthers(held)
-	if !c.found.IsEmpty() {
-		x.parts = append(x.parts, c.found)
-	}
 	x.pool -= max(0, allowed-max(c.work, 0)-ownShare)
 	return context.Cause(ctx)
 }
@@ -303,7 +307,8 @@ func (c *consequence) addOthers(held *behind) {
 	}
 	// Even after the holdings have used up the work, a few others are listed.
 	c.work = max(c.work, ownShare)
-	s := c.newSearch(c.work / 2)
+	s := c.forOthers
+	s.restart(c.work / 2)
 	s.admit(Link{Principal: c.source.Who, Previous: -1}, nil)
 	s.findMembers()
 	c.work -= c.work/2 - s.work

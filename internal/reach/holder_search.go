@@ -76,7 +76,7 @@ func (s *holderSearch) joinByName(position int, who *world.Member) {
 		}
 		s.offer(next)
 	}
-	for _, key := range append(who.HolderKeys(), "domain:"+who.Domain()) {
+	for _, key := range append(world.HolderKeys(who.Name), "domain:"+who.Domain()) {
 		for _, set := range s.byKey[key] {
 			join(set, false)
 		}

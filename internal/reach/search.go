@@ -84,6 +84,12 @@ func (n *Network) newSearch(work int) *search {
 	return &search{Network: n, best: map[linkKey]cost{}, work: work}
 }
 
+// restart makes the search a new one that has the room of the old, whose links are overwritten.
+func (s *search) restart(work int) {
+	s.best = map[linkKey]cost{}
+	s.links, s.work = s.links[:0], work
+}
+
 func (s *search) isCutShort() bool { return s.work < 0 }
 
 // after returns the link that follows the one at a position.
@@ -135,7 +141,7 @@ func (s *search) run(follow func(position int)) {
 					follow(len(s.links) - 1)
 				}
 			}
-			s.waiting[kind][steps] = nil
+			s.waiting[kind][steps] = s.waiting[kind][steps][:0]
 		}
 	}
 }
@@ -215,7 +221,7 @@ func (s *search) admitAll(position int, members []gcpcanon.Principal, o *opening
 
 // chainFrom returns the steps from a link of a search for members to the start of that search.
 func chainFrom(links []Link, position int) []gcpcanon.Step {
-	var chain []gcpcanon.Step
+	chain := slices.Grow([]gcpcanon.Step(nil), links[position].Steps)
 	for l := &links[position]; l.Previous >= 0; l = &links[l.Previous] {
 		chain = append(chain, l.Step(links[l.Previous].Principal))
 	}
@@ -224,7 +230,7 @@ func chainFrom(links []Link, position int) []gcpcanon.Step {
 
 // chainTo returns the steps from the start of a search for holdings to one of its links.
 func chainTo(links []Link, position int) []gcpcanon.Step {
-	var chain []gcpcanon.Step
+	chain := slices.Grow([]gcpcanon.Step(nil), links[position].Steps)
 	for l := &links[position]; l.Previous >= 0; l = &links[l.Previous] {
 		chain = append(chain, l.Step(l.Principal))
 	}

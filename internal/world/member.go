@@ -65,20 +65,20 @@ func Key(name gcpcanon.Principal) string {
 	return cmp.Or(principal.GKEAlias(string(name)), string(name))
 }
 
-// HolderKeys returns the [Key] of each principal whose name alone shows that it holds the
-// member, or that it is another spelling of one that does.
-func (m *Member) HolderKeys() []string {
-	keys := m.Aliases
-	if keys == nil {
-		keys = append([]string{string(m.Name)}, m.Within...)
+// HolderKeys returns, sorted, the [Key] of each principal whose name alone shows that it holds one
+// of some members or may, or that it is another spelling of one that does.
+func HolderKeys(members ...gcpcanon.Principal) []string {
+	keys := append(make([]string, 0, 2+len(members)), principal.AllAuthenticatedUsers, principal.AllUsers)
+	for _, name := range members {
+		m := Parse(name)
+		if m.Aliases != nil {
+			keys = append(keys, m.Aliases...)
+		} else {
+			keys = append(append(keys, string(name)), m.Within...)
+		}
 	}
-	if m.Name == gcpcanon.AllUsers {
-		return keys
-	}
-	if m.Name == gcpcanon.AllAuthenticatedUsers {
-		return append(keys, principal.AllUsers)
-	}
-	return append(slices.Clip(keys), principal.AllUsers, principal.AllAuthenticatedUsers)
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // IsGroup reports whether the member is a group of Google's or of an identity pool.

@@ -78,7 +78,7 @@ func TestTheHolderKeysHaveEveryoneWhoHoldsAMemberByName(t *testing.T) {
 		who := world.Parse(name)
 		for _, set := range everyForm {
 			isHolder := holds(set, name) == yes || who.IsSpelledOtherwiseBy(new(world.Parse(set)))
-			if isHolder && !slices.Contains(who.HolderKeys(), world.Key(set)) {
+			if isHolder && !slices.Contains(world.HolderKeys(who.Name), world.Key(set)) {
 				t.Errorf("the keys of %s lack %s", name, set)
 			}
 		}

@@ -3,7 +3,6 @@ package world
 import (
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/option"
@@ -149,18 +148,4 @@ func (r *Roles) without(permissions gcpcanon.Permissions, roles []gcpcanon.Role)
 		permissions = permissions.Without(r.Of(role).Permissions)
 	}
 	return permissions
-}
-
-// A Cache makes the value for each key once. It is safe for concurrent use, and the zero
-// Cache is empty.
-type Cache[K comparable, V any] struct{ values sync.Map }
-
-// Get returns the value for a key. Only the first caller makes it.
-func (c *Cache[K, V]) Get(key K, create func() V) V {
-	cached, isCached := c.values.Load(key)
-	if !isCached {
-		cached, _ = c.values.LoadOrStore(key, sync.OnceValue(create))
-	}
-	value, _ := cached.(func() V) // The map holds nothing else.
-	return value()
 }
