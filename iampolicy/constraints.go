@@ -193,7 +193,7 @@ func checkConditionsPerGrant(s schema.Site) {
 	// Expressions are numbered, so that a long one is hashed once and not for each member.
 	numbers := map[string]int{}
 	var role Role
-	var expressionsOf map[string]map[int]bool
+	var expressionsOf map[string][]int
 	for _, binding := range bindings.Items() {
 		if !binding.Has("condition") {
 			continue
@@ -202,18 +202,19 @@ func checkConditionsPerGrant(s schema.Site) {
 		// the next role begins.
 		if expressionsOf == nil || roleOf(binding) != role {
 			role = roleOf(binding)
-			expressionsOf = map[string]map[int]bool{}
+			expressionsOf = map[string][]int{}
 		}
 		expression := binding.Str("condition", "expression")
 		number := cmp.Or(numbers[expression], len(numbers)+1)
 		numbers[expression] = number
 		for _, member := range binding.Strings("members") {
 			key := memberKey(member)
-			if expressionsOf[key] == nil {
-				expressionsOf[key] = map[int]bool{}
+			known := expressionsOf[key]
+			if len(known) > maxConditionsPerGrant || slices.Contains(known, number) {
+				continue
 			}
-			expressionsOf[key][number] = true
-			if len(expressionsOf[key]) == maxConditionsPerGrant+1 {
+			expressionsOf[key] = append(known, number)
+			if len(known) == maxConditionsPerGrant {
 				s.Fail(bindings.Labelled(binding, usertext.Quote(string(role))), usertext.Quote(key))
 			}
 		}

@@ -114,7 +114,7 @@ func (l *logic) on(request Request) outcomes {
 		return l.test.on(l.test.variable.of(attribute))
 	}
 	for key := range attribute.entries {
-		if !l.test.listed[scalar{text: key}] {
+		if !l.test.lists(scalar{text: key}) {
 			return mayBeFalse
 		}
 	}

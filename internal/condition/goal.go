@@ -156,7 +156,7 @@ func (s *search) noOtherEntry(only *test) *logic {
 		return some
 	}
 	for _, entry := range entries {
-		if entry.part == otherEntries || !only.listed[scalar{text: entry.entry}] {
+		if entry.part == otherEntries || !only.lists(scalar{text: entry.entry}) {
 			some.operands = append(some.operands, newTest(entry, present))
 		}
 	}

@@ -112,7 +112,7 @@ type test struct {
 	variable  variable
 	relation  relation
 	constants []scalar        // There is one, except for oneOf and present.
-	listed    map[scalar]bool // The constants of oneOf, as a set.
+	listed    map[scalar]bool // The constants of oneOf, as a set, if there are several.
 }
 
 type relation uint8
@@ -128,7 +128,7 @@ const (
 
 func newTest(v variable, relation relation, constants ...scalar) *logic {
 	t := &test{variable: v, relation: relation, constants: constants}
-	if relation == oneOf {
+	if relation == oneOf && len(constants) > 1 {
 		t.listed = make(map[scalar]bool, len(constants))
 		for _, constant := range constants {
 			t.listed[constant] = true
@@ -143,6 +143,14 @@ func opaque(expression string) *logic {
 	return isSet(variable{sort: opaqueSort, attribute: expression})
 }
 
+// lists reports whether a value is among the constants of oneOf.
+func (t *test) lists(x scalar) bool {
+	if len(t.constants) == 1 {
+		return t.constants[0] == x
+	}
+	return t.listed[x]
+}
+
 // on returns the one outcome of the test for a value of its variable.
 func (t *test) on(x scalar) outcomes {
 	switch {
@@ -151,7 +159,7 @@ func (t *test) on(x scalar) outcomes {
 	case x.missing:
 		return mayFail
 	case t.relation == oneOf:
-		return outcomeOf(t.listed[x])
+		return outcomeOf(t.lists(x))
 	case t.relation == below:
 		return outcomeOf(x.compare(t.constants[0]) < 0)
 	case t.relation == atMost:

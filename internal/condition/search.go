@@ -81,16 +81,17 @@ func (s *search) collect(l *logic) {
 }
 
 func (s *search) add(v variable) int {
-	if i, ok := s.index[v]; ok {
-		return i
+	if known, ok := s.index[v]; ok {
+		return known
 	}
-	s.index[v] = len(s.variables)
+	i := len(s.variables)
+	s.index[v] = i
 	s.variables = append(s.variables, v)
 	s.tests = append(s.tests, nil)
 	if v.part == entryPart || v.part == otherEntries {
 		s.entries[v.whole()] = append(s.entries[v.whole()], v)
 	}
-	return s.index[v]
+	return i
 }
 
 // provesImpossible reports whether it is proved that no request meets g.

@@ -156,7 +156,7 @@ func (d Document) uses() []Use {
 	case detect.IAM:
 		return AppendUses(nil, d.Value())
 	case detect.Dataset:
-		granted = grants.OfDataset(d.Value(), world.New(new(option.Settings)))
+		granted = grants.NamedByDataset(d.Value(), world.New(new(option.Settings)))
 	case detect.Deny:
 		rules = denials.ReadPolicy(d.Value(), new(option.Settings)).Rules
 	}

@@ -27,27 +27,19 @@ var ofEntry = sync.OnceValue(func() *schema.Evaluated {
 // ReadDataset returns what the access list of a dataset grants. One that is not shown has no grants.
 func ReadDataset(dataset schema.Value, w *world.World) Document {
 	entries := dataset.Get("access")
-	return readEntries(entries, w, func(entry schema.Value) string { return doc.Entry("access", entries.Type().Label(entry)) })
-}
-
-// OfDataset returns the grants of [ReadDataset] without their paths, which take half of its time.
-func OfDataset(dataset schema.Value, w *world.World) []Grant {
-	return readEntries(dataset.Get("access"), w, func(schema.Value) string { return "" }).Grants
-}
-
-func readEntries(entries schema.Value, w *world.World, pathOf func(entry schema.Value) string) Document {
+	pathOf := func(entry schema.Value) string { return doc.Entry("access", entries.Type().Label(entry)) }
 	d := Document{Grants: make([]Grant, 0, entries.Len())}
 	s := untitled(w.Settings)
-	d.Skipped = proof.SkippedEntries(ofEntry(), entries.Filter(ofEntry().Skips).Canonical(s).Value, pathOf)
+	odd := entries.Filter(ofEntry().Skips)
+	d.Skipped = proof.SkippedEntries(ofEntry(), odd.Canonical(s).Value, pathOf)
 	for _, entry := range entries.Canonical(asWritten(s)).Items() {
 		written, subjects := naming.BaseRole(entry.Str("role")), SubjectsOf(entry)
-		role := w.Role(string(FullRole(written)))
-		grant := Grant{Condition: entry.Str("condition", "expression"), Source: Source{Path: pathOf(entry)}}
+		grant := Grant{Role: w.Role(string(FullRole(written))), Condition: entry.Str("condition", "expression"), Source: Source{Path: pathOf(entry)}}
 		switch {
 		case written != entry.Str("role"):
 			grant.Unknown = hiddenCondition("read the dataset again with accessPolicyVersion 3")
 			d.Hidden = append(d.Hidden, grant.Path)
-		case ofEntry().Skips(entry):
+		case odd.Len() > 0 && ofEntry().Skips(entry):
 			grant.Unknown = unknownField("entry")
 		case entry.Has("condition") && grant.Condition == "":
 			grant.Unknown = EmptyCondition("")
@@ -57,19 +49,36 @@ func readEntries(entries schema.Value, w *world.World, pathOf func(entry schema.
 		if grant.Unknown != (Unknown{}) {
 			grant.Unknown.Identity = string(entry.Canonical(s).JSON())
 		}
-		for _, subject := range subjects {
-			if IsMember(subject) {
-				grant.Member, grant.Role = w.Principal(MemberOf(subject)), role
-				d.Grants = append(d.Grants, grant)
-				continue
-			}
-			// A role on an authorized resource may mean more than none does, or less.
-			grant.Role = gcpcanon.Role(strings.TrimSuffix(Authorized+":"+string(role), ":"))
-			for _, resource := range AuthorizedBy(subject) {
-				grant.Member = gcpcanon.Principal(resource.String())
-				d.Grants = append(d.Grants, grant)
-			}
-		}
+		d.Grants = appendForSubjects(d.Grants, grant, subjects, w)
 	}
 	return d
+}
+
+// NamedByDataset returns the members, roles and conditions of [ReadDataset], in a third of its time.
+func NamedByDataset(dataset schema.Value, w *world.World) []Grant {
+	list := make([]Grant, 0, dataset.Len("access"))
+	for _, entry := range dataset.Items("access") {
+		grant := Grant{Role: FullRole(naming.BaseRole(entry.Str("role"))), Condition: entry.Str("condition", "expression")}
+		list = appendForSubjects(list, grant, SubjectsOf(entry), w)
+	}
+	return list
+}
+
+// appendForSubjects appends a grant once for each member or resource that some subjects name.
+func appendForSubjects(list []Grant, grant Grant, subjects []schema.Value, w *world.World) []Grant {
+	for _, subject := range subjects {
+		own := grant
+		if IsMember(subject) {
+			own.Member = w.Principal(MemberOf(subject))
+			list = append(list, own)
+			continue
+		}
+		// A role on an authorized resource may mean more than none does, or less.
+		own.Role = gcpcanon.Role(strings.TrimSuffix(Authorized+":"+string(grant.Role), ":"))
+		for _, resource := range AuthorizedBy(subject) {
+			own.Member = gcpcanon.Principal(resource.String())
+			list = append(list, own)
+		}
+	}
+	return list
 }

@@ -101,7 +101,9 @@ type AuthorizedResource struct{ Type, Project, Dataset, ID string }
 const UnspecifiedTarget = "TARGET_TYPE_UNSPECIFIED"
 
 // escapePart keeps two resources from having one name.
-var escapePart = strings.NewReplacer("%", "%25", "/", "%2F").Replace
+func escapePart(part string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(part, "%", "%25"), "/", "%2F")
+}
 
 // String returns TYPE:PROJECT/DATASET/ID.
 func (r AuthorizedResource) String() string {

@@ -1,6 +1,7 @@
 package levels
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -9,7 +10,15 @@ import (
 // numbers that stand for names are all points, so one kind of set serves them all.
 type point [3]uint64
 
-func (p point) compare(other point) int { return slices.Compare(p[:], other[:]) }
+func (p point) compare(other point) int {
+	switch {
+	case p[0] != other[0]:
+		return cmp.Compare(p[0], other[0])
+	case p[1] != other[1]:
+		return cmp.Compare(p[1], other[1])
+	}
+	return cmp.Compare(p[2], other[2])
+}
 
 // plus returns the point that lies 2^exponent further on.
 func (p point) plus(exponent int) point {
@@ -40,31 +49,6 @@ func (s Spans) AndNot(other Spans) Spans {
 // merge returns the points for which keep is true, given which sets hold them.
 func (s Spans) merge(other Spans, keep func(inS, inOther bool) bool) Spans {
 	merged := make(Spans, 0, max(len(s), len(other)))
-	s.sweep(other, func(from point, inS, inOther bool) bool {
-		if isOpen := len(merged)%2 == 1; keep(inS, inOther) != isOpen {
-			merged = append(merged, from)
-		}
-		return true
-	})
-	if len(merged) == 0 {
-		return nil
-	}
-	return slices.Clip(merged)
-}
-
-// Overlap reports whether some of s is inside other, and whether some is not.
-func (s Spans) Overlap(other Spans) (inside, outside bool) {
-	s.sweep(other, func(_ point, inS, inOther bool) bool {
-		inside = inside || inS && inOther
-		outside = outside || inS && !inOther
-		return !inside || !outside
-	})
-	return inside, outside
-}
-
-// sweep visits each point at which either set starts or ends, with the sets that
-// hold the points from there on, until visit returns false.
-func (s Spans) sweep(other Spans, visit func(from point, inS, inOther bool) bool) {
 	for i, j := 0, 0; i < len(s) || j < len(other); {
 		var order int
 		switch {
@@ -84,17 +68,43 @@ func (s Spans) sweep(other Spans, visit func(from point, inS, inOther bool) bool
 			from = other[j]
 			j++
 		}
-		if !visit(from, i%2 == 1, j%2 == 1) {
-			return
+		// From here on, a set holds the points if an odd number of its bounds has been passed.
+		if isOpen := len(merged)%2 == 1; keep(i%2 == 1, j%2 == 1) != isOpen {
+			merged = append(merged, from)
 		}
 	}
+	if len(merged) == 0 {
+		return nil
+	}
+	return slices.Clip(merged)
+}
+
+// Overlap reports whether some of s is inside other, and whether some is not.
+func (s Spans) Overlap(other Spans) (inside, outside bool) {
+	for run := range slices.Chunk(s, 2) {
+		passed := other.boundsUpTo(run[0])
+		startsInside := passed%2 == 1
+		isCrossed := passed < len(other) && other[passed].compare(run[1]) < 0
+		inside = inside || startsInside || isCrossed
+		outside = outside || !startsInside || isCrossed
+		if inside && outside {
+			break
+		}
+	}
+	return inside, outside
+}
+
+// boundsUpTo counts the bounds that are at or before a point.
+func (s Spans) boundsUpTo(p point) int {
+	before, isBound := slices.BinarySearchFunc(s, p, point.compare)
+	if isBound {
+		return before + 1
+	}
+	return before
 }
 
 // has reports whether the set holds a point.
-func (s Spans) has(p point) bool {
-	before, isBound := slices.BinarySearchFunc(s, p, point.compare)
-	return (before%2 == 1) != isBound
-}
+func (s Spans) has(p point) bool { return s.boundsUpTo(p)%2 == 1 }
 
 // fold joins one or more sets. It works by halves, because joining many small sets
 // to a growing one in turn would take quadratic time.
@@ -108,8 +118,19 @@ func fold(sets []Spans, join func(a, b Spans) Spans) Spans {
 
 // Unite returns the points that are in any of the sets.
 func Unite(sets []Spans) Spans {
-	if len(sets) == 0 {
-		return nil
+	runs := make([]Spans, 0, len(sets))
+	for _, set := range sets {
+		runs = slices.AppendSeq(runs, slices.Chunk(set, 2))
 	}
-	return fold(sets, Spans.or)
+	slices.SortFunc(runs, func(a, b Spans) int { return a[0].compare(b[0]) })
+	united := slices.Grow(Spans(nil), 2*len(runs))
+	for _, run := range runs {
+		switch end := len(united) - 1; {
+		case end < 0 || united[end].compare(run[0]) < 0:
+			united = append(united, run...)
+		case united[end].compare(run[1]) < 0:
+			united[end] = run[1]
+		}
+	}
+	return slices.Clip(united)
 }

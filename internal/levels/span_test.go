@@ -51,15 +51,6 @@ func TestFoldTakesNoQuadraticTime(t *testing.T) {
 	testutil.Equal(t, read, rounds*len(joined))
 }
 
-func TestASweepStopsWhenItIsTold(t *testing.T) {
-	visits := 0
-	spansOfBits(0b10101).sweep(nil, func(point, bool, bool) bool {
-		visits++
-		return visits < 2
-	})
-	testutil.Equal(t, visits, 2)
-}
-
 func TestAStepCarriesAcrossTheWordsOfAPoint(t *testing.T) {
 	const full = math.MaxUint64
 	testutil.Equal(t, point{6, 1, 1}.plus(63), point{6, 1, 1<<63 + 1})
