@@ -232,3 +232,12 @@ func TestFunctionsConvert(t *testing.T) {
 	lossy := must(function.Parse([]byte(`{"runtime":"go","future":{}}`)))
 	testutil.Fails(t, testutil.ErrorOf(runapi.FunctionToAPI[functionsv1.CloudFunction](lossy)), gcpcanon.ErrLossy)
 }
+
+func TestTheBodyOfAPlanConvertsToItsOwnTypeOnly(t *testing.T) {
+	live := must(cloudrun.Parse([]byte(`{"name":"projects/p/locations/l/services/s","etag":"e","template":{"containers":[{"image":"a"}]}}`)))
+	plan := must(cloudrun.PlanUpdate(live, live.WithServiceAccount(runner)))
+	body := must(runapi.WorkloadPlanToAPI[runv2.GoogleCloudRunV2Service](plan))
+	testutil.Equal(t, []string{body.Template.ServiceAccount, body.Etag}, []string{runner, "e"})
+	testutil.Fails(t, testutil.ErrorOf(runapi.WorkloadPlanToAPI[runv2.GoogleCloudRunV2Job](plan)), gcpcanon.ErrWrongKind)
+	testutil.Fails(t, testutil.ErrorOf(runapi.WorkloadPlanToAPI[runv1.Service](plan)), gcpcanon.ErrWrongKind)
+}

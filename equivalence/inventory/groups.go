@@ -55,9 +55,6 @@ func NewGroups(members map[gcpcanon.Principal][]gcpcanon.Principal) (Groups, err
 	return Groups{r.groups}, nil
 }
 
-// Len returns the number of groups.
-func (g Groups) Len() int { return len(g.groups) }
-
 // OpenGroups reads the groups in a file, or in all the files of a folder and its subfolders,
 // except those whose names start with a dot. Each file is as for [ReadGroups], and an error
 // starts with its name.

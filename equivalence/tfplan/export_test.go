@@ -215,3 +215,21 @@ func TestADenyRuleDoesNotApplyToAnAccountThatIsMadeAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestADenyRuleDoesNotStopAChainThroughAnAccountThatIsMadeAgain(t *testing.T) {
+	const other = "other@shop.iam.gserviceaccount.com"
+	rule := object{"denied_principals": list{robotDenied}, "denied_permissions": list{"iam.googleapis.com/serviceAccountKeys.create"}}
+	denying := keep("google_iam_deny_policy.d", object{
+		"name": "d", "parent": "cloudresourcemanager.googleapis.com%2Fprojects%2Fshop", "rules": list{object{"deny_rule": list{rule}}},
+	})
+	keys := keep("google_project_iam_member.keys", with(member(robot), "role", "roles/iam.serviceAccountKeyAdmin"))
+	grant := create("google_project_iam_member.m", member("serviceAccount:"+other))
+	stays, isRemade := keep("google_service_account.a", robotAccount("7")), replace("google_service_account.a", robotAccount("7"), robotAccount(unknown))
+	followsChain := func(account resource) bool {
+		gains := judge(t, planOf(account, denying, keys, grant)).Access().Gains()
+		return slices.ContainsFunc(gains, func(d gcpcanon.Delta) bool {
+			return d.Who == robot && len(d.Chain) == 1 && d.Chain[0].To == "serviceAccount:"+other
+		})
+	}
+	testutil.Equal(t, []bool{followsChain(stays), followsChain(isRemade)}, []bool{false, true})
+}

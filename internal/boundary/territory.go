@@ -161,9 +161,6 @@ func (r Reach) knownMove(place string) (m move, isKnown bool) {
 	return r.moveOf(place)
 }
 
-// Changes reports whether the perimeter may hold other places because of what lies around it.
-func (r Reach) Changes() bool { return len(r.Transfers)+len(r.Unsure) > 0 }
-
 func (r Reach) doubtUnsure(record *proof.Record, path string) {
 	for _, place := range r.Unsure {
 		record.Doubt(path, proof.Obstacle{Code: gcpcanon.DoubtMembership, Detail: usertext.Plain(place) +

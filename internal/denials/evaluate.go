@@ -69,19 +69,6 @@ func (l *List) about(p naming.Permission) []int {
 	return slices.Compact(numbers)
 }
 
-// Naming returns the rules that deny something to the request's member, or may, in the
-// order of the list. The request's permission plays no part.
-func (l *List) Naming(r Request) []*Rule {
-	who := subjectOf(r)
-	var rules []*Rule
-	for _, rule := range l.set.rules {
-		if who.among(rule.denied) != gcpcanon.No && who.among(rule.excepted) != gcpcanon.Yes {
-			rules = append(rules, rule.Rule)
-		}
-	}
-	return rules
-}
-
 // reaches states that a rule is about the permission.
 func (r *readRule) reaches(prover *condition.Prover, p naming.Permission) *condition.Formula {
 	var denied, exempt []*condition.Formula

@@ -84,10 +84,6 @@ func TestAMemberIsSurelyDeniedOnlyWhenNothingIsLeftOpen(t *testing.T) {
 	} {
 		request := denials.Request{Member: member(c.member), Permission: getInRoles, Groups: c.groups}
 		expect(t, prover, deny(c.who, get), request, c.want)
-
-		// Naming asks the same about any permission.
-		naming := denials.NewList([]rule{deny(c.who, "run/jobs.run")}).Naming(request)
-		testutil.Equal(t, len(naming) == 1, c.want != never)
 	}
 	odd := rule{Principals: []string{""}, Permissions: deny("", get).Permissions}
 	expect(t, prover, odd, denials.Request{Member: "domain:example.com", Permission: getInRoles}, grants.IsIn(prover, ""))
@@ -133,7 +129,6 @@ func TestRulesComeOnceEachInTheOrderOfTheList(t *testing.T) {
 		denying = append(denying, denial.Rule)
 	}
 	testutil.Equal(t, slices.Equal(denying, []*rule{&rules[0], &rules[2], &rules[4]}), true)
-	testutil.Equal(t, slices.Equal(index.Naming(request), []*rule{&rules[0], &rules[2], &rules[3], &rules[4]}), true)
 	for permission, want := range map[gcpcanon.Permission]bool{getInRoles: true, "iam.roles.list": true, "run.jobs.run": true, "run.jobs.get": false, "no.googleapis.com/permission": false} {
 		testutil.Equal(t, index.IsAbout(permission), want)
 	}

@@ -21,6 +21,9 @@ type View struct{ side *side }
 func (e *Estate) View(w *world.World) View {
 	s := newSide(e, w)
 	s.learnRoles(w.Settings.NewRoles, s)
+	if e.base != nil {
+		s.undenied = (&comparison{old: newSide(e.base, w), new: s, world: w}).remadeAccounts()
+	}
 	return View{s}
 }
 
@@ -118,13 +121,17 @@ func (v View) yieldPlain(bindings []doc.Node, yield func(grants.Grant) bool) (mo
 	return true
 }
 
-// Rules returns the deny rules that are attached to a resource. The origin of each has the
+// Rules returns the deny rules that are attached to a resource, less the accounts that a plan makes again. The origin of each has the
 // resource as Via.
 func (v View) Rules(r *Resource) []denials.Rule {
 	if len(r.Documents()) == 0 {
 		return nil
 	}
-	rules := read(v.side.world, r.Documents()...).rules()
+	denied := read(v.side.world, r.Documents()...).denied
+	if denied == nil {
+		return nil
+	}
+	rules := v.side.inForce(denied).Rules
 	for i := range rules {
 		rules[i].Origin = v.side.via(r, rules[i].Origin)
 	}
