@@ -14,7 +14,8 @@ type Scope interface {
 	// Members returns, sorted, all that a group or a set such as projectViewer: holds, at any
 	// depth, and whether that is surely all. For any other principal it returns none, and false.
 	// An authorized view holds those who may read it by a grant on it, on its dataset or above.
-	// The empty principal stands for the members whose names are secrets of a plan.
+	// The empty principal stands for members who are not named: the secrets of a plan, or the
+	// readers of a view that more than 256 others can read through.
 	Members(set Principal) (members []Principal, isComplete bool)
 	// Project returns the ID and the number of a project. One is empty if it is not known.
 	// isOurs says that an export shows the project in its organization.

@@ -60,8 +60,8 @@ type party struct {
 	isComplete         bool
 	// mayHideMembers says that the caller gave groups, and that one of those in it is missing.
 	mayHideMembers bool
-	// hasSecretMember says that the name of some member is withheld.
-	hasSecretMember bool
+	// hasUnnamedMember says that the scope does not name some member.
+	hasUnnamedMember bool
 }
 
 func (j *judge) party(name gcpcanon.Principal) *party {
@@ -90,7 +90,7 @@ func (j *judge) opened(name gcpcanon.Principal) *party {
 	}
 	for _, name := range members {
 		if name == "" {
-			p.hasSecretMember = true
+			p.hasUnnamedMember = true
 			continue
 		}
 		member := j.party(name)
@@ -192,7 +192,7 @@ func (j *judge) matchParty(match *whoMatch, rule *entry, p *party) {
 		// A name of an unknown form may stand for anyone.
 		match.add(gcpcanon.Depends, gcpcanon.OpenWho)
 	}
-	if p.hasSecretMember || who.outsider && p.mayHideMembers {
+	if p.hasUnnamedMember || who.outsider && p.mayHideMembers {
 		match.add(gcpcanon.Depends, gcpcanon.OpenMembers)
 	}
 	for _, member := range p.outsiders {

@@ -62,17 +62,30 @@ type Denial struct {
 	Certain bool `json:"certain"`
 }
 
-func holderOf(h reach.Holding, grantedOn gcpcanon.Resource) Holder {
-	holder := Holder{
+// A holderMaker turns holdings into holders. Those that share their deny rules, as a member's grants
+// in one project do, share a list of denials too.
+type holderMaker map[*reach.Block][]Denial
+
+func (m holderMaker) holderOf(h reach.Holding, grantedOn gcpcanon.Resource) Holder {
+	return Holder{
 		Member: h.Member, Role: h.Role, GrantedOn: grantedOn, Condition: h.Condition(), Kind: GrantKind(h.Kind),
-		Verdict: h.Verdict, Lapse: Lapse(h.Lapse), DependsOn: append([]string(nil), h.DependsOn...),
+		Verdict: h.Verdict, Lapse: Lapse(h.Lapse), DependsOn: append([]string(nil), h.DependsOn...), Denials: m.denialsOf(h.Blocks),
 	}
-	for _, block := range h.Blocks {
-		holder.Denials = append(holder.Denials, Denial{
-			Rule: block.Path(), Permissions: slices.Clone(block.Permissions), Condition: block.Rule.Condition, Certain: len(block.DependsOn) == 0,
-		})
+}
+
+func (m holderMaker) denialsOf(blocks []reach.Block) []Denial {
+	if len(blocks) == 0 {
+		return nil
 	}
-	return holder
+	if len(m[&blocks[0]]) == len(blocks) {
+		return m[&blocks[0]]
+	}
+	denials := make([]Denial, len(blocks))
+	for i, block := range blocks {
+		denials[i] = Denial{Rule: block.Path(), Permissions: slices.Clone(block.Permissions), Condition: block.Rule.Condition, Certain: len(block.DependsOn) == 0}
+	}
+	m[&blocks[0]] = denials
+	return denials
 }
 
 // These are the values of gcpcanon.Step.How.

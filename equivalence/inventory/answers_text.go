@@ -45,8 +45,23 @@ func (p *page) dependsOn(depth int, phrases []string) {
 // details writes what stands in the way of a grant.
 func (p *page) details(depth int, h *Holder) {
 	p.dependsOn(depth, h.DependsOn)
-	for _, denial := range h.Denials {
-		p.line(depth, denial.inWords())
+	p.denials(depth, h.Denials)
+}
+
+// denials writes all that are certain, and the first few of the others. Any rule may be about a
+// role whose permissions are not known.
+func (p *page) denials(depth int, denials []Denial) {
+	possible := 0
+	for _, denial := range denials {
+		if !denial.Certain {
+			possible++
+		}
+		if denial.Certain || possible <= mostNamed {
+			p.line(depth, denial.inWords())
+		}
+	}
+	if possible > mostNamed {
+		p.line(depth, fmt.Sprintf("? may be denied by %d more rules, which the JSON lists", possible-mostNamed))
 	}
 }
 
@@ -337,9 +352,7 @@ func (e Explanation) String() string {
 			from = step.To
 		}
 		p.line(1, string(from), " has ", string(way.Grant.Role), " on ", naming.Short(string(way.Grant.GrantedOn)), way.Grant.remarks())
-		for _, denial := range way.Grant.Denials {
-			p.line(2, denial.inWords())
-		}
+		p.denials(2, way.Grant.Denials)
 	}
 	if len(e.DependsOn) > 0 {
 		p.title("It depends on")

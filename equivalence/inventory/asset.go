@@ -3,11 +3,11 @@ package inventory
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/iampolicy"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
@@ -148,16 +148,15 @@ func (a *asset) addResource(l *line, resource *doc.Node) error {
 }
 
 func (a *asset) addDocument(kind *documentKind, data *doc.Node, isYAML bool) error {
-	d := document{kind: kind, name: kind.nameOf(a.name, data)}
-	if d.name == "" {
+	name := kind.nameOf(a.name, data)
+	if name == "" {
 		return doc.Errorf(data, gcpcanon.ErrWrongKind, "%s needs a name in an export, by which it is told from the others", kind.Noun)
 	}
-	if _, isAttached := attachmentPoint(d.name); kind == denyKind && !isAttached {
-		return doc.Errorf(data, gcpcanon.ErrWrongKind, "the name %s does not say what the deny policy is attached to", usertext.Quote(d.name))
+	if _, isAttached := attachmentPoint(name); kind == denyKind && !isAttached {
+		return doc.Errorf(data, gcpcanon.ErrWrongKind, "the name %s does not say what the deny policy is attached to", usertext.Quote(name))
 	}
-	d.name = strings.Clone(d.name)
-	var err error
-	d.text, err = kind.store(doc.File{Roots: []doc.Node{*data}, IsYAML: isYAML})
+	d, err := kind.store(doc.File{Roots: []doc.Node{*data}, IsYAML: isYAML})
+	d.kind, d.name = kind, strings.Clone(name)
 	a.detailed().documents = append(a.detailed().documents, d)
 	return err
 }
@@ -185,25 +184,13 @@ func (l *line) appendPolicy(kept []byte, a *asset) ([]byte, error) {
 	a.uses = estate.AppendUses(nil, value)
 	start := len(kept)
 	kept = value.AppendPacked(kept)
-	// A diff reads the policy back from its JSON, so one that could fail then is tried now.
-	const largestGrowth = 16
-	if isPlainPolicy(value) && largestGrowth*(len(kept)-start) <= gcpcanon.MaxDocumentSize {
-		return kept, nil
-	}
-	_, err = iampolicy.Parse(estate.PolicyModel().JSON(value))
-	if err != nil {
+	if err := refuseUnreadable(policyBinder, value, len(kept)-start); err != nil {
 		return kept, doc.Within(root.Key, onLine(root.Line, err))
 	}
 	return kept, nil
 }
 
-// isPlainPolicy reports whether a policy has no field that could make its text pass for
-// another kind of document when it is parsed.
-func isPlainPolicy(policy schema.Value) bool {
-	return !slices.ContainsFunc(policy.Raw().Kids, func(field doc.Node) bool {
-		return field.Key != "bindings" && field.Key != "auditConfigs"
-	})
-}
+var policyBinder = binder.For[iampolicy.Policy]()
 
 // onLine gives the error of a text that was not in the input the line from which it came.
 func onLine(line int32, err error) error {

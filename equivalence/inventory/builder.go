@@ -102,10 +102,10 @@ func (a *asset) detailsOrNone() details {
 
 func (b *builder) addDocument(a *asset, d document) error {
 	if earlier, isRepeated := b.export.documents[d.name]; isRepeated {
-		if earlier.kind != d.kind || earlier.text != d.text && len(d.kind.diff(earlier.text, d.text, nil)) > 0 {
+		if earlier.kind != d.kind || len(earlier.diff(d, nil)) > 0 {
 			return errRepeated(a, d.name)
 		}
-		d.text = min(d.text, earlier.text)
+		d.packed, d.text = min(d.packed, earlier.packed), min(d.text, earlier.text)
 	}
 	b.export.documents[d.name] = d
 	return nil
@@ -132,7 +132,7 @@ func (b *builder) addToResource(r *estate.Resource, a *asset) error {
 		r.Policy = a.policy
 		ofType := b.assetsOf(a.assetType)
 		ofType.withPolicy = append(ofType.withPolicy, r)
-	case len(policyKind.diff(policyDocument(r.Policy).text, policyDocument(a.policy).text, nil)) > 0:
+	case len(policyDocument(r.Policy).diff(policyDocument(a.policy), nil)) > 0:
 		return errRepeated(a, r.Name)
 	default:
 		r.Policy = min(r.Policy, a.policy)
@@ -251,10 +251,6 @@ func (b *builder) attach(d document) {
 	case denyKind:
 		b.attachDeny(d)
 	}
-}
-
-func (d document) stored(origin *gcpcanon.Origin) estate.Document {
-	return estate.Stored(origin, d.kind.Kind, d.text)
 }
 
 func (b *builder) attachDataset(d document) {

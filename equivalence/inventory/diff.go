@@ -117,7 +117,7 @@ func (d document) canonical(opts []gcpcanon.Option) json.RawMessage {
 	if d.kind == nil {
 		return nil
 	}
-	return d.kind.canonical(d.text, opts)
+	return d.kind.canonical(d.json(), opts)
 }
 
 // whole returns the asset as one JSON object, or nil if the export lacks it.
@@ -164,13 +164,10 @@ func (d document) orEmptyPolicy() document {
 }
 
 func diffDocument(path string, old, new document, opts []gcpcanon.Option) gcpcanon.Diff {
-	switch {
-	case old.kind != new.kind:
+	if old.kind != new.kind {
 		return change(path, old.canonical(opts), new.canonical(opts))
-	case old.text == new.text:
-		return nil
 	}
-	diff := old.kind.diff(old.text, new.text, opts)
+	diff := old.diff(new, opts)
 	for i, c := range diff {
 		if c.Path != "" && c.Path[0] != '[' {
 			c.Path = "." + c.Path

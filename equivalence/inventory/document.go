@@ -27,7 +27,29 @@ import (
 type document struct {
 	kind *documentKind
 	name string
-	text string // This is JSON that is known to parse.
+	// A kind that bears on access is packed. Any other has its JSON as text.
+	packed schema.Packed
+	text   string
+}
+
+// json returns text that is known to parse.
+func (d document) json() []byte {
+	if d.packed == "" {
+		return []byte(d.text)
+	}
+	return d.stored(nil).JSON()
+}
+
+func (d document) stored(origin *gcpcanon.Origin) estate.Document {
+	return estate.Packed(origin, d.kind.Kind, d.packed)
+}
+
+// diff returns what differs from another document of the same kind.
+func (d document) diff(new document, opts []gcpcanon.Option) gcpcanon.Diff {
+	if d.packed == new.packed && d.text == new.text {
+		return nil
+	}
+	return d.kind.diff(d.json(), new.json(), opts)
 }
 
 // A documentKind says how an export keeps and compares one kind of document.
@@ -37,9 +59,10 @@ type documentKind struct {
 	// perhaps a policy. The others are policies and roles in their own right.
 	isResource bool
 
-	store     func(doc.File) (string, error)
-	canonical func(text string, opts []gcpcanon.Option) []byte
-	diff      func(old, new string, opts []gcpcanon.Option) gcpcanon.Diff
+	// store returns a document that has only its content.
+	store     func(doc.File) (document, error)
+	canonical func(text []byte, opts []gcpcanon.Option) []byte
+	diff      func(old, new []byte, opts []gcpcanon.Option) gcpcanon.Diff
 }
 
 var (
@@ -65,33 +88,49 @@ type model[M any] interface {
 
 func kindOf[M model[M]](isResource bool) *documentKind {
 	b := binder.For[M]()
-	parse := func(text string) M {
-		parsed, _ := b.Parse([]byte(text)) // Only text that parses is stored.
+	parse := func(text []byte) M {
+		parsed, _ := b.Parse(text) // Only what parses is stored.
 		return parsed
 	}
 	return &documentKind{
 		Kind:       b.Kind,
 		isResource: isResource,
-		store: func(file doc.File) (string, error) {
-			line := file.Roots[0].Line
-			bound, err := b.Bind(file)
-			if err != nil {
-				return "", err
-			}
-			text := bound.String()
-			_, err = b.Parse([]byte(text))
-			return text, onLine(line, err)
-		},
-		canonical: func(text string, opts []gcpcanon.Option) []byte { return parse(text).Canonical(opts...) },
-		diff: func(old, new string, opts []gcpcanon.Option) gcpcanon.Diff {
+		store:      func(file doc.File) (document, error) { return store(b, file) },
+		canonical:  func(text []byte, opts []gcpcanon.Option) []byte { return parse(text).Canonical(opts...) },
+		diff: func(old, new []byte, opts []gcpcanon.Option) gcpcanon.Diff {
 			return parse(old).Diff(parse(new), opts...)
 		},
 	}
 }
 
-func policyDocument(policy schema.Packed) document {
-	return document{kind: policyKind, text: string(estate.PolicyJSON(policy))}
+func store[M model[M]](b binder.Binder[M], file doc.File) (document, error) {
+	line := file.Roots[0].Line
+	bound, err := b.Bind(file)
+	if err != nil {
+		return document{}, err
+	}
+	if b.Value == nil {
+		text := bound.String()
+		_, err = b.Parse([]byte(text))
+		return document{text: text}, onLine(line, err)
+	}
+	packed := b.Value(bound).AppendPacked(nil)
+	return document{packed: schema.Packed(packed)}, onLine(line, refuseUnreadable(b, b.Value(bound), len(packed)))
 }
+
+// refuseUnreadable returns the error that a diff would meet in reading a value back from its JSON.
+// It tries that only for a value that could pass for another kind, or that is near the limit.
+func refuseUnreadable[M any](b binder.Binder[M], value schema.Value, packedSize int) error {
+	const largestGrowth = 16
+	shape := binder.Model(b.Kind)
+	if shape.ReadsBack(value) && largestGrowth*packedSize <= gcpcanon.MaxDocumentSize {
+		return nil
+	}
+	_, err := b.Parse(shape.JSON(value))
+	return err
+}
+
+func policyDocument(policy schema.Packed) document { return document{kind: policyKind, packed: policy} }
 
 func kindOfAssetType(assetType string) *documentKind {
 	i := slices.IndexFunc(assetKinds, func(kind *documentKind) bool { return slices.Contains(kind.AssetTypes, assetType) })

@@ -91,7 +91,7 @@ func modelsOf[M any](e *Export, kind *documentKind) iter.Seq[M] {
 			if e.documents[name].kind != kind {
 				continue
 			}
-			parsed, _ := binder.For[M]().Parse([]byte(e.documents[name].text)) // Only text that parses is stored.
+			parsed, _ := binder.For[M]().Parse(e.documents[name].json()) // Only what parses is stored.
 			if !yield(parsed) {
 				return
 			}

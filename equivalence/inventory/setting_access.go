@@ -19,7 +19,7 @@ import (
 
 // compareSettings returns what the changes to content without a model can do.
 func compareSettings(ctx context.Context, w *world.World, old, new *Export) (proof.Findings, error) {
-	authorized := sync.OnceValue(func() []gcpcanon.Principal { return new.authorizedResources(w) })
+	authorized := sync.OnceValue(new.estate.Authorized)
 	types := slices.AppendSeq(slices.Collect(maps.Keys(old.byType)), maps.Keys(new.byType))
 	slices.Sort(types)
 	var parts []proof.Findings
@@ -63,37 +63,12 @@ func changedKeys(old, new map[settingKey]effect.Asset) []settingKey {
 	return keys
 }
 
-// authorizedResources returns the views, routines and datasets that some dataset authorizes.
-func (e *Export) authorizedResources(w *world.World) []gcpcanon.Principal {
-	var members []gcpcanon.Principal
-	for _, d := range e.documents {
-		if d.kind != datasetKind {
-			continue
-		}
-		for _, grant := range grants.ReadDataset(d.stored(nil).Value(), w).Grants {
-			if strings.HasPrefix(string(grant.Role), grants.Authorized) {
-				members = append(members, grant.Member)
-			}
-		}
-	}
-	return members
-}
-
-// mayBeAuthorized reports whether a view may be one of some authorized resources, such as
-// view:PROJECT/DATASET/VIEW, or stand in a dataset that is.
-func mayBeAuthorized(w *world.World, view string, authorized []gcpcanon.Principal) bool {
+// mayBeAuthorized reports whether a view or a routine may be among some that are authorized.
+func mayBeAuthorized(w *world.World, view string, authorized grants.Authorizations) bool {
 	_, path := naming.Split(view)
 	own := strings.Split(path, "/") // This is projects/P/datasets/D/tables/T.
 	const project, dataset, table = 1, 3, 5
-	if len(own) <= table {
-		return true
-	}
-	return slices.ContainsFunc(authorized, func(member gcpcanon.Principal) bool {
-		kind, name, _ := strings.Cut(string(member), ":")
-		ids := strings.Split(name, "/")
-		isNamed := len(ids) > 2 && ids[1] == own[dataset] && (kind == "dataset" || ids[2] == own[table])
-		return isNamed && w.Project(ids[0]).Same(w.Project(own[project])) != gcpcanon.No
-	})
+	return len(own) <= table || authorized.MayHold(w, grants.AuthorizedResource{Project: own[project], Dataset: own[dataset], ID: own[table]})
 }
 
 // inheritedSettingDoubts doubts each move of a project or a folder out from under a setting, or

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/boundary"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/effect"
@@ -180,7 +181,10 @@ var grantConcerns = []string{"acl", "invoker", "prevention", "uniform", "constra
 
 func effectsBesideGrants(created effect.Asset) []effect.Effect {
 	effects := effect.CompareAssets(effect.Asset{}, created)
-	return slices.DeleteFunc(effects, func(e effect.Effect) bool { return slices.Contains(grantConcerns, e.Concern) })
+	// The query of a view gives only what a dataset grants to the view.
+	return slices.DeleteFunc(effects, func(e effect.Effect) bool {
+		return slices.Contains(grantConcerns, e.Concern) || e.Cause == effect.QueryChanged
+	})
 }
 
 // addSettings judges each setting as if it were created.
@@ -215,7 +219,7 @@ func (s *survey) addBoundaries() {
 		if d.kind != perimeterKind && d.kind != levelKind {
 			continue
 		}
-		file, _ := doc.Read([]byte(d.text)) // Only text that parses is stored.
+		file, _ := doc.Read(d.json()) // Only what parses is stored.
 		root := &file.Roots[0]
 		if d.kind == levelKind {
 			root.Delete("basic")
@@ -227,7 +231,8 @@ func (s *survey) addBoundaries() {
 				config.Delete("egressPolicies")
 			}
 		}
-		closed, open := document{kind: d.kind, text: string(root.JSON())}.stored(nil).Value(), d.stored(nil).Value()
+		closed, _ := binder.Model(d.kind.Kind).BindOne(file) // It has lost some fields, or gained known ones.
+		open := d.stored(nil).Value()
 		var found proof.Findings
 		if d.kind == levelKind {
 			found = levels.Compare(closed, open, false, s.world.Settings)

@@ -75,12 +75,13 @@ func byLink(w *world.World, found reach.Holdings) []Holding {
 		next[link+1] += next[link]
 	}
 	holdings := make([]Holding, len(found.Holdings))
+	maker := holderMaker{}
 	var on gcpcanon.Resource
 	for i, h := range found.Holdings {
 		if i == 0 || h.On != found.Holdings[i-1].On {
 			on = w.Resource(h.On.Name)
 		}
-		holdings[next[h.Link]] = Holding{holderOf(h, on), h.Link - 1}
+		holdings[next[h.Link]] = Holding{maker.holderOf(h, on), h.Link - 1}
 		next[h.Link]++
 	}
 	return holdings

@@ -86,7 +86,7 @@ func (e *Export) Who(ctx context.Context, resource, roleOrPermission string, opt
 		Indirect: indirectHolders(found.Links), Doubts: gapsOf(found.Gaps), Notes: notesOn(opts, e),
 	}
 	for _, h := range found.Holdings {
-		holders.Grants = append(holders.Grants, holderOf(h, w.Resource(h.On.Name)))
+		holders.Grants = append(holders.Grants, holderMaker{}.holderOf(h, w.Resource(h.On.Name)))
 	}
 	return holders, nil
 }

@@ -56,7 +56,7 @@ func (e *Export) Why(ctx context.Context, member gcpcanon.Principal, resource, r
 		DependsOn: found.DependsOn, Doubts: gapsOf(found.Gaps), Notes: notesOn(opts, e),
 	}
 	for _, way := range found.Ways {
-		explanation.Ways = append(explanation.Ways, Way{way.Chain, holderOf(way.Holding, w.Resource(way.On.Name))})
+		explanation.Ways = append(explanation.Ways, Way{way.Chain, holderMaker{}.holderOf(way.Holding, w.Resource(way.On.Name))})
 	}
 	return explanation, nil
 }

@@ -72,7 +72,7 @@ func (j *judgement) exportedOf(t *target) *exportedResource {
 	}
 	// The allow policy of a dataset only repeats a part of its access list.
 	if x.granted.access == nil && x.resource.Policy != "" {
-		x.granted.policy, _ = pointerTo(iampolicy.Parse(estate.PolicyJSON(x.resource.Policy))) // An export holds only what can be read.
+		x.granted.policy, _ = pointerTo(iampolicy.Parse(x.resource.PolicyDocument().JSON())) // An export holds only what can be read.
 	}
 	for _, grant := range x.grantsOf(x.granted) {
 		x.isGranted[x.keyOf(grant)] = true

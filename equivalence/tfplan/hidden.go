@@ -136,6 +136,10 @@ func revocationKey(grant iampolicy.Grant) grantKey {
 
 // warnOfSharedGrants warns where one resource takes away a grant that another keeps.
 func (j *judgement) warnOfSharedGrants(t *target, kept, ended, written []attachment) {
+	revokes := slices.ContainsFunc(slices.Concat(kept, written), func(a attachment) bool { return a.form == revocationForm })
+	if !revokes && (len(kept) == 0 || len(ended) == 0) {
+		return
+	}
 	takenBy := map[grantKey]string{}
 	for _, a := range ended {
 		for _, grant := range a.grants() {
@@ -143,9 +147,6 @@ func (j *judgement) warnOfSharedGrants(t *target, kept, ended, written []attachm
 				takenBy[keyOf(grant)] = a.address
 			}
 		}
-	}
-	if len(takenBy) == 0 && !slices.ContainsFunc(slices.Concat(kept, written), func(a attachment) bool { return a.form == revocationForm }) {
-		return
 	}
 	revokedBy := map[grantKey]attachment{}
 	for _, a := range slices.Concat(kept, written) {

@@ -9,6 +9,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/estate"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/live"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
@@ -55,7 +56,7 @@ type judgement struct {
 	// Few plans need these.
 	created        func() creations
 	instancesByKey map[string]map[string]*change
-	authorizations func() map[authorization][]string
+	authorizations func() grants.Authorizations
 	deniesGroup    func() bool
 	groups         func() *world.Groups
 	constrained    func() map[string]bool

@@ -7,6 +7,7 @@ import (
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/effect"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
@@ -48,7 +49,7 @@ func (j *judgement) addEffects(c *change) {
 	}
 	place := j.placeOf(c)
 	for _, e := range effects {
-		if e.Cause == effect.QueryChanged && !j.mayBeAuthorized(c.after) {
+		if e.Cause == effect.QueryChanged && !j.authorizations().MayHold(j.world, queryIn(c.after, "project")) {
 			continue
 		}
 		known := place
@@ -135,19 +136,13 @@ func (j *judgement) findDeniedGroup() bool {
 	})
 }
 
-// An authorization names a view, a routine or a dataset whose queries may read some dataset. A
-// part that is unknown is empty, and so is the ID for a whole dataset.
-type authorization struct{ dataset, id string }
-
-// findAuthorizations returns those that the plan shows after the apply, and those of the export,
-// each with its projects.
-func (j *judgement) findAuthorizations() map[authorization][]string {
-	projects := map[authorization][]string{}
+// findAuthorizations returns those that the plan shows after the apply, and those of the export.
+func (j *judgement) findAuthorizations() grants.Authorizations {
+	all := j.export.Estate.Authorized()
 	add := func(entry *doc.Node) {
 		for _, named := range []*doc.Node{block(entry, "view"), block(entry, "routine"), block(block(entry, "dataset"), "dataset")} {
 			if named != nil {
-				key := authorization{dataset: textAt(named, "dataset_id"), id: queryID(named)}
-				projects[key] = append(projects[key], textAt(named, "project_id"))
+				all.Add(queryIn(named, "project_id"))
 			}
 		}
 	}
@@ -162,28 +157,12 @@ func (j *judgement) findAuthorizations() map[authorization][]string {
 		default:
 		}
 	}
-	for _, named := range j.export.Estate.Authorized() {
-		key := authorization{dataset: named.Dataset, id: named.ID}
-		if named.Type == "dataset" {
-			key.id = ""
-		}
-		projects[key] = append(projects[key], named.Project)
-	}
-	return projects
+	return all
 }
 
-func queryID(value *doc.Node) string { return textAt(value, "table_id") + textAt(value, "routine_id") }
-
-// mayBeAuthorized reports whether the plan may show an authorization of a view or a routine.
-func (j *judgement) mayBeAuthorized(query *doc.Node) bool {
-	project, dataset, id := textAt(query, "project"), textAt(query, "dataset_id"), queryID(query)
-	if dataset == "" || id == "" {
-		return len(j.authorizations()) > 0
+// queryIn returns the view, routine or dataset that some attributes name.
+func queryIn(value *doc.Node, projectAttribute string) grants.AuthorizedResource {
+	return grants.AuthorizedResource{
+		Project: textAt(value, projectAttribute), Dataset: textAt(value, "dataset_id"), ID: textAt(value, "table_id") + textAt(value, "routine_id"),
 	}
-	mayBeProject := func(other string) bool {
-		return project == "" || other == "" || j.world.Project(project).Same(j.world.Project(other)) != gcpcanon.No
-	}
-	return slices.ContainsFunc([]authorization{{dataset, id}, {dataset, ""}, {"", id}, {}}, func(key authorization) bool {
-		return slices.ContainsFunc(j.authorizations()[key], mayBeProject)
-	})
 }

@@ -22,6 +22,10 @@ func (inv *invocation) plan() (passed bool, err error) {
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", name, err)
 		}
+		// Only guardrails ask a report's scope, which keeps all of its plan in memory.
+		if inv.guardrails == nil {
+			reports[name] = reports[name].WithScope(nil)
+		}
 	}
 	if len(reports) == 1 {
 		return inv.gate(reports[inv.args[0]], nil)

@@ -120,6 +120,10 @@ func MayTestTags(expression string) bool {
 	return strings.Contains(expression, "matchTag") || strings.Contains(expression, "hasTagKey")
 }
 
+// MayTestTime reports whether an expression may depend on the time of a request. CEL has no way
+// to select a field but by its name, so the expression need not be parsed.
+func MayTestTime(expression string) bool { return strings.Contains(expression, "time") }
+
 // Since states that the request is made at the given time or later. A condition
 // has expired if All(True(expression), Since(now)) is never met.
 func (p *Prover) Since(t time.Time) *Formula {

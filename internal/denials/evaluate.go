@@ -42,7 +42,7 @@ func (l *List) Denials(prover *condition.Prover, r Request) []Denial {
 	who := subjectOf(r)
 	var denials []Denial
 	for _, i := range candidates {
-		rule := l.set.rules[i]
+		rule := l.set().rules[i]
 		matches := prover.All(rule.reaches(prover, p), who.isIn(prover, rule.denied), prover.Not(who.isIn(prover, rule.excepted)))
 		if matches != prover.Any() {
 			denials = append(denials, Denial{rule.Rule, matches == prover.All(), prover.All(matches, rule.Applies(prover))})
@@ -63,7 +63,7 @@ func (l *List) about(p naming.Permission) []int {
 	}
 	var numbers []int
 	for _, pattern := range p.Patterns() {
-		numbers = append(numbers, l.set.byPermission[pattern]...)
+		numbers = append(numbers, l.set().byPermission[pattern]...)
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)

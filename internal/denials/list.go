@@ -2,6 +2,7 @@ package denials
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/condition"
@@ -14,9 +15,9 @@ import (
 // organization must be for every change below it. It is safe for concurrent use.
 type List struct {
 	// Rules is shared: do not change it.
-	Rules  []Rule
-	set    *ruleSet
-	byHost map[string][]int
+	Rules []Rule
+	// set is made on first use, since most lists of an organization are never asked anything.
+	set func() *ruleSet
 	// atStake and stakes remember, for the permissions of a role, which of them the rules name.
 	atStake world.Cache[gcpcanon.Permissions, []gcpcanon.Permission]
 	stakes  world.Cache[gcpcanon.Permissions, []stake]
@@ -25,21 +26,17 @@ type List struct {
 
 // NewList prepares the rules, which it keeps and does not change.
 func NewList(rules []Rule) *List {
-	l := &List{Rules: rules, set: newRuleSet(rules, asWritten), byHost: map[string][]int{}}
-	for i := range rules {
-		for _, host := range hostsOf(rules[i : i+1]) {
-			l.byHost[host] = append(l.byHost[host], i)
-		}
-	}
-	return l
+	return &List{Rules: rules, set: sync.OnceValue(func() *ruleSet { return newRuleSet(rules, asWritten) })}
 }
 
-// ForServicesOf returns, in order, the rules that deny something of a service of which the
-// others do. No other rule can make up for one of those.
-func (l *List) ForServicesOf(others []Rule) []Rule {
+// Overlapping returns, in order, the rules that may deny a permission which one of the others
+// does. No other rule can make up for one of those.
+func (l *List) Overlapping(others []Rule) []Rule {
 	var positions []int
-	for _, host := range hostsOf(others) {
-		positions = append(positions, l.byHost[host]...)
+	for _, other := range others {
+		for _, text := range other.Permissions {
+			positions = l.set().appendOverlapping(positions, naming.ParsePermission(text))
+		}
 	}
 	slices.Sort(positions)
 	var rules []Rule
@@ -49,15 +46,20 @@ func (l *List) ForServicesOf(others []Rule) []Rule {
 	return rules
 }
 
-func hostsOf(rules []Rule) []string {
-	var hosts []string
-	for _, rule := range rules {
-		for _, text := range rule.Permissions {
-			hosts = append(hosts, naming.ParsePermission(text).Host)
+func (s *ruleSet) appendOverlapping(positions []int, entry naming.Permission) []int {
+	if !entry.IsGroup() {
+		for _, pattern := range entry.Patterns() {
+			positions = append(positions, s.byPermission[pattern]...)
+		}
+		return positions
+	}
+	meet := func(a, b string) bool { return a == b || a == naming.Wildcard || b == naming.Wildcard }
+	for _, own := range s.byHost[entry.Host] {
+		if meet(own.Resource, entry.Resource) && meet(own.Verb, entry.Verb) {
+			positions = append(positions, s.byPermission[own]...)
 		}
 	}
-	slices.Sort(hosts)
-	return slices.Compact(hosts)
+	return positions
 }
 
 // A Part is some permissions that the same rules deny to a member.
@@ -133,7 +135,7 @@ func (l *List) AtStake(spellings *Spellings, permissions gcpcanon.Permissions) [
 	return l.atStake.Get(permissions, func() []gcpcanon.Permission {
 		index := spellings.indexOf(permissions)
 		isKey := map[serviceAndVerb]bool{}
-		for entry := range l.set.byPermission {
+		for entry := range l.set().byPermission {
 			isKey[serviceAndVerb{entry.Host, entry.Verb}] = true
 		}
 		var candidates []gcpcanon.Permission
@@ -152,7 +154,7 @@ func (l *List) stakesIn(permissions []gcpcanon.Permission) []stake {
 		p := naming.PermissionOf(string(permission))
 		s := stake{permission: permission, rules: l.about(p)}
 		for _, i := range s.rules {
-			switch l.set.rules[i].reaches(prover, p) {
+			switch l.set().rules[i].reaches(prover, p) {
 			case prover.All():
 				s.holds = append(s.holds, holdsSurely)
 			case prover.Any():
@@ -171,8 +173,8 @@ func (l *List) holdsOn(member gcpcanon.Principal) []byte {
 	who := subjectOf(Request{Member: member})
 	holds := make([]byte, len(l.Rules))
 	for _, key := range who.surelyIn {
-		for _, i := range l.set.byPrincipal[key] {
-			switch rule := l.set.rules[i]; {
+		for _, i := range l.set().byPrincipal[key] {
+			switch rule := l.set().rules[i]; {
 			case rule.excepts(identity{keys: who.surelyIn}):
 			case who.among(rule.denied) == gcpcanon.Yes && who.among(rule.excepted) == gcpcanon.No:
 				holds[i] = byte(holdsSurely)

@@ -41,14 +41,18 @@ func TestSurelyHoldsForAllOfAMemberAndPlainlyForThoseInNoOtherSet(t *testing.T) 
 	}
 }
 
-func TestTheRulesForSomeServicesComeOnceEachAndInOrder(t *testing.T) {
+func TestTheRulesThatOverlapComeOnceEachAndInOrder(t *testing.T) {
 	list := denials.NewList([]rule{
 		deny("sam ben", "run/jobs.run"), deny("pool", "iam/roles.get iam/roles.list"), deny("all", "run/jobs.* iam/roles.*"),
 		deny("ops -ana", "iap/a.get -run/jobs.run"), deny("Ana", "dns/a.get"),
 	})
-	testutil.Equal(t, paths(list.ForServicesOf([]rule{deny("", "iam/keys.get -dns/a.get")})), []string{"pool", "all"})
-	testutil.Equal(t, paths(list.ForServicesOf([]rule{deny("", "new/a.b dns/*.*"), deny("", "run/a.b")})), []string{"sam ben", "all", "Ana"})
-	testutil.Equal(t, denials.NewList(nil).ForServicesOf(each("ana")), nil)
+	for entries, want := range map[string][]string{
+		"iam/keys.get -dns/a.get": nil, "iam/roles.get": {"pool", "all"}, "iam/*.list": {"pool", "all"}, "iam/*.delete": {"all"},
+		"new/a.b dns/*.* run/jobs.get": {"all", "Ana"}, "run/jobs.*": {"sam ben", "all"}, "run/a.*": nil,
+	} {
+		testutil.Equal(t, paths(list.Overlapping([]rule{deny("", entries)})), want)
+	}
+	testutil.Equal(t, denials.NewList(nil).Overlapping(each("ana")), nil)
 }
 
 // drawWords returns a few of the words, and perhaps one more as an exception.

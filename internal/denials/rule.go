@@ -91,10 +91,12 @@ type ruleSet struct {
 	rules        []*readRule
 	byPrincipal  map[string][]int
 	byPermission map[naming.Permission][]int
+	// byHost has the keys of byPermission.
+	byHost map[string][]naming.Permission
 }
 
 func newRuleSet(rules []Rule, how reading) *ruleSet {
-	set := &ruleSet{byPrincipal: map[string][]int{}, byPermission: map[naming.Permission][]int{}}
+	set := &ruleSet{byPrincipal: map[string][]int{}, byPermission: map[naming.Permission][]int{}, byHost: map[string][]naming.Permission{}}
 	for i := range rules {
 		rule := read(&rules[i], how)
 		set.rules = append(set.rules, rule)
@@ -102,6 +104,9 @@ func newRuleSet(rules []Rule, how reading) *ruleSet {
 			set.byPrincipal[p.key] = append(set.byPrincipal[p.key], i)
 		}
 		for _, p := range rule.permissions {
+			if set.byPermission[p] == nil {
+				set.byHost[p.Host] = append(set.byHost[p.Host], p)
+			}
 			set.byPermission[p] = append(set.byPermission[p], i)
 		}
 	}

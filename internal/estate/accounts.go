@@ -50,7 +50,7 @@ func (c *comparison) grantorsToRemade(ctx context.Context) (map[*Resource]bool, 
 	resources := slices.DeleteFunc(slices.Clone(c.mayDiffer()), isOfExport)
 	found, err := Collect(ctx, resources, func(r *Resource) []*Resource {
 		// Documents other than a policy are few, and are judged in full.
-		if len(r.Documents()) > 0 || r.Policy != "" && c.namesRemade(OpenPolicy(r.Policy).Raw()) {
+		if len(r.Documents()) > 0 || r.Policy != "" && c.namesRemade(r.PolicyDocument().Value().Raw()) {
 			return []*Resource{r}
 		}
 		return nil

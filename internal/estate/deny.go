@@ -26,7 +26,7 @@ func (s search) freed(rules []denials.Rule) []denials.Gain {
 	if len(rules) == 0 {
 		return nil
 	}
-	remaining := s.to.rulesForServicesOf(rules)
+	remaining := s.to.rulesOverlapping(rules)
 	if !s.record.Losing {
 		rules = exceptingDeleted(rules, remaining)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/denials"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
-	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -25,7 +24,7 @@ type Document struct {
 	kind   *detect.Kind
 	// A document has one of these three.
 	value  schema.Value
-	text   string
+	packed schema.Packed
 	grants []grants.Grant
 }
 
@@ -35,10 +34,9 @@ func Built[M any](origin *gcpcanon.Origin, model M) Document {
 	return Document{Origin: origin, kind: b.Kind, value: b.Value(model)}
 }
 
-// Stored returns the document that holds a model as JSON, which takes a fraction of
-// the memory. The JSON must be the model's own.
-func Stored(origin *gcpcanon.Origin, kind *detect.Kind, text string) Document {
-	return Document{Origin: origin, kind: kind, text: text}
+// Packed returns the document that holds a model packed, which takes a fraction of the memory.
+func Packed(origin *gcpcanon.Origin, kind *detect.Kind, packed schema.Packed) Document {
+	return Document{Origin: origin, kind: kind, packed: packed}
 }
 
 // Loose returns the document that holds some grants, which stand in no policy.
@@ -49,25 +47,20 @@ func Loose(origin *gcpcanon.Origin, list []grants.Grant) Document {
 // Kind returns the kind of a document, or nil for a loose one.
 func (d Document) Kind() *detect.Kind { return d.kind }
 
-// Value returns the content of a document that is not loose. It parses a stored one each time.
+// Value returns the content of a document that is not loose. It opens a packed one each time.
 func (d Document) Value() schema.Value {
-	if d.text == "" {
+	if d.packed == "" {
 		return d.value
 	}
-	file, err := doc.Read([]byte(d.text))
-	var value schema.Value
-	if err == nil {
-		value, err = binder.Model(d.kind).BindOne(file)
-	}
-	if err != nil {
-		panic("gcpcanon: a stored document does not parse: " + err.Error())
-	}
-	return value
+	return new(schema.Unpacker).Open(binder.Model(d.kind).Type, d.packed)
 }
+
+// JSON returns the wire form of a document that is not loose.
+func (d Document) JSON() []byte { return binder.Model(d.kind).JSON(d.Value()) }
 
 // isWrittenLike reports whether two documents are plainly the same, so that there is nothing to judge.
 func (d Document) isWrittenLike(other Document) bool {
-	return d.kind == other.kind && d.value == other.value && d.text == other.text && slices.Equal(d.grants, other.grants)
+	return d.kind == other.kind && d.value == other.value && d.packed == other.packed && slices.Equal(d.grants, other.grants)
 }
 
 // contents is what some documents grant and deny.
@@ -128,20 +121,16 @@ func documentsOf(r *Resource) []Document {
 	if r == nil || r.Policy == "" {
 		return r.Documents()
 	}
-	return append(slices.Clip(r.Documents()), Document{kind: detect.IAM, value: OpenPolicy(r.Policy)})
+	return append(slices.Clip(r.Documents()), r.PolicyDocument())
 }
 
 // PolicyModel returns the shape of an allow policy.
 var PolicyModel = sync.OnceValue(func() *schema.Model { return binder.Model(detect.IAM) })
 
-// OpenPolicy returns the allow policy that a resource holds packed.
-func OpenPolicy(policy schema.Packed) schema.Value {
-	return new(schema.Unpacker).Open(PolicyModel().Type, policy)
-}
+// PolicyDocument returns the allow policy of a resource that has one.
+func (r *Resource) PolicyDocument() Document { return Packed(nil, detect.IAM, r.Policy) }
 
-// PolicyJSON returns the wire form of an allow policy that a resource holds packed.
-func PolicyJSON(policy schema.Packed) []byte { return PolicyModel().JSON(OpenPolicy(policy)) }
-
+// read returns what some documents grant and deny.
 func read(w *world.World, documents ...Document) *contents {
 	c := new(contents)
 	// A plan has a loose document for each member.

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/internal/denials"
-	"github.com/gcpcanon/gcpcanon/internal/detect"
 	"github.com/gcpcanon/gcpcanon/internal/testutil"
 )
 
@@ -41,10 +40,6 @@ func TestNamesWithOneHashStayApart(t *testing.T) {
 	testutil.Equal(t, e.positions[hash+2], 1)
 }
 
-func TestAStoredDocumentThatDoesNotParseIsNeverReadAsEmpty(t *testing.T) {
-	testutil.Panics(t, "gcpcanon: a stored document does not parse: ", func() { Stored(nil, detect.IAM, "{").Value() })
-}
-
 func TestRulesThatMovedResourcesShareAreNotChanged(t *testing.T) {
 	const ana, gone = "principal://goog/subject/ana@x.com", "deleted:principal://goog/subject/ana@x.com?uid=7"
 	withRoom := []string{ana, "room"}
@@ -59,5 +54,5 @@ func TestListingThePoliciesOfAResourceDoesNotWriteToIt(t *testing.T) {
 	withRoom := make([]Document, 2)
 	r := &Resource{Policy: Pack("{}"), rest: &attached{documents: withRoom[:1]}}
 	testutil.Equal(t, string(documentsOf(r)[1].Value().JSON()), "{}")
-	testutil.Equal(t, withRoom[1].Value().Exists(), false)
+	testutil.Equal(t, withRoom[1].packed, "")
 }

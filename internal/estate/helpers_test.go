@@ -120,7 +120,7 @@ func policy(on, text string) part {
 		r.Policy = ""
 		if text != "" {
 			r.Policy = estate.Pack(text)
-			e.Record(r, estate.AppendUses(nil, estate.OpenPolicy(r.Policy)))
+			e.Record(r, estate.AppendUses(nil, r.PolicyDocument().Value()))
 		}
 	}
 }
@@ -130,7 +130,7 @@ func textOf(r *estate.Resource) string {
 	if r.Policy == "" {
 		return ""
 	}
-	return string(estate.PolicyJSON(r.Policy))
+	return string(r.PolicyDocument().JSON())
 }
 
 // grant adds to the allow policy of a resource.

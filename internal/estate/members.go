@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -53,24 +54,60 @@ func (e *Estate) Prevention(r *Resource, member gcpcanon.Principal) Prevention {
 
 func (s *scope) Members(set gcpcanon.Principal) (members []gcpcanon.Principal, isComplete bool) {
 	set = s.side.world.Principal(string(set))
-	isIn := world.Closure(set, func(p gcpcanon.Principal) []gcpcanon.Principal {
-		listed, _ := s.listed(p)
-		return listed
-	})
+	own := s.listOf(set)
+	if s.leadsToManyViews(set) {
+		return slices.Concat([]gcpcanon.Principal{""}, own.members), false
+	}
+	isIn := world.Closure(set, func(p gcpcanon.Principal) []gcpcanon.Principal { return s.listOf(p).members })
 	delete(isIn, set)
-	_, isComplete = s.listed(set)
-	return slices.Sorted(maps.Keys(isIn)), isComplete
+	return slices.Sorted(maps.Keys(isIn)), own.isComplete
 }
 
-// listed returns the direct members of a set, and whether all are known at every depth.
+// mostNestedViews limits the views that are followed from one that is authorized. Where views read
+// one another in circles, each would otherwise take as long as the whole estate.
+const mostNestedViews = 256
+
+func (s *scope) leadsToManyViews(set gcpcanon.Principal) bool {
+	followed := 0
+	world.Closure(set, func(view gcpcanon.Principal) []gcpcanon.Principal {
+		followed++
+		if followed > mostNestedViews {
+			return nil
+		}
+		return s.listOf(view).views
+	})
+	return followed > mostNestedViews
+}
+
+// A memberList is the direct members of a set, sorted.
+type memberList struct {
+	members []gcpcanon.Principal
+	// views has those that are authorized views, routines or datasets.
+	views []gcpcanon.Principal
+	// isComplete says that all are known, at every depth.
+	isComplete bool
+}
+
+func (s *scope) listOf(set gcpcanon.Principal) memberList {
+	if role, _ := BasicSetOf(set); role == "" && !grants.IsAuthorizedResource(set) {
+		return memberList{members: s.groups().Members(set), isComplete: s.groups().IsComplete(set)}
+	}
+	return s.lists.Get(set, func() memberList {
+		members, isComplete := s.listed(set)
+		slices.Sort(members)
+		list := memberList{members: slices.Compact(members), isComplete: isComplete}
+		list.views = slices.DeleteFunc(slices.Clone(list.members), func(p gcpcanon.Principal) bool { return !grants.IsAuthorizedResource(p) })
+		return list
+	})
+}
+
+// listed returns the direct members of a set that the estate opens, and whether all are known at every depth.
 func (s *scope) listed(set gcpcanon.Principal) (members []gcpcanon.Principal, isComplete bool) {
-	if kind, path, _ := strings.Cut(string(set), ":"); kind == "view" || kind == "routine" || kind == "dataset" {
+	if grants.IsAuthorizedResource(set) {
+		kind, path, _ := strings.Cut(string(set), ":")
 		return s.readersOf(kind, path), false
 	}
 	role, id := BasicSetOf(set)
-	if role == "" {
-		return s.groups().Members(set), s.groups().IsComplete(set)
-	}
 	project := s.side.container("projects/" + id)
 	isComplete = project != nil && s.side.Whole && policyOf(s.side.bottom().Find(project.Name)) != ""
 	for at := range s.side.Lineage(project) {

@@ -68,7 +68,8 @@ func (s search) arrivingGrants() []grants.Grant {
 			continue
 		}
 		origin := s.to.via(ancestor, nil)
-		for _, grant := range s.unreportedGrants(ancestor) {
+		unreported := s.to.unreported.Get(ancestor, func() []grants.Grant { return s.afresh(s.record.Losing).unreportedGrants(ancestor) })
+		for _, grant := range unreported {
 			grant.Origin = origin
 			arriving = append(arriving, grant)
 		}
@@ -94,7 +95,7 @@ func (s search) leavingRules() []denials.Rule {
 			leaving = append(leaving, rule)
 		}
 	}
-	return denials.Without(leaving, s.to.rulesForServicesOf(leaving))
+	return denials.Without(leaving, s.to.rulesOverlapping(leaving))
 }
 
 // unreportedGrants returns the grants of an ancestor that could be a gain for a

@@ -18,6 +18,7 @@ type scope struct {
 	groups  func() *world.Groups
 	// aroundViews has the resources on which the readers of a view may be granted.
 	aroundViews func() map[gcpcanon.Resource][]*Resource
+	lists       world.Cache[gcpcanon.Principal, memberList]
 	// locations has each name that has been asked about. Guardrails ask about every pair of a
 	// rule and a finding.
 	locations world.Cache[gcpcanon.Resource, *location]

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/binder"
 	"github.com/gcpcanon/gcpcanon/internal/detect"
+	"github.com/gcpcanon/gcpcanon/internal/doc"
 	"github.com/gcpcanon/gcpcanon/internal/option"
 	"github.com/gcpcanon/gcpcanon/internal/proof"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -20,7 +22,13 @@ const (
 
 // Pack returns an allow policy as a resource holds it.
 func Pack(text string) schema.Packed {
-	return schema.Packed(Stored(nil, detect.IAM, text).Value().AppendPacked(nil))
+	return Stored(nil, detect.IAM, text).packed
+}
+
+// Stored returns a document as an export holds it.
+func Stored(origin *gcpcanon.Origin, kind *detect.Kind, text string) Document {
+	value := testutil.Must(binder.Model(kind).BindOne(testutil.Must(doc.Read([]byte(text)))))
+	return Packed(origin, kind, schema.Packed(value.AppendPacked(nil)))
 }
 
 func comparisonOf(before, after *Estate) *comparison {

@@ -28,6 +28,8 @@ type side struct {
 	spellings        denials.Spellings
 	// arrivals has the inheritance of a move from a parent on the other side to one on this.
 	arrivals world.Cache[[2]*Resource, inheritance]
+	// unreported has the grants of an ancestor that could be a gain for what moves below it.
+	unreported world.Cache[*Resource, []grants.Grant]
 	// undenied holds the accounts that a plan makes again. A deny rule that names one goes on
 	// meaning the deleted account, even if the plan writes it, since the rule may come first.
 	undenied     map[gcpcanon.Principal]bool
@@ -160,11 +162,11 @@ func (st standing) denyLists() []*denials.List {
 	return lists
 }
 
-// rulesForServicesOf returns the deny rules, own or inherited, that could make up for some others.
-func (st standing) rulesForServicesOf(others []denials.Rule) []denials.Rule {
+// rulesOverlapping returns the deny rules, own or inherited, that could make up for some others.
+func (st standing) rulesOverlapping(others []denials.Rule) []denials.Rule {
 	var rules []denials.Rule
 	for _, list := range st.denyLists() {
-		rules = append(rules, list.ForServicesOf(others)...)
+		rules = append(rules, list.Overlapping(others)...)
 	}
 	return rules
 }

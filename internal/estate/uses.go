@@ -76,31 +76,31 @@ func (e *Estate) users(kind useKind) iter.Seq2[string, []*Resource] {
 // DeniesGroup reports whether a deny rule that was attached to the estate itself names a group.
 func (e *Estate) DeniesGroup() bool { return len(e.uses[usesDeniedGroup]) > 0 }
 
-// Authorized returns, in no order, the views, routines and datasets that the access lists of the
-// estate itself authorize.
-func (e *Estate) Authorized() []grants.AuthorizedResource {
-	var all []grants.AuthorizedResource
+// Authorized returns the views, routines and datasets that the access lists of the estate itself authorize.
+func (e *Estate) Authorized() grants.Authorizations {
+	all := grants.Authorizations{}
 	isRead := map[*Resource]bool{}
 	for _, users := range e.uses[usesAuthorized] {
 		for _, r := range users {
 			if !isRead[r] {
 				isRead[r] = true
-				all = appendAuthorized(all, r)
+				addAuthorized(all, r)
 			}
 		}
 	}
 	return all
 }
 
-func appendAuthorized(all []grants.AuthorizedResource, dataset *Resource) []grants.AuthorizedResource {
+func addAuthorized(all grants.Authorizations, dataset *Resource) {
 	for _, d := range dataset.Documents() {
 		for _, entry := range d.Value().Get("access").Items() {
 			for _, subject := range slices.DeleteFunc(grants.SubjectsOf(entry), grants.IsMember) {
-				all = append(all, grants.AuthorizedBy(subject)...)
+				for _, resource := range grants.AuthorizedBy(subject) {
+					all.Add(resource)
+				}
 			}
 		}
 	}
-	return all
 }
 
 // AppendUses appends the uses of an allow policy, of which most have none.

@@ -34,26 +34,37 @@ func (v View) Roles() *world.Roles { return v.side.roles }
 // twice, and lacks its source. Calls that follow one another can share an unpacker.
 func (v View) Grants(r *Resource, unpacker *schema.Unpacker) iter.Seq[grants.Grant] {
 	return func(yield func(grants.Grant) bool) {
-		granting := slices.DeleteFunc(slices.Clone(r.Documents()), func(d Document) bool { return d.kind == detect.Deny })
+		var list []grants.Grant
+		for _, d := range r.Documents() {
+			list = append(list, v.granted(d).Grants...)
+		}
 		if r.Policy != "" {
 			// Nearly all policies are plain, and an audit reads millions of them.
 			policy := unpacker.Open(PolicyModel().Type, r.Policy)
 			bindings := policy.Raw().Items("bindings")
 			if !arePlain(bindings) {
-				granting = append(granting, Document{kind: detect.IAM, value: policy})
+				list = append(list, grants.ReadPolicy(policy, v.side.world).Grants...)
 			} else if !v.yieldPlain(bindings, yield) {
 				return
 			}
 		}
-		if len(granting) == 0 {
-			return
-		}
-		for _, grant := range read(v.side.world, granting...).grants {
+		for _, grant := range list {
 			if !yield(sourceless(grant)) {
 				return
 			}
 		}
 	}
+}
+
+// granted returns what a document grants, perhaps without paths.
+func (v View) granted(d Document) grants.Document {
+	switch d.kind {
+	case detect.IAM:
+		return grants.ReadPolicy(d.Value(), v.side.world)
+	case detect.Dataset:
+		return grants.ReadDatasetWithoutPaths(d.Value(), v.side.world)
+	}
+	return grants.Document{Grants: d.grants}
 }
 
 // WithOwnGaps returns, in order, the resources for which [View.OwnGaps] may find any.
@@ -73,7 +84,9 @@ func (v View) hasSkippedParts(r *Resource, unpacker *schema.Unpacker) bool {
 	if r.Policy != "" && !hasOnlyCommonFields(unpacker.Open(PolicyModel().Type, r.Policy).Raw()) {
 		documents = documentsOf(r)
 	}
-	return len(documents) > 0 && len(read(v.side.world, documents...).skipped) > 0
+	return slices.ContainsFunc(documents, func(d Document) bool {
+		return d.kind == detect.Deny && len(denials.ReadPolicy(d.Value(), v.side.world.Settings).Skipped) > 0 || len(v.granted(d).Skipped) > 0
+	})
 }
 
 // hasOnlyCommonFields reports whether a policy plainly has no field that the provers skip.

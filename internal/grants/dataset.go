@@ -27,7 +27,15 @@ var ofEntry = sync.OnceValue(func() *schema.Evaluated {
 // ReadDataset returns what the access list of a dataset grants. One that is not shown has no grants.
 func ReadDataset(dataset schema.Value, w *world.World) Document {
 	entries := dataset.Get("access")
-	pathOf := func(entry schema.Value) string { return doc.Entry("access", entries.Type().Label(entry)) }
+	return readEntries(entries, w, func(entry schema.Value) string { return doc.Entry("access", entries.Type().Label(entry)) })
+}
+
+// ReadDatasetWithoutPaths is [ReadDataset] in half of the time.
+func ReadDatasetWithoutPaths(dataset schema.Value, w *world.World) Document {
+	return readEntries(dataset.Get("access"), w, func(schema.Value) string { return "" })
+}
+
+func readEntries(entries schema.Value, w *world.World, pathOf func(entry schema.Value) string) Document {
 	d := Document{Grants: make([]Grant, 0, entries.Len())}
 	s := untitled(w.Settings)
 	odd := entries.Filter(ofEntry().Skips)
@@ -54,7 +62,7 @@ func ReadDataset(dataset schema.Value, w *world.World) Document {
 	return d
 }
 
-// NamedByDataset returns the members, roles and conditions of [ReadDataset], in a third of its time.
+// NamedByDataset returns only the members, roles and conditions of [ReadDataset], in a third of its time.
 func NamedByDataset(dataset schema.Value, w *world.World) []Grant {
 	list := make([]Grant, 0, dataset.Len("access"))
 	for _, entry := range dataset.Items("access") {

@@ -12,6 +12,7 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/estate"
 	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
+	"github.com/gcpcanon/gcpcanon/internal/proof"
 )
 
 // tags holds the tags of a network, and what has been settled with them.
@@ -162,6 +163,9 @@ const bucketsPath = "projects/_/buckets/"
 // foreignTarget returns the target for a resource of none of the described services, such as
 // a service account.
 func (n *Network) foreignTarget(at place) *target {
+	if at.hasOpenTags {
+		at.anchor = nil // Nothing else tells such places apart.
+	}
 	if n.foreign[at] == nil {
 		tests := []string{fmt.Sprintf("!resource.name.startsWith(%q)", bucketsPath)}
 		for _, service := range slices.Sorted(maps.Keys(describedServices)) {
@@ -246,13 +250,15 @@ func (t *target) narrowInBucket(bucket string, q Question) bool {
 // HasExpired reports whether no request from the caller's time on meets a condition, although
 // an earlier one may.
 func (n *Network) HasExpired(expression string) bool {
-	if expression == "" || n.world.Settings.Now.IsZero() {
+	if !condition.MayTestTime(expression) || n.world.Settings.Now.IsZero() {
 		return false
 	}
 	isExpired, isKnown := n.isExpired[expression]
 	if !isKnown {
-		met := n.prover.True(expression)
-		isExpired = n.prover.Never(n.prover.All(met, n.prover.Since(n.world.Settings.Now))) && !n.prover.Never(met)
+		// An audit asks this of every condition. One prover would keep them all, and run out of budget.
+		prover := condition.NewProver(new(proof.Budget))
+		met := prover.True(expression)
+		isExpired = prover.Never(prover.All(met, prover.Since(n.world.Settings.Now))) && !prover.Never(met)
 		n.isExpired[expression] = isExpired
 	}
 	return isExpired

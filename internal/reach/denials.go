@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 // denyRules holds the deny rules of a network. What a rule denies on a resource is settled
 // once, and whom it denies is asked for each member.
 type denyRules struct {
-	rulesOn map[*estate.Resource][]*rule
+	rulesOn map[*estate.Resource]*rulesAt
 	// deniedGroups and deniedSets list the groups and the other sets that rules name, and
 	// isDeniedByName has the individuals too.
 	deniedGroups   []gcpcanon.Principal
@@ -30,7 +31,8 @@ type denyRules struct {
 	// alone has one set for each permission that is asked about, so that it is spelled once.
 	alone world.Cache[gcpcanon.Permission, gcpcanon.Permissions]
 	// alike has one barrier for all those that say the same.
-	alike map[string]*barrier
+	alike        map[string]*barrier
+	blockNumbers map[string]int
 }
 
 type rule struct {
@@ -38,8 +40,21 @@ type rule struct {
 	// path names the rule and its policy.
 	path             string
 	denied, excepted []ruleName
-	// forAll holds the rule alone, as if it named everyone and had no exception.
+}
+
+// rulesAt is the deny rules that are attached to one resource.
+type rulesAt struct {
+	rules []*rule
+	// forAll has them as if each named everyone and had no exception, and ruleOf the position of each of those.
 	forAll *denials.List
+	ruleOf map[*denials.Rule]int
+	// blocks has what they take of some permissions from the requests of a target.
+	blocks map[askedOfTarget][]Block
+}
+
+type askedOfTarget struct {
+	asked  world.Contents
+	target *target
 }
 
 // A ruleName is a principal of a rule.
@@ -52,18 +67,26 @@ type ruleName struct {
 
 func (n *Network) readRules() {
 	n.denyRules = denyRules{
-		rulesOn: map[*estate.Resource][]*rule{}, isDeniedByName: map[gcpcanon.Principal]bool{},
-		barriers: map[barrierKey]*barrier{}, alike: map[string]*barrier{}, inDeniedGroups: sync.OnceValue(n.findMembersOfDeniedGroups),
+		rulesOn: map[*estate.Resource]*rulesAt{}, isDeniedByName: map[gcpcanon.Principal]bool{},
+		barriers: map[barrierKey]*barrier{}, alike: map[string]*barrier{}, blockNumbers: map[string]int{},
+		inDeniedGroups: sync.OnceValue(n.findMembersOfDeniedGroups),
 	}
 	for _, r := range n.sortedSites {
-		for _, written := range n.view.Rules(r) {
-			forAll := written
-			forAll.Principals, forAll.ExceptionPrincipals = []string{principal.Everyone}, nil
-			n.rulesOn[r] = append(n.rulesOn[r], &rule{
-				Rule: &written, path: estate.RulePath(&written), denied: n.readNames(written.Principals), excepted: n.readNames(written.ExceptionPrincipals),
-				forAll: denials.NewList([]denials.Rule{forAll}),
+		written := n.view.Rules(r)
+		if len(written) == 0 {
+			continue
+		}
+		forAll := slices.Clone(written)
+		at := &rulesAt{forAll: denials.NewList(forAll), ruleOf: map[*denials.Rule]int{}, blocks: map[askedOfTarget][]Block{}}
+		for i := range written {
+			forAll[i].Principals, forAll[i].ExceptionPrincipals = []string{principal.Everyone}, nil
+			at.ruleOf[&forAll[i]] = i
+			at.rules = append(at.rules, &rule{
+				Rule: &written[i], path: estate.RulePath(&written[i]),
+				denied: n.readNames(written[i].Principals), excepted: n.readNames(written[i].ExceptionPrincipals),
 			})
 		}
+		n.rulesOn[r] = at
 	}
 }
 
@@ -165,6 +188,7 @@ type Block struct {
 	// DependsOn is empty if the rule surely denies them.
 	DependsOn []string
 	read      *rule
+	number    int
 }
 
 // Path names the deny policy and the rule in it.
@@ -190,21 +214,26 @@ func (n *Network) barrierTo(permission gcpcanon.Permission, at place) *barrier {
 }
 
 func (n *Network) barrierFor(key barrierKey) *barrier {
+	if len(n.rulesOn) == 0 {
+		return nil
+	}
 	b, isKnown := n.barriers[key]
-	if isKnown || len(n.rulesOn) == 0 {
+	if isKnown {
 		return b
 	}
 	asked := n.view.Roles().Of(key.role)
-	if key.role == "" {
+	switch {
+	case key.role == "":
 		alone := n.alone.Get(key.permission, func() gcpcanon.Permissions { return gcpcanon.NewPermissions(key.permission) })
 		asked = world.Contents{Known: true, Permissions: alone}
+	case !asked.Known && key.role != anyUnknownRole:
+		// Every rule is about such a role, so they all have one barrier.
+		return n.barrierFor(barrierKey{place: key.place, role: anyUnknownRole})
 	}
 	var blocks []Block
 	for r := range n.estate.Lineage(key.place.anchor) {
-		for _, rule := range n.rulesOn[r] {
-			if block, isBlock := n.blockOf(rule, asked, key.place); isBlock {
-				blocks = append(blocks, block)
-			}
+		if n.rulesOn[r] != nil {
+			blocks = append(blocks, n.blocksOf(n.rulesOn[r], askedOfTarget{asked, n.foreignTarget(key.place)})...)
 		}
 	}
 	if len(blocks) > 0 {
@@ -214,25 +243,49 @@ func (n *Network) barrierFor(key barrierKey) *barrier {
 	return b
 }
 
-// blockOf returns what a rule takes of some permissions from those whom it names.
-func (n *Network) blockOf(r *rule, asked world.Contents, at place) (block Block, isBlock bool) {
-	block = Block{Rule: r.Rule, read: r}
-	request := n.foreignTarget(at).request
-	if !asked.Known {
-		verdict, dependsOn := n.prover.Evaluate(r.Applies(n.prover), request)
-		block.DependsOn = slices.Concat(dependsOn, []string{"what the role contains"})
-		return block, verdict != gcpcanon.No
+// anyUnknownRole is a name that no catalogue can have.
+const anyUnknownRole gcpcanon.Role = "\xff"
+
+// blocksOf returns what some rules take of some permissions from those whom they name. The rules of
+// an organization are asked the same for each of its projects.
+func (n *Network) blocksOf(at *rulesAt, key askedOfTarget) []Block {
+	blocks, isKnown := at.blocks[key]
+	if isKnown {
+		return blocks
 	}
-	for _, permission := range r.forAll.AtStake(&n.spellings, asked.Permissions) {
-		for _, denial := range r.forAll.Denials(n.prover, denials.Request{Member: gcpcanon.AllUsers, Permission: permission}) {
-			if verdict, dependsOn := n.prover.Evaluate(denial.When, request); verdict != gcpcanon.No {
+	blocks = make([]Block, len(at.rules))
+	for i, r := range at.rules {
+		blocks[i] = Block{Rule: r.Rule, read: r}
+		if key.asked.Known {
+			continue
+		}
+		verdict, dependsOn := n.prover.Evaluate(r.Applies(n.prover), key.target.request)
+		if verdict != gcpcanon.No {
+			blocks[i].DependsOn = slices.Concat(dependsOn, []string{"what the role contains"})
+		}
+	}
+	for _, permission := range at.forAll.AtStake(&n.spellings, key.asked.Permissions) {
+		for _, denial := range at.forAll.Denials(n.prover, denials.Request{Member: gcpcanon.AllUsers, Permission: permission}) {
+			verdict, dependsOn := n.prover.Evaluate(denial.When, key.target.request)
+			if block := &blocks[at.ruleOf[denial.Rule]]; verdict != gcpcanon.No {
 				block.Permissions = append(block.Permissions, permission)
-				block.DependsOn = append(block.DependsOn, dependsOn...)
+				block.DependsOn = sorted(append(block.DependsOn, dependsOn...))
 			}
 		}
 	}
-	block.DependsOn = sorted(block.DependsOn)
-	return block, len(block.Permissions) > 0
+	blocks = slices.Clone(slices.DeleteFunc(blocks, func(b Block) bool { return b.Permissions == nil && b.DependsOn == nil }))
+	for i := range blocks {
+		blocks[i].number = n.numberOf(blocks[i])
+	}
+	at.blocks[key] = blocks
+	return blocks
+}
+
+// numberOf returns the same number for two blocks that say the same.
+func (n *Network) numberOf(b Block) int {
+	key := fmt.Sprintf("%p%q%q", b.read, b.Permissions, b.DependsOn)
+	n.blockNumbers[key] = cmp.Or(n.blockNumbers[key], len(n.blockNumbers)+1)
+	return n.blockNumbers[key]
 }
 
 func sorted(phrases []string) []string { return slices.Compact(slices.Sorted(slices.Values(phrases))) }
@@ -242,7 +295,7 @@ func sorted(phrases []string) []string { return slices.Compact(slices.Sorted(sli
 func (n *Network) one(b *barrier) *barrier {
 	var key []byte
 	for _, block := range b.blocks {
-		key = fmt.Appendf(key, "%p%q%q", block.read, block.Permissions, block.DependsOn)
+		key = append(strconv.AppendInt(key, int64(block.number), 10), ',')
 	}
 	for _, other := range b.credentials {
 		key = fmt.Appendf(key, ";%p", other)

@@ -1,9 +1,8 @@
 package reach
 
 import (
-	"strings"
-
 	"github.com/gcpcanon/gcpcanon"
+	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -90,9 +89,7 @@ func (s *holderSearch) joinByName(position int, who *world.Member) {
 		s.isAssumedFor[class] = true
 		for _, set := range s.named {
 			// An authorized view or routine of a dataset holds nobody.
-			typ, _, _ := strings.Cut(string(set.Name), ":")
-			isResource := typ == "view" || typ == "routine" || typ == "dataset"
-			if !isResource && !s.excludes(set, who) {
+			if !grants.IsAuthorizedResource(set.Name) && !s.excludes(set, who) {
 				join(set, true)
 			}
 		}
