@@ -114,3 +114,19 @@ func TestAnAuditWarnsOfGrantsThatGiveNothing(t *testing.T) {
 	testutil.Equal(t, findingsOf(report), nil)
 	testutil.Equal(t, codesOf(report), []gcpcanon.Code{gcpcanon.CodeDeletedMember, gcpcanon.CodeAlreadyInherited, gcpcanon.CodeConditionExpired})
 }
+
+func TestAViewIsAuditedByItsReadersAndNotByItsQuery(t *testing.T) {
+	const datasets = "//bigquery.googleapis.com/projects/shop/datasets/"
+	dataset := func(id string, entry object) object {
+		return asset(datasets+id, "bigquery.googleapis.com/Dataset", "resource", object{"access": []object{entry}})
+	}
+	raw := dataset("raw", object{"view": object{"projectId": "shop", "datasetId": "open", "tableId": "v"}})
+	view := asset(datasets+"open/tables/v", "bigquery.googleapis.com/Table", "resource", object{"view": object{"query": "select 1"}})
+	testutil.Equal(t, audit(t, organization(), raw, view, dataset("open", object{"role": "READER", "iamMember": ana})).Passes(), true)
+
+	var exposed []gcpcanon.Resource
+	for _, gain := range audit(t, organization(), raw, view, dataset("open", object{"role": "READER", "iamMember": "allUsers"})).Access().Gains() {
+		exposed = append(exposed, gain.Resource)
+	}
+	testutil.Equal(t, exposed, []gcpcanon.Resource{datasets + "open", datasets + "raw"})
+}

@@ -263,3 +263,21 @@ func TestAnAddressThatJoinsAGroupMayBeAGroup(t *testing.T) {
 		})
 	}
 }
+
+func TestViewsAreFollowedToThoseThatReadThemUpToALimit(t *testing.T) {
+	authorizing := func(n int) object {
+		next := object{"project_id": "shop-prod", "dataset_id": fmt.Sprint("d", n+1), "table_id": "v"}
+		return object{"project": "shop-prod", "dataset_id": fmt.Sprint("d", n), "view": []object{next}}
+	}
+	rulingOnChain := func(length int, lastReader string) gcpcanon.Ruling {
+		resources := []object{created("google_bigquery_dataset_access.x", authorizing(0), nil)}
+		for n := 1; n < length; n++ {
+			resources = append(resources, kept(fmt.Sprint("google_bigquery_dataset_access.v", n), authorizing(n)))
+		}
+		resources = append(resources, kept("google_bigquery_dataset_access.reader", inDataset(fmt.Sprint("d", length), "iam_member", lastReader)))
+		return rulingOnFirstGain(t, "who: public", planOf(resources...))
+	}
+	testutil.Equal(t, rulingOnChain(200, "allUsers").Breaks, []string{"rule"})
+	testutil.Equal(t, new(rulingOnChain(200, "user:ana@example.com")).Fails(), false)
+	testutil.Equal(t, rulingOnChain(300, "allUsers").MayBreak, []string{"rule"})
+}

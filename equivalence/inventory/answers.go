@@ -27,7 +27,8 @@ type Holder struct {
 	// DependsOn lists what decides whether the grant applies, as gcpcanon.Decision does. It
 	// is empty for a condition that the resource settles.
 	DependsOn []string `json:"dependsOn,omitempty"`
-	// Denials lists the deny rules that block the grant, or may.
+	// Denials lists the deny rules that block the grant, or may. For a role whose permissions
+	// are not known, it has the first 20 that may name the member.
 	Denials []Denial `json:"denials,omitempty"`
 }
 

@@ -61,7 +61,7 @@ func (p *page) denials(depth int, denials []Denial) {
 		}
 	}
 	if possible > mostNamed {
-		p.line(depth, fmt.Sprintf("? may be denied by %d more rules, which the JSON lists", possible-mostNamed))
+		p.line(depth, "? may be denied by further rules; see the JSON")
 	}
 }
 

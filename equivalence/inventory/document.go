@@ -122,11 +122,11 @@ func store[M model[M]](b binder.Binder[M], file doc.File) (document, error) {
 // It tries that only for a value that could pass for another kind, or that is near the limit.
 func refuseUnreadable[M any](b binder.Binder[M], value schema.Value, packedSize int) error {
 	const largestGrowth = 16
-	shape := binder.Model(b.Kind)
-	if shape.ReadsBack(value) && largestGrowth*packedSize <= gcpcanon.MaxDocumentSize {
+	readsBack := value.IsUnmistakable() || binder.Model(b.Kind).ReadsBack(value)
+	if readsBack && largestGrowth*packedSize <= gcpcanon.MaxDocumentSize {
 		return nil
 	}
-	_, err := b.Parse(shape.JSON(value))
+	_, err := b.Parse(binder.Model(b.Kind).JSON(value))
 	return err
 }
 

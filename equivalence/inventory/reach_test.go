@@ -371,3 +371,17 @@ func TestATagOnAnAbsentResourceLeavesOpenOnlyWhatItMayBe(t *testing.T) {
 		testutil.Equal(t, must(export.Why(t.Context(), ana, on, "roles/admin")).Verdict, want)
 	}
 }
+
+func TestOnlyTheFirstDenyRulesAreListedForAnUnknownRole(t *testing.T) {
+	var rules, permissions []string
+	for i := range 30 {
+		permissions = append(permissions, fmt.Sprintf("storage.things%d.get", i))
+		rules = append(rules, fmt.Sprintf(`{"denyRule":{"deniedPrincipals":["principalSet://goog/public:all"],"deniedPermissions":["storage.googleapis.com/things%d.get"]}}`, i))
+	}
+	export := read(t, policy(fullName(organization), lines(organization), binding("roles/a", ana)), denyPolicy(organization, strings.Join(rules, ",")))
+	denialsUnder := func(opts ...gcpcanon.Option) int {
+		return len(must(export.What(t.Context(), ana, opts...)).Grants[0].Denials)
+	}
+	known := role.ByPermissions(role.NewCatalogue(role.New("roles/a", permissions...)))
+	testutil.Equal(t, []int{denialsUnder(), denialsUnder(known)}, []int{20, 30})
+}

@@ -15,7 +15,8 @@ import (
 // Holdings is the answer to "what does this member hold?".
 type Holdings struct {
 	Member gcpcanon.Principal `json:"member"`
-	// Grants lists the member's own grants, and then those of each of the Links.
+	// Grants lists the member's own grants, and then those of each of the Links. Those that the
+	// same deny rules block share their list of Denials.
 	Grants []Holding `json:"grants"`
 	// Links lists the sets that hold the member and the accounts that it can act as, each as
 	// the To of its best chain: the shortest of those that are sure, if there is one.

@@ -32,6 +32,8 @@ func BenchmarkCommands(b *testing.B) {
 			"NIGHT":  func() string { return exportOf(projects, fewGrants) },
 			"MOVED":  func() string { return exportOf(projects, halfMove) },
 			"GROWN":  func() string { return exportOf(projects, roleGrows) },
+			"TABLES": func() string { return warehouse(projects, false) },
+			"SHARED": func() string { return warehouse(projects, true) },
 			"GROUPS": func() string { return teams(projects) },
 			"RULES":  func() string { return manyGuardrails(100, 1000) },
 		}
@@ -49,6 +51,8 @@ func BenchmarkCommands(b *testing.B) {
 			{"what", "org what -groups GROUPS ORG user:person-202@example.com"},
 			{"why-roles", "org why -groups GROUPS -roles ROLES ORG user:person-202@example.com gs://data-1502 storage.objects.get"},
 			{"audit", "org audit ORG"},
+			{"access-datasets", "org access TABLES SHARED"},
+			{"audit-datasets", "org audit TABLES"},
 			{"audit-guardrails", "org audit -guardrails RULES -groups GROUPS ORG"},
 		} {
 			b.Run(fmt.Sprintf("x%d/%s", scale, job.name), func(b *testing.B) { timeCommand(b, command, job.line, inputs) })

@@ -124,6 +124,31 @@ func exportOf(projects int, change orgChange) string {
 	return out.String()
 }
 
+// warehouse returns an export with 20 datasets in each project. Each has a view, and three in four
+// authorize that of the next. If it is shared, one in ten has another reader.
+func warehouse(projects int, isShared bool) string {
+	out := []byte(`{"name":"//cloudresourcemanager.googleapis.com/organizations/1","asset_type":"cloudresourcemanager.googleapis.com/Organization",` +
+		`"iam_policy":{"bindings":[` + bindingOf("roles/owner", "", "user:root@example.com") + `]},"ancestors":["organizations/1"]}` + "\n")
+	for n := range 20 * projects {
+		p := n / 20
+		entries := []string{`{"role":"OWNER","specialGroup":"projectOwners"}`, `{"role":"READER","specialGroup":"projectReaders"}`}
+		for m := range 10 {
+			entries = append(entries, fmt.Sprintf(`{"role":%q,"userByEmail":"person-%d@example.com"}`, []string{"READER", "WRITER"}[m%2], (7*n+m)%(5*projects)))
+		}
+		if n%4 != 3 {
+			entries = append(entries, fmt.Sprintf(`{"view":{"projectId":"shop-%d","datasetId":"d%d","tableId":"v"}}`, p, n+1))
+		}
+		if isShared && n%10 == 0 {
+			entries = append(entries, `{"role":"READER","groupByEmail":"analysts@example.com"}`)
+		}
+		const line = `{"name":"//bigquery.googleapis.com/projects/shop-%d/datasets/d%d%s","asset_type":"bigquery.googleapis.com/%s",` +
+			`"resource":{"data":{%s}},"ancestors":["projects/%d","organizations/1"]}` + "\n"
+		out = fmt.Appendf(out, line, p, n, "", "Dataset", `"location":"EU","access":[`+strings.Join(entries, ",")+`]`, 1000+p)
+		out = fmt.Appendf(out, line, p, n, "/tables/v", "Table", fmt.Sprintf(`"type":"VIEW","view":{"query":"select * from d%d.t"}`, n), 1000+p)
+	}
+	return string(out)
+}
+
 // teams returns the groups of [exportOf], of which every tenth holds nine others.
 func teams(projects int) string {
 	out := []byte("Group Email,Member Email,Member Type\n")

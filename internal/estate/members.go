@@ -160,12 +160,16 @@ const datasetsPrefix = "//bigquery.googleapis.com/projects/"
 // mayBeAbove returns the containers that hold a resource, or may.
 func (s *scope) mayBeAbove(name gcpcanon.Resource) []*Resource {
 	r := s.find(name)
-	_, isComplete := s.lineage(name)
+	names, isComplete := s.lineage(name)
 	if r != nil && isComplete {
 		return slices.Collect(s.side.Lineage(r))[1:]
 	}
-	return slices.DeleteFunc(slices.Clone(s.aroundViews()[""]), func(container *Resource) bool {
-		return s.Holds(gcpcanon.Resource(container.Name), name) == gcpcanon.No
+	// The answer is the same for all that one project holds.
+	nearest := names[min(1, len(names)-1)]
+	return s.above.Get(nearest, func() []*Resource {
+		return slices.DeleteFunc(slices.Clone(s.aroundViews()[""]), func(container *Resource) bool {
+			return s.Holds(gcpcanon.Resource(container.Name), name) == gcpcanon.No
+		})
 	})
 }
 

@@ -18,7 +18,9 @@ type scope struct {
 	groups  func() *world.Groups
 	// aroundViews has the resources on which the readers of a view may be granted.
 	aroundViews func() map[gcpcanon.Resource][]*Resource
-	lists       world.Cache[gcpcanon.Principal, memberList]
+	// above has the containers that may hold the datasets of a project, and lists the members of each set.
+	above world.Cache[gcpcanon.Resource, []*Resource]
+	lists world.Cache[gcpcanon.Principal, memberList]
 	// locations has each name that has been asked about. Guardrails ask about every pair of a
 	// rule and a finding.
 	locations world.Cache[gcpcanon.Resource, *location]

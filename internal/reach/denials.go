@@ -324,6 +324,10 @@ func (n *Network) withCredentials(own *barrier, at place) *barrier {
 	return n.one(joined)
 }
 
+// mostBlocksOfUnknownRole limits the rules that are listed for a role whose permissions are not known.
+// Every rule may be about it and none decides anything, so the answer would have all rules for each grant.
+const mostBlocksOfUnknownRole = 20
+
 // blocksAgainst returns the rules of a barrier that deny someone, or may.
 func (n *Network) blocksAgainst(b *barrier, p gcpcanon.Principal) []Block {
 	if b == nil {
@@ -332,6 +336,9 @@ func (n *Network) blocksAgainst(b *barrier, p gcpcanon.Principal) []Block {
 	who := world.Parse(p)
 	var blocks []Block
 	for _, block := range b.blocks {
+		if block.Permissions == nil && len(blocks) == mostBlocksOfUnknownRole {
+			break
+		}
 		isDenied, ifDenied := n.among(block.read.denied, &who)
 		isExcepted, ifExcepted := n.among(block.read.excepted, &who)
 		if isDenied != gcpcanon.No && isExcepted != gcpcanon.Yes {

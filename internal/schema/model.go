@@ -122,13 +122,18 @@ func (m *Model) marked(root *doc.Node) doc.Node {
 		return *root
 	}
 	m.mustField(m.Mark.Key)
-	// Of the fields that a shape knows, only these can say that it is something else.
-	namesItself := root.Get("name") != nil || root.Get("kind") != nil
-	if hasUnknownKey(root) || namesItself && !m.Kind.Takes(root) {
+	if hasUnknownKey(root) || namesItself(root) && !m.Kind.Takes(root) {
 		return m.withMark(root)
 	}
 	return *root
 }
+
+// namesItself reports whether a document has one of the two fields that a shape knows and that
+// can say that it is something else.
+func namesItself(root *doc.Node) bool { return root.Get("name") != nil || root.Get("kind") != nil }
+
+// IsUnmistakable reports, in a tenth of the time, that [Model.ReadsBack] is plainly true.
+func (v Value) IsUnmistakable() bool { return !hasUnknownKey(v.node) && !namesItself(v.node) }
 
 func hasUnknownKey(object *doc.Node) bool {
 	return slices.ContainsFunc(object.Kids, func(kid doc.Node) bool { return kid.Field == 0 })
