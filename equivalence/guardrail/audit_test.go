@@ -120,12 +120,13 @@ func TestAViewIsAuditedByItsReadersAndNotByItsQuery(t *testing.T) {
 	dataset := func(id string, entry object) object {
 		return asset(datasets+id, "bigquery.googleapis.com/Dataset", "resource", object{"access": []object{entry}})
 	}
+	project := asset("//cloudresourcemanager.googleapis.com/projects/111", "cloudresourcemanager.googleapis.com/Project", "resource", object{"projectId": "shop", "projectNumber": "111"})
 	raw := dataset("raw", object{"view": object{"projectId": "shop", "datasetId": "open", "tableId": "v"}})
 	view := asset(datasets+"open/tables/v", "bigquery.googleapis.com/Table", "resource", object{"view": object{"query": "select 1"}})
-	testutil.Equal(t, audit(t, organization(), raw, view, dataset("open", object{"role": "READER", "iamMember": ana})).Passes(), true)
+	testutil.Equal(t, audit(t, organization(), project, raw, view, dataset("open", object{"role": "READER", "iamMember": ana})).Passes(), true)
 
 	var exposed []gcpcanon.Resource
-	for _, gain := range audit(t, organization(), raw, view, dataset("open", object{"role": "READER", "iamMember": "allUsers"})).Access().Gains() {
+	for _, gain := range audit(t, organization(), project, raw, view, dataset("open", object{"role": "READER", "iamMember": "allUsers"})).Access().Gains() {
 		exposed = append(exposed, gain.Resource)
 	}
 	testutil.Equal(t, exposed, []gcpcanon.Resource{datasets + "open", datasets + "raw"})

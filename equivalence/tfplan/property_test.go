@@ -126,6 +126,7 @@ func (w world) allowed(combining string) map[string]bool {
 		for i, project := range projects {
 			isInside := w.any(func(th thing) bool { return th.kind == "project" && th.who[i] })
 			allowed[person+" enters "+project] = hasRule || !isInside
+			allowed["a stranger enters "+project] = !isInside
 			allowed[person+" goes from "+project+" to the third"] = isInside
 			allowed[person+" is not denied in "+project] = !w.any(func(th thing) bool { return th.kind == "deny" && th.target == i && th.who[p] })
 		}

@@ -155,3 +155,9 @@ func TestAddingToAListThatWasNotReadCannotEraseIt(t *testing.T) {
 	testutil.Equal(t, unseen.WithEntries(edited.Entries()...).IsKnown(), true)
 	testutil.Equal(t, unseen.WithEtag("").Grant(dataset.Reader, always, ana).IsKnown(), true)
 }
+
+func TestAnUnknownFieldThatIsIgnoredDoesNotKeepAnEntryFromBeingRespelled(t *testing.T) {
+	odd := parse(`[{"role": "OWNER", "iamMember": "group:ops@example.com", "dataset": {"future": 1}}]`)
+	plain := parse(`[{"role": "OWNER", "groupByEmail": "ops@example.com"}]`)
+	testutil.Equal(t, []bool{odd.Equal(plain), odd.EqualWith(plain, gcpcanon.IgnoreUnknownFields())}, []bool{false, true})
+}

@@ -50,6 +50,10 @@ func (c *canonicaliser) value(t *Type, n *doc.Node) *doc.Node {
 	text := n.Text
 	switch {
 	case t.rewrite != nil:
+		// A rewrite leaves alone what it does not understand, so that is dropped first.
+		if c.settings.IgnoreUnknownFields && t.hasUnknown(n) {
+			n = c.container(t, n)
+		}
 		return c.container(t, t.rewrite(Value{typ: t, node: n}).node)
 	case t.kind >= objectKind:
 		return c.container(t, n)
