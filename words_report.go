@@ -65,7 +65,7 @@ func (r Report) passingWords() string {
 	accepted := slices.DeleteFunc(r.access.rulings(), func(r *Ruling) bool { return r.Accepted == "" })
 	switch {
 	case len(accepted) > 0:
-		return "no guardrail is broken, but by " + count(len(accepted), "accepted finding")
+		return "no guardrail is broken, apart from " + count(len(accepted), "accepted finding")
 	case r.purpose == PurposeGate && r.IsSafe():
 		return "nobody gains access"
 	}
