@@ -280,4 +280,16 @@ func TestViewsAreFollowedToThoseThatReadThemUpToALimit(t *testing.T) {
 	testutil.Equal(t, rulingOnChain(200, "allUsers").Breaks, []string{"rule"})
 	testutil.Equal(t, new(rulingOnChain(200, "user:ana@example.com")).Fails(), false)
 	testutil.Equal(t, rulingOnChain(300, "allUsers").MayBreak, []string{"rule"})
+
+	// If the whole chain is new, what is found of one view must not put a nearer one past the limit.
+	resources := []object{kept("google_bigquery_dataset_access.reader", inDataset("d300", "iam_member", "allUsers"))}
+	for n := range 300 {
+		resources = append(resources, created(fmt.Sprint("google_bigquery_dataset_access.v", n), authorizing(n), nil))
+	}
+	sure, possible := 0, 0
+	for _, gain := range testutil.Must(forbidding("who: public").Judge(reportOnPlan(t, planOf(resources...)))).Access().Gains() {
+		sure += len(gain.Ruling.Breaks)
+		possible += len(gain.Ruling.MayBreak)
+	}
+	testutil.Equal(t, []int{sure, possible}, []int{256, 44})
 }

@@ -74,8 +74,16 @@ func (s *scope) leadsToManyViews(set gcpcanon.Principal) bool {
 		if followed > mostNestedViews {
 			return nil
 		}
+		if _, isKnown := s.farReaching.Load(view); isKnown {
+			// All that this view leads to would be followed too.
+			followed += mostNestedViews
+			return nil
+		}
 		return s.listOf(view).views
 	})
+	if followed > mostNestedViews {
+		s.farReaching.Store(set, true)
+	}
 	return followed > mostNestedViews
 }
 

@@ -21,6 +21,8 @@ type scope struct {
 	// above has the containers that may hold the datasets of a project, and lists the members of each set.
 	above world.Cache[gcpcanon.Resource, []*Resource]
 	lists world.Cache[gcpcanon.Principal, memberList]
+	// farReaching has the views that were found to lead to too many others.
+	farReaching sync.Map
 	// locations has each name that has been asked about. Guardrails ask about every pair of a
 	// rule and a finding.
 	locations world.Cache[gcpcanon.Resource, *location]

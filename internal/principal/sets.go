@@ -6,25 +6,45 @@ import (
 	"github.com/gcpcanon/gcpcanon/internal/usertext"
 )
 
-// poolSyntax matches a member of an identity pool. It captures the pool, which is
-// a workforce pool, a workload pool or the trust domain of agents, and the rest.
-var poolSyntax = usertext.Pattern(`(?s)^principal(?:Set)?://(` +
-	`iam\.googleapis\.com/locations/[^/]+/workforcePools/[^/]+|` +
-	`iam\.googleapis\.com/projects/[^/]+/locations/[^/]+/workloadIdentityPools/[^/]+|` +
-	`[^/]+\.system\.id\.goog)/(.+)$`)
+// poolForms are the names of a workforce pool, a workload pool and the trust domain of agents. A
+// star stands for a part of one step. A regular expression would take a third of an audit's time.
+var poolForms = []string{
+	"iam.googleapis.com/locations/*/workforcePools/*",
+	"iam.googleapis.com/projects/*/locations/*/workloadIdentityPools/*",
+	"*.system.id.goog",
+}
 
 // Pool returns the identity pool of a principal or principalSet, such as
 // "iam.googleapis.com/locations/global/workforcePools/staff", and what follows it.
 // Both are empty for any other member.
 func Pool(member string) (pool, rest string) {
-	if !strings.HasPrefix(member, "principal") {
+	path, isFederated := strings.CutPrefix(member, "principal://")
+	if !isFederated {
+		path, isFederated = strings.CutPrefix(member, "principalSet://")
+	}
+	if !isFederated {
 		return "", ""
 	}
-	parts := poolSyntax().FindStringSubmatch(member)
-	if parts == nil {
-		return "", ""
+	for _, form := range poolForms {
+		if rest := afterForm(path, form); rest != "" {
+			return path[:len(path)-len(rest)-1], rest
+		}
 	}
-	return parts[1], parts[2]
+	return "", ""
+}
+
+// afterForm returns the steps of a path that follow one of the poolForms, or "".
+func afterForm(path, form string) string {
+	for wanted := range strings.SplitSeq(form, "/") {
+		var step string
+		step, path, _ = strings.Cut(path, "/")
+		ending, isOpen := strings.CutPrefix(wanted, "*")
+		fillsStar := isOpen && len(step) > len(ending) && strings.HasSuffix(step, ending)
+		if !fillsStar && (isOpen || step != wanted) {
+			return ""
+		}
+	}
+	return path
 }
 
 // EnclosingSets returns the other sets that hold all of a member, as its name alone shows:

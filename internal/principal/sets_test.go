@@ -1,6 +1,7 @@
 package principal_test
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/gcpcanon/gcpcanon/internal/principal"
@@ -87,5 +88,31 @@ func TestOnlyAGKEWorkloadIsNamedByItsUID(t *testing.T) {
 		"principal://" + gke + workload:                           false,
 	} {
 		testutil.Equal(t, principal.IsByUID(member), want)
+	}
+}
+
+var poolSyntax = regexp.MustCompile(`(?s)^principal(?:Set)?://(iam\.googleapis\.com/locations/[^/]+/workforcePools/[^/]+|` +
+	`iam\.googleapis\.com/projects/[^/]+/locations/[^/]+/workloadIdentityPools/[^/]+|[^/]+\.system\.id\.goog)/(.+)$`)
+
+func TestPoolAgreesWithARegularExpressionWhateverPartIsReplaced(t *testing.T) {
+	for _, whole := range []string{
+		"principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/a",
+		"principalSet://iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci/*",
+		"principal://agents.global.org-1.system.id.goog/resources/a",
+	} {
+		for start := range len(whole) {
+			for end := start; end <= len(whole); end++ {
+				for _, filling := range []string{"", "/", "*", "x"} {
+					member := whole[:start] + filling + whole[end:]
+					want := []string{"", ""}
+					if parts := poolSyntax.FindStringSubmatch(member); parts != nil {
+						want = parts[1:]
+					}
+					if pool, rest := principal.Pool(member); pool != want[0] || rest != want[1] {
+						t.Fatalf("%q is split into %q and %q, want %q", member, pool, rest, want)
+					}
+				}
+			}
+		}
 	}
 }
