@@ -121,13 +121,16 @@ func timeCommand(b *testing.B, command, line string, inputs map[string]func() st
 	b.ReportMetric(float64(peak>>10), "peak-MiB")
 }
 
-// usageOf runs the command, and returns its processor time and its peak memory in KiB.
-func usageOf(b *testing.B, command string, args []string) (time.Duration, int64) {
-	// A new process starts with the peak memory of its parent, so that is first set back.
+// resetPeakMemory sets back the peak memory of this process, with which a new one would start.
+func resetPeakMemory() {
 	const resetPeak = "5"
 	debug.FreeOSMemory()
 	must(0, os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0o600))
+}
 
+// usageOf runs the command, and returns its processor time and its peak memory in KiB.
+func usageOf(b *testing.B, command string, args []string) (time.Duration, int64) {
+	resetPeakMemory()
 	var complaint bytes.Buffer
 	process := exec.CommandContext(b.Context(), command, args...)
 	process.Stderr = &complaint

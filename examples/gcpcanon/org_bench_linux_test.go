@@ -30,6 +30,7 @@ func BenchmarkOrgAccess(b *testing.B) {
 			}
 			bytes := writeExport(b, old, size, false) + writeExport(b, new, size, true)
 			baseline := decodeLines(b, old) + decodeLines(b, new)
+			resetPeakMemory()
 			var usage *syscall.Rusage
 			for b.Loop() {
 				process := exec.CommandContext(b.Context(), command, "org", "access", old, new)

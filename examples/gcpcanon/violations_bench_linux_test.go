@@ -33,6 +33,7 @@ func BenchmarkViolations(b *testing.B) {
 				b.Run(verb, func(b *testing.B) {
 					var usage *syscall.Rusage
 					for b.Loop() {
+						resetPeakMemory()
 						process := exec.CommandContext(b.Context(), command, "violations", verb, "samples/vault.yaml", path)
 						output, _ := process.CombinedOutput() // Explain exits with 1, since calls are stopped.
 						if !strings.Contains(string(output), fmt.Sprintf("entries: %d read, 0 repeated", size.entries)) {
@@ -63,8 +64,7 @@ const (
 )
 
 // writeLog writes entries one a line, in a list or as rows of BigQuery. It returns the processor
-// time that encoding/json takes for them, which it measures on the first 2,000: a process that held more
-// would pass its peak memory on to the command.
+// time that encoding/json takes for them, which it measures on the first 2,000.
 func writeLog(b *testing.B, path, form string, entries int) time.Duration {
 	b.Helper()
 	file, err := os.Create(path)
