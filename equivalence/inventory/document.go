@@ -114,8 +114,10 @@ func store[M model[M]](b binder.Binder[M], file doc.File) (document, error) {
 		_, err = b.Parse([]byte(text))
 		return document{text: text}, onLine(line, err)
 	}
-	packed := b.Value(bound).AppendPacked(nil)
-	return document{packed: schema.Packed(packed)}, onLine(line, refuseUnreadable(b, b.Value(bound), len(packed)))
+	value := b.Value(bound)
+	packed := value.AppendPacked(nil)
+	err = refuseUnreadable(b, value, len(packed))
+	return document{packed: schema.Packed(packed)}, onLine(line, err)
 }
 
 // refuseUnreadable returns the error that a diff would meet in reading a value back from its JSON.

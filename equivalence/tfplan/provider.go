@@ -14,7 +14,8 @@ import (
 
 // DefaultProject says which project a provider of the root module has, for a plan that does not
 // prove it. A resource that omits its project is in that one. The alias is "" for the providers
-// that have none. It is not believed of a plan that points to another project. Several of these options add up, and only [Plan.CompareAccess] reads them.
+// that have none. It is not believed of a plan that points to another project.
+// Several of these options add up, and only [Plan.CompareAccess] reads them.
 func DefaultProject(alias, project string) gcpcanon.Option {
 	return func(s *option.Settings) {
 		if s.DefaultProjects == nil {

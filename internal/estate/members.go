@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
 	"github.com/gcpcanon/gcpcanon/internal/naming"
 	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/schema"
@@ -97,21 +96,21 @@ type memberList struct {
 }
 
 func (s *scope) listOf(set gcpcanon.Principal) memberList {
-	if role, _ := BasicSetOf(set); role == "" && !grants.IsAuthorizedResource(set) {
+	if role, _ := BasicSetOf(set); role == "" && !principal.IsAuthorizedResource(set) {
 		return memberList{members: s.groups().Members(set), isComplete: s.groups().IsComplete(set)}
 	}
 	return s.lists.Get(set, func() memberList {
 		members, isComplete := s.listed(set)
 		slices.Sort(members)
 		list := memberList{members: slices.Compact(members), isComplete: isComplete}
-		list.views = slices.DeleteFunc(slices.Clone(list.members), func(p gcpcanon.Principal) bool { return !grants.IsAuthorizedResource(p) })
+		list.views = slices.DeleteFunc(slices.Clone(list.members), func(p gcpcanon.Principal) bool { return !principal.IsAuthorizedResource(p) })
 		return list
 	})
 }
 
 // listed returns the direct members of a set that the estate opens, and whether all are known at every depth.
 func (s *scope) listed(set gcpcanon.Principal) (members []gcpcanon.Principal, isComplete bool) {
-	if grants.IsAuthorizedResource(set) {
+	if principal.IsAuthorizedResource(set) {
 		kind, path, _ := strings.Cut(string(set), ":")
 		return s.readersOf(kind, path), false
 	}

@@ -18,8 +18,9 @@ type scope struct {
 	groups  func() *world.Groups
 	// aroundViews has the resources on which the readers of a view may be granted.
 	aroundViews func() map[gcpcanon.Resource][]*Resource
-	// above has the containers that may hold the datasets of a project, and lists the members of each set.
+	// above has the containers that may hold the datasets of a project.
 	above world.Cache[gcpcanon.Resource, []*Resource]
+	// lists has the direct members of each view and of each set such as projectViewer:.
 	lists world.Cache[gcpcanon.Principal, memberList]
 	// farReaching has the views that were found to lead to too many others.
 	farReaching sync.Map

@@ -134,8 +134,8 @@ func (v View) yieldPlain(bindings []doc.Node, yield func(grants.Grant) bool) (mo
 	return true
 }
 
-// Rules returns the deny rules that are attached to a resource, less the accounts that a plan makes again. The origin of each has the
-// resource as Via.
+// Rules returns the deny rules that are attached to a resource, less the accounts that a plan makes
+// again. The origin of each has the resource as Via.
 func (v View) Rules(r *Resource) []denials.Rule {
 	if len(r.Documents()) == 0 {
 		return nil

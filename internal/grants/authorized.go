@@ -2,17 +2,10 @@ package grants
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gcpcanon/gcpcanon"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
-
-// IsAuthorizedResource reports whether the member of a grant is a view, a routine or a dataset.
-func IsAuthorizedResource(member gcpcanon.Principal) bool {
-	kind, _, _ := strings.Cut(string(member), ":")
-	return kind == "view" || kind == "routine" || kind == "dataset"
-}
 
 // Authorizations holds the views, routines and datasets whose queries may read some dataset. In
 // each, a part that is unknown is empty.

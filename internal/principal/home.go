@@ -46,9 +46,8 @@ func HomeProject(member string) string {
 	if workload := legacyGKESyntax().FindStringSubmatch(member); workload != nil {
 		return strings.TrimSuffix(workload[1], gkePoolSuffix)
 	}
-	// What a dataset authorizes stands as view:PROJECT/DATASET/ID or the like.
-	kind, path, _ := strings.Cut(member, ":")
-	if kind == "view" || kind == "routine" || kind == "dataset" {
+	if IsAuthorizedResource(member) {
+		_, path, _ := strings.Cut(member, ":")
 		project, _, _ := strings.Cut(path, "/")
 		return project
 	}

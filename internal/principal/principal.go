@@ -19,6 +19,13 @@ func IsPublic[M ~string](member M) bool {
 	return member == AllUsers || member == AllAuthenticatedUsers || member == Everyone
 }
 
+// IsAuthorizedResource reports whether a member is a view, a routine or a dataset that a dataset
+// authorizes. It stands as view:PROJECT/DATASET/ID or the like.
+func IsAuthorizedResource[M ~string](member M) bool {
+	kind, _, _ := strings.Cut(string(member), ":")
+	return kind == "view" || kind == "routine" || kind == "dataset"
+}
+
 // A value says what follows a member's type.
 type value uint8
 

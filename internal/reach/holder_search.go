@@ -2,7 +2,7 @@ package reach
 
 import (
 	"github.com/gcpcanon/gcpcanon"
-	"github.com/gcpcanon/gcpcanon/internal/grants"
+	"github.com/gcpcanon/gcpcanon/internal/principal"
 	"github.com/gcpcanon/gcpcanon/internal/world"
 )
 
@@ -89,7 +89,7 @@ func (s *holderSearch) joinByName(position int, who *world.Member) {
 		s.isAssumedFor[class] = true
 		for _, set := range s.named {
 			// An authorized view or routine of a dataset holds nobody.
-			if !grants.IsAuthorizedResource(set.Name) && !s.excludes(set, who) {
+			if !principal.IsAuthorizedResource(set.Name) && !s.excludes(set, who) {
 				join(set, true)
 			}
 		}

@@ -20,6 +20,7 @@ type census struct {
 
 // A grantee is a principal that some grants name.
 type grantee struct {
+	// count is the number of those grants.
 	count int
 	// links has the positions at which the search of [Network.What] reached it.
 	links []int
